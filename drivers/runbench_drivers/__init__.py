@@ -1,0 +1,17 @@
+"""The worker and the engine drivers. Nothing here imports the orchestrator."""
+
+from runbench_drivers.driver import Driver, Settings, TermBudgetReached, Unavailable
+from runbench_drivers.problem import Clifford, Gate, Group, Problem, Rotation, Term
+
+__all__ = [
+    "Clifford",
+    "Driver",
+    "Gate",
+    "Group",
+    "Problem",
+    "Rotation",
+    "Settings",
+    "Term",
+    "TermBudgetReached",
+    "Unavailable",
+]

@@ -1,0 +1,110 @@
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+from runbench_drivers.driver import CUT_BRANCHES, Driver
+from runbench_drivers.lowering import rotations
+from runbench_drivers.problem import Term, majorana_phase
+
+
+class Monoprop(Driver):
+    name = module = distribution = "monoprop"
+    install = "pip install monoprop"
+    rule = CUT_BRANCHES
+    cutoff_rule = "diagonal terms are exempt"
+    families = ("pauli", "majorana")
+    cutoffs = ("weight", "unpaired", "length")
+    operations = ("build_graph", "propagate", "energy", "gradient")
+    pictures = ("heisenberg", "schrodinger")
+    max_qubits = 1024
+    threaded = mpi = True
+    thread_variable = "monoprop_NUM_THREADS"
+
+    @classmethod
+    def load(cls, threads: int) -> None:
+        sys.modules.setdefault("qiskit", None)  # type: ignore[arg-type]  # else imported for unused converters
+        os.environ.pop("monoprop_PARTITIONS", None)  # it would override the thread count on record
+        super().load(threads)
+
+    @classmethod
+    def built_with_mpi(cls) -> bool:
+        import monoprop
+
+        return bool(monoprop.has_mpi)
+
+    def build(self) -> None:
+        import monoprop
+
+        problem, settings = self.problem, self.settings
+        unlimited = problem.num_qubits * (1 if problem.family == "pauli" else 2)
+        cutoff = unlimited if settings.cutoff is None else min(settings.cutoff, unlimited)
+        options = {"cutoff": cutoff, "lower_atol": settings.atol or None, "comm": self.communicator}
+        if settings.picture == "schrodinger":
+            options["schrodinger_cutoff"] = min(cutoff + 2, unlimited)
+        if problem.family == "majorana":
+            options["cutoff_type"] = "length" if settings.cutoff_kind == "length" else "support"
+        propagator = monoprop.PauliPropagator if problem.family == "pauli" else monoprop.MajoranaPropagator
+        self.propagator = propagator(self._operator(problem.observable), list(problem.occupied), **options)
+
+        gates = rotations(problem.gates)
+        self.gates = [
+            monoprop.ExpGate(self._operator([Term(gate.letters, gate.sites, 1.0)]), index)
+            for index, gate in enumerate(gates)
+        ]
+        self.parameters = [-gate.angle / 2 for gate in gates]  # its gate is exp(+ipH)
+        self.step = monoprop.Circuit(self.gates, problem.num_qubits, self.parameters)
+        self.bound: list[float] | None = None
+
+    def _operator(self, terms: Sequence[Term]) -> Any:
+        from monoprop import MajoranaOperator, Pauli, PauliOperator
+
+        if self.problem.family == "pauli":
+            return PauliOperator({Pauli(p, q): c for p, q, c in terms}, self.problem.num_qubits)
+        return MajoranaOperator({q: c * majorana_phase(len(q)) for _, q, c in terms}, self.problem.num_qubits)
+
+    def advance(self) -> None:
+        self.propagator.propagate(self.step)
+
+    def value(self) -> float:
+        return float(self.propagator.expectation_value(self.bound))
+
+    def count_terms(self) -> int:
+        """Its own count omits the observable's identity term, which no gate makes or changes."""
+        first_rank = self.communicator is None or self.communicator.Get_rank() == 0
+        apart = self.settings.picture == "heisenberg" and any(not t.sites for t in self.problem.observable)
+        return int(self.propagator.size()) + (first_rank and apart)
+
+    def export(self) -> Iterator[Term]:
+        for string, coefficient in self.propagator.evolved_operator(atol=0).terms.items():
+            if self.problem.family == "pauli":
+                yield Term(string.string, string.qubits, coefficient)
+            else:
+                yield Term("", string, (coefficient / majorana_phase(len(string))).real)
+
+    def native_bytes(self) -> int:
+        return int(self.propagator._simulator.operator_memory_bytes())
+
+    def build_graph(self) -> None:
+        from monoprop import Circuit
+
+        whole = self.step
+        if self.problem.steps > 1:
+            whole = Circuit(self.gates * self.problem.steps, self.problem.num_qubits, self.parameters)
+        self.propagator.build_graph(whole)
+        self.bound = self.parameters
+
+    def energy_functional(self) -> Callable[[], float]:
+        functional = self.propagator.expectation_value_functional(self.settings.pare)
+        return lambda: float(functional(self.parameters))
+
+    def gradient_functional(self) -> Callable[[], tuple[float, Sequence[float]]]:
+        functional = self.propagator.expectation_value_and_gradient_functional(self.settings.pare)
+
+        def by_angle() -> tuple[float, Sequence[float]]:
+            value, by_parameter = functional(self.parameters)
+            return value, by_parameter / -2
+
+        return by_angle

@@ -1,0 +1,57 @@
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from runbench_drivers.driver import CUT_MERGED, Driver
+from runbench_drivers.lowering import lower
+from runbench_drivers.problem import Rotation, Term, label
+
+CLIFFORDS = {name: name for name in ("h", "s", "sdg", "x", "y", "z", "cz", "swap")} | {"cx": "cnot"}
+
+
+class PauliStrings(Driver):
+    name = module = "paulistrings"
+    distribution = "paulistrings-rs"
+    install = 'pip install ".[paulistrings]"'
+    rule = CUT_MERGED
+    cutoffs = ("weight",)
+    max_qubits = 1024
+    threaded = True
+    thread_variable = "RAYON_NUM_THREADS"
+    relative_cost = 2.4
+
+    def build(self) -> None:
+        from paulistrings import Circuit, PauliSum, truncation
+
+        problem, settings = self.problem, self.settings
+        width = problem.num_qubits
+        self.sum = PauliSum.from_strings(
+            {label(term, width): term.coefficient for term in problem.observable}
+        )
+        self.state = "".join("1" if site in problem.occupied else "0" for site in range(width))
+        self.circuit = Circuit(width)
+        for group in lower(problem.gates, CLIFFORDS):
+            for gate in group.parts:
+                if isinstance(gate, Rotation):
+                    self.circuit.pauli_rotation(gate.letters, list(gate.sites), gate.angle)
+                else:
+                    getattr(self.circuit, CLIFFORDS[gate.name])(*gate.sites)
+        self.policy = truncation.coeff(settings.atol) if settings.atol else None
+        if settings.cutoff is not None:
+            weight = truncation.weight(settings.cutoff)
+            self.policy = weight if self.policy is None else self.policy & weight
+
+    def advance(self) -> None:
+        self.sum = self.sum.propagate(self.circuit, self.policy, direction="heisenberg")
+
+    def value(self) -> float:
+        return float(self.sum.expectation(self.state).real)
+
+    def count_terms(self) -> int:
+        return len(self.sum)
+
+    def export(self) -> Iterator[Term]:
+        for x, z, coefficient in zip(*self.sum.to_arrays(), strict=True):
+            yield Term.from_bits(
+                *(int.from_bytes(words.tobytes(), "little") for words in (x, z)), coefficient.real
+            )

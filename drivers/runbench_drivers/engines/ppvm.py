@@ -1,0 +1,68 @@
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from runbench_drivers.driver import CUT_MERGED, Driver
+from runbench_drivers.imports import skip_package_init
+from runbench_drivers.lowering import lower
+from runbench_drivers.problem import Clifford, Rotation, Term, label
+
+AXES = ("X", "Y", "Z", "XX", "YY", "ZZ")
+CLIFFORDS = {name: name for name in ("h", "s", "x", "y", "z", "cx", "cz")} | {
+    "sdg": "s_dag",
+    "sx": "sqrt_x",
+    "sxdg": "sqrt_x_dag",
+}
+
+
+class Ppvm(Driver):
+    name = "ppvm"
+    module = "ppvm.paulisum"
+    distribution = "bloqade-ppvm"
+    install = 'pip install ".[ppvm]"'
+    rule = CUT_MERGED
+    cutoffs = ("weight",)
+    relative_cost = 3.4
+
+    @classmethod
+    def load(cls, threads: int) -> None:
+        skip_package_init("ppvm")
+        super().load(threads)
+
+    def build(self) -> None:
+        from ppvm.paulisum import PauliSum
+
+        width = self.problem.num_qubits
+        terms = [(label(term, width), term.coefficient) for term in self.problem.observable]
+        self.sum = PauliSum.new(width, terms, self.settings.atol, self.settings.cutoff)
+        self.calls: list[Callable[[], None]] = []
+        for group in reversed(lower(self.problem.gates, CLIFFORDS, AXES)):
+            # A Clifford changes no magnitude, so only a weight cutoff has anything to cut after it.
+            cuts = self.settings.cutoff is not None or any(isinstance(part, Rotation) for part in group.parts)
+            self.calls += [self._call(part, False) for part in reversed(group.parts[1:])]
+            self.calls.append(self._call(group.parts[0], cuts))
+
+    def _call(self, gate: Rotation | Clifford, truncate: bool) -> Callable[[], None]:
+        if isinstance(gate, Clifford):
+            return partial(getattr(self.sum, CLIFFORDS[gate.name]), *gate.sites, truncate=truncate)
+        rotate = getattr(self.sum, f"r{gate.letters.lower()}")
+        return partial(rotate, *gate.sites, theta=gate.angle, truncate=truncate)
+
+    def advance(self) -> None:
+        for call in self.calls:
+            call()
+
+    def value(self) -> float:
+        if not self.problem.occupied:
+            return float(self.sum.overlap_with_zero())
+        self.sum.x(*self.problem.occupied, truncate=False)
+        value = float(self.sum.overlap_with_zero())
+        self.sum.x(*self.problem.occupied, truncate=False)
+        return value
+
+    def count_terms(self) -> int:
+        return len(self.sum)
+
+    def export(self) -> Iterator[Term]:
+        return (Term.from_label(string, coefficient) for string, coefficient in self.sum.terms)

@@ -1,0 +1,104 @@
+"""The one problem format: plain data that models emit and drivers translate.
+
+A string is `letters` on ascending `sites`. A Pauli string has a letter per qubit: ("XY", (1, 5)).
+A Majorana string has no letters. It is the product of its operators in ascending order, times i when its
+length is 2 or 3 mod 4, which makes it Hermitian. Mode m has c = (g[2m] + i g[2m+1]) / 2.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+
+class Term(NamedTuple):
+    letters: str
+    sites: tuple[int, ...]
+    coefficient: float
+
+    @classmethod
+    def from_label(cls, label: Iterable[str], coefficient: float) -> Term:
+        """From one letter of IXYZ per qubit, qubit 0 first."""
+        active = [(site, letter) for site, letter in enumerate(label) if letter != "I"]
+        return cls("".join(letter for _, letter in active), tuple(site for site, _ in active), coefficient)
+
+    @classmethod
+    def from_bits(cls, x: int, z: int, coefficient: float) -> Term:
+        """From bit masks in which bit q is qubit q, and Y sets both."""
+        qubits = range((x | z).bit_length())
+        return cls.from_label(("IXZY"[(x >> q & 1) + 2 * (z >> q & 1)] for q in qubits), coefficient)
+
+
+class Rotation(NamedTuple):
+    """exp(-i angle P / 2), where P is a Pauli or Majorana string."""
+
+    letters: str
+    sites: tuple[int, ...]
+    angle: float
+
+
+class Clifford(NamedTuple):
+    """One of h, s, sdg, sx, sxdg, x, y, z, cx, cz, swap. A control comes first."""
+
+    name: str
+    sites: tuple[int, ...]
+
+
+class Group(NamedTuple):
+    """Parts of one gate. An engine that can truncates only after the whole group."""
+
+    parts: tuple[Rotation | Clifford, ...]
+
+
+Gate = Rotation | Clifford | Group
+
+
+class Problem(NamedTuple):
+    family: str  # "pauli" or "majorana"
+    num_qubits: int  # or fermionic modes
+    gates: tuple[Gate, ...]  # one step, in the order they act on the state
+    steps: int
+    observable: tuple[Term, ...]
+    occupied: tuple[int, ...] = ()  # the qubits or modes that start in state 1
+
+    @classmethod
+    def from_json(cls, fields: list[Any]) -> Problem:
+        """The inverse of `json.loads(json.dumps(problem))`."""
+        family, num_qubits, gates, steps, observable, occupied = fields
+        terms = tuple(Term(letters, tuple(sites), coefficient) for letters, sites, coefficient in observable)
+        return cls(family, num_qubits, tuple(map(_gate_from_json, gates)), steps, terms, tuple(occupied))
+
+
+def _gate_from_json(fields: list[Any]) -> Any:
+    if len(fields) == 1:
+        return Group(tuple(map(_gate_from_json, fields[0])))
+    if len(fields) == 2:
+        return Clifford(fields[0], tuple(fields[1]))
+    return Rotation(fields[0], tuple(fields[1]), fields[2])
+
+
+def parts(gate: Gate) -> tuple[Rotation | Clifford, ...]:
+    return gate.parts if isinstance(gate, Group) else (gate,)
+
+
+def label(string: Term | Rotation, num_qubits: int) -> str:
+    """One letter of IXYZ per qubit, qubit 0 first."""
+    letters = ["I"] * num_qubits
+    for letter, site in zip(string.letters, string.sites, strict=True):
+        letters[site] = letter
+    return "".join(letters)
+
+
+def mask(sites: Iterable[int]) -> int:
+    return sum(1 << site for site in sites)
+
+
+def bits(string: Term | Rotation) -> tuple[int, int]:
+    """The x and z masks of a Pauli string."""
+    pairs = list(zip(string.letters, string.sites, strict=True))
+    return mask(q for p, q in pairs if p != "Z"), mask(q for p, q in pairs if p != "X")
+
+
+def majorana_phase(length: int) -> complex:
+    """The factor between a Majorana string and the bare product of its operators."""
+    return 1j if length % 4 >= 2 else 1

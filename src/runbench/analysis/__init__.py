@@ -1,0 +1,1 @@
+"""From records to medians, ratios, errors and verdicts."""

@@ -1,0 +1,1 @@
+"""From flags or a settings file to the points to run."""

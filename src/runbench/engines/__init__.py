@@ -1,0 +1,1 @@
+"""Which engines exist, what they can do and where they are installed."""

@@ -1,0 +1,1 @@
+"""Exact results in NumPy, which drivers and truncated runs are judged by."""

@@ -1,0 +1,1 @@
+"""Runs points in limited subprocesses and turns what happens into records."""

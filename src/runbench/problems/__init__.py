@@ -1,0 +1,1 @@
+"""From a model's name, or a circuit file, to plain problem data."""

@@ -1,0 +1,64 @@
+"""Reads OpenQASM 2, OpenQASM 3 and QPY through Qiskit."""
+
+from __future__ import annotations
+
+import io
+import re
+from contextlib import redirect_stderr
+from pathlib import Path
+from typing import Any
+
+from runbench.errors import BadOption
+from runbench.files import read_bytes, read_text
+from runbench.limits import MAX_QUBITS
+
+_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_REGISTER_WIDTH = re.compile(r"\b(?:[qc]reg\s+\w+|qubit|bit)\s*\[\s*(\d+)\s*\]")
+
+
+def read_circuit(path: Path) -> Any:
+    is_qpy = read_bytes(path).startswith(b"QISKIT")
+    text = "" if is_qpy else read_text(path)
+    code = _COMMENT.sub("", text)
+    if any(float(width) > MAX_QUBITS for width in _REGISTER_WIDTH.findall(code)):
+        raise BadOption("circuit", f"{path} has a register beyond the limit of {MAX_QUBITS:,} qubits")
+    complaints = io.StringIO()  # the OpenQASM 3 parser prints the line and cause, and raises without them
+    try:
+        with redirect_stderr(complaints):
+            circuits = _from_qpy(path) if is_qpy else [_from_qasm(text, code, path.parent)]
+    except Exception as error:
+        cause = complaints.getvalue() or getattr(error, "message", None) or str(error) or _syntax_error(error)
+        cause = " ".join(cause.split()).replace("<input>:", "line ")[:300]
+        raise BadOption("circuit", f"cannot read {path} as OpenQASM or QPY: {cause}") from None
+    if len(circuits) != 1:
+        raise BadOption("circuit", f"{path} holds {len(circuits)} circuits; save the one to run by itself")
+    return circuits[0]
+
+
+def _syntax_error(error: BaseException) -> str:
+    reasons = getattr(error.__cause__, "args", None)
+    token = getattr(reasons[0], "offendingToken", None) if reasons else None
+    return f"line {token.line}: unexpected {token.text!r}" if token else "a syntax error"
+
+
+def _from_qpy(path: Path) -> list[Any]:
+    from qiskit import qpy
+
+    with path.open("rb") as file:
+        return list(qpy.load(file))
+
+
+def _from_qasm(text: str, code: str, folder: Path) -> Any:
+    from qiskit import qasm2, qasm3
+
+    if not re.search(r"OPENQASM\s+2|qelib1\.inc", code):
+        return qasm3.loads(text)
+    # Qiskit's built-in versions would silently replace a gate that the file defines under the same name.
+    defined = set(re.findall(r"\bgate\s+(\w+)", code))
+    built_in = [gate for gate in qasm2.LEGACY_CUSTOM_INSTRUCTIONS if gate.name not in defined]
+    return qasm2.loads(
+        text,
+        include_path=[folder],
+        custom_instructions=built_in,
+        custom_classical=qasm2.LEGACY_CUSTOM_CLASSICAL,
+    )

@@ -1,0 +1,57 @@
+from __future__ import annotations
+
+from typing import ClassVar
+
+from runbench.problems.model import Model, Parameters
+from runbench_drivers.problem import Gate, Group, Rotation
+
+
+class Hubbard(Model):
+    """A chain in which mode 2s is site s with spin up, and mode 2s + 1 the same with spin down."""
+
+    name = "hubbard"
+    family = "majorana"
+    size_unit = "sites"
+    cutoff_kind = "unpaired"
+    defaults: ClassVar[Parameters] = {"t": 1.0, "u": 1.5, "dt": 0.07}
+    steps = 20
+    atol = 1e-8
+    cutoff = 10
+    ladder = ("20", "40", "60")
+    single_size = "60"
+    quick_ladder = ("4", "6", "10")
+    quick_steps = 6
+
+    def __init__(self, size: str, parameters: Parameters) -> None:
+        super().__init__(size, parameters)
+        self.sites = self._count(size, minimum=2)
+        self.size, self.num_qubits = str(self.sites), 2 * self.sites
+
+    def gates(self) -> list[Gate]:
+        t, u, dt = (self.parameters[name] for name in ("t", "u", "dt"))
+        bonds = [*range(0, self.sites - 1, 2), *range(1, self.sites - 1, 2)]
+        return [
+            *(_hop(2 * site + spin, 2 * site + 2 + spin, -t * dt) for spin in (0, 1) for site in bonds),
+            *(_repulsion(site, u * dt) for site in range(self.sites)),
+        ]
+
+    def observable(self) -> str:
+        return f"N{2 * (self.sites // 2 - 1)}"
+
+    def occupied(self) -> tuple[int, ...]:
+        return tuple(2 * site + site % 2 for site in range(self.sites))
+
+
+def _hop(left: int, right: int, phase: float) -> Group:
+    """exp(-i phase (c†c + h.c.))"""
+    return Group(
+        (Rotation("", (2 * left, 2 * right + 1), phase), Rotation("", (2 * left + 1, 2 * right), -phase))
+    )
+
+
+def _repulsion(site: int, phase: float) -> Group:
+    """exp(-i phase n↑ n↓)"""
+    up, down = (4 * site, 4 * site + 1), (4 * site + 2, 4 * site + 3)
+    return Group(
+        (Rotation("", down, phase / 2), Rotation("", up, phase / 2), Rotation("", up + down, -phase / 2))
+    )

@@ -1,0 +1,61 @@
+from __future__ import annotations
+
+import math
+import random
+from typing import ClassVar
+
+from runbench.errors import BadOption
+from runbench.limits import MAX_GATES, MAX_OBSERVABLE_TERMS
+from runbench.problems.model import Model, Parameters
+from runbench_drivers.problem import Gate, Rotation, Term
+
+
+class RandomMajorana(Model):
+    name = "random"
+    family = "majorana"
+    size_unit = "modes"
+    cutoff_kind = "length"
+    defaults: ClassVar[Parameters] = {"num_generators": 100, "gen_length": 4, "obs_terms": 10_000, "seed": 0}
+    steps = quick_steps = 1
+    atol = 0.0
+    cutoff = 6
+    ladder = ("32", "64", "128")
+    single_size = "128"
+    quick_ladder = ("16", "24", "32")
+
+    def __init__(self, size: str, parameters: Parameters) -> None:
+        super().__init__(size, parameters)
+        self.num_qubits = self._count(size, minimum=2)
+        self.size = str(self.num_qubits)
+        self.length = int(parameters["gen_length"])
+        if self.length % 2 or not 2 <= self.length <= min(2 * self.num_qubits, 64):
+            raise BadOption("set", "gen_length must be even, from 2 to 64, and at most twice the modes")
+        strings = math.comb(2 * self.num_qubits, self.length)
+        for name, most in (("num_generators", MAX_GATES), ("obs_terms", min(MAX_OBSERVABLE_TERMS, strings))):
+            if not 1 <= parameters[name] <= most:
+                raise BadOption("set", f"{name} must be from 1 to {most:,} at {self.size} modes")
+
+    def gates(self) -> list[Gate]:
+        draw = self._stream("gates")
+        count = int(self.parameters["num_generators"])
+        return [Rotation("", self._string(draw), 0.2 * draw.gauss() * draw.gauss()) for _ in range(count)]
+
+    def observable(self) -> str:
+        return f"{int(self.parameters['obs_terms'])} random terms"
+
+    def generated_observable(self) -> list[Term]:
+        draw = self._stream("observable")
+        terms: dict[tuple[int, ...], float] = {}
+        while len(terms) < self.parameters["obs_terms"]:
+            terms[self._string(draw)] = draw.gauss()
+        return [Term("", sites, coefficient) for sites, coefficient in terms.items()]
+
+    def _stream(self, purpose: str) -> random.Random:
+        return random.Random(f"{purpose} {int(self.parameters['seed'])}")
+
+    def _string(self, draw: random.Random) -> tuple[int, ...]:
+        # Python promises a stable sequence for random() alone, not for sample().
+        sites: set[int] = set()
+        while len(sites) < self.length:
+            sites.add(int(draw.random() * 2 * self.num_qubits))
+        return tuple(sorted(sites))

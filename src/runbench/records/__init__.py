@@ -1,0 +1,1 @@
+"""The record format, and how records are stored and read."""

@@ -1,0 +1,1 @@
+"""Runs a campaign as SLURM job arrays."""

@@ -1,0 +1,45 @@
+"""Amounts as people read and type them."""
+
+from __future__ import annotations
+
+import re
+
+MIB = 2**20
+UNKNOWN = "–"
+
+
+def parse_memory(text: str) -> int:
+    """Binary units, as SLURM has them: 8G, 8 GB and 8GiB are all 8 × 2³⁰ bytes."""
+    match = re.fullmatch(r"(\d+\.?\d*|\.\d+)\s*([KMGT])(I?B)?", text.strip().upper())
+    if not match or float(match[1]) == 0:
+        raise ValueError(f"{text!r} is not an amount of memory; give a unit, as in 512M or 8G")
+    return int(float(match[1]) * 1024 ** (1 + "KMGT".index(match[2])))
+
+
+def significant(number: float) -> str:
+    """Three digits, with no exponent."""
+    if number == 0 or abs(number) >= 99.95:
+        return f"{number:,.0f}"
+    return f"{number:.{2 - int(f'{number:.2e}'.split('e')[1])}f}"
+
+
+def memory(amount: float | None) -> str:
+    if amount is None:
+        return UNKNOWN
+    return f"{significant(amount / 2**30)} GiB" if amount >= 2**30 else f"{significant(amount / MIB)} MiB"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    if seconds >= 7200:
+        return f"{significant(seconds / 3600)} h"
+    return f"{significant(seconds)} s" if seconds >= 0.1 else f"{significant(seconds * 1000)} ms"
+
+
+def threshold(value: float) -> str:
+    return re.sub(r"\.?0*e([+-])0?", r"e\1", f"{value:.6e}").replace("+", "") if value else "0"
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,1 @@
+"""Drivers against exact results and saved baselines."""
