@@ -1,3 +1,3 @@
 """One module per engine, named as on the command line. A module imports its engine only when it runs."""
 
-BUILT_IN = ("monoprop", "ppvm", "qiskit", "paulistrings", "propaq")
+BUILT_IN = ("monoprop", "ppvm", "qiskit", "juliapp", "juliamp", "cupauliprop", "paulistrings", "propaq")

@@ -1,0 +1,170 @@
+from __future__ import annotations
+
+import logging
+from collections.abc import Iterator
+from itertools import chain, islice, repeat
+from typing import Any, ClassVar
+
+from runbench_drivers.driver import CUT_MERGED, Driver, Unavailable
+from runbench_drivers.lowering import lower
+from runbench_drivers.problem import Clifford, Rotation, Term
+
+# Its name for each Clifford, and whether to apply the adjoint to go back through it.
+CLIFFORDS = {name: (name.upper(), True) for name in ("h", "s", "x", "y", "z", "cx", "cz", "swap")} | {
+    "sdg": ("S", False),
+    "sx": ("SQRTX", True),
+    "sxdg": ("SQRTX", False),
+}
+GROWTH = 1.25  # a buffer's unused room counts as the engine's memory, so there is little of it
+WARM_UP_TERMS, WARM_UP_GATES = 200_000, 10_000
+CUDA_OUT_OF_MEMORY = 2
+
+
+class CuPauliProp(Driver):
+    name = "cupauliprop"
+    title = "cuPauliProp"
+    module = "cuquantum.pauliprop.experimental"
+    install = 'pip install ".[cuda12]" or ".[cuda13]"  (Python 3.12 or later)'
+    rule = CUT_MERGED
+    cutoffs = ("weight",)
+    gpu = True
+    api: ClassVar[Any]
+    cupy: ClassVar[Any]
+    handle: ClassVar[Any]
+    pool: ClassVar[int]
+
+    @classmethod
+    def installation(cls) -> tuple[str, list[str]]:
+        from importlib.metadata import distributions
+
+        for cuda in ("cu13", "cu12"):
+            for package in distributions(name=f"cuquantum-python-{cuda}"):
+                if [int(number) for number in package.version.split(".")[:2]] < [26, 12]:
+                    raise Unavailable(f"cuQuantum {package.version} is installed, but 26.12 renamed the API")
+                builds = [package, *distributions(name=f"cupauliprop-{cuda}")]
+                files = [file for build in builds for file in build.files or ()]
+                own = [file for file in files if "pauliprop" in file.name and ".so" in file.suffixes]
+                return package.version, sorted(str(file.locate()) for file in own)
+        raise Unavailable("cuquantum-python is not installed")
+
+    @classmethod
+    def load(cls, threads: int) -> None:
+        import cupy
+        from cuquantum.pauliprop import experimental
+
+        cls.api, cls.cupy, runtime = experimental, cupy, cupy.cuda.runtime
+        try:
+            # It times every call if its logger has a handler, as the root logger may.
+            cls.handle = experimental.LibraryHandle(logger=logging.Logger(cls.name, logging.WARNING))
+            cls.pool = runtime.deviceGetMemPool(cls.handle.device_id)
+        except Exception as error:  # each layer of CUDA has its own exceptions
+            raise Unavailable(f"no usable NVIDIA GPU: {error}") from error
+        # This pool keeps an exact high-water mark. By default it would hand memory back after every gate.
+        runtime.memPoolSetAttribute(cls.pool, runtime.cudaMemPoolAttrReleaseThreshold, 2**64 - 1)
+        cupy.cuda.set_allocator(cupy.cuda.malloc_async)
+
+    def build(self) -> None:
+        problem, atol, cutoff = self.problem, self.settings.atol, self.settings.cutoff
+        cut = self.api.Truncation(pauli_weight_cutoff=cutoff, pauli_coeff_cutoff=atol or None)
+        # A group's first part is applied last, and cuts for all.
+        self.step = [
+            self._call(part, None if index else cut)
+            for group in lower(problem.gates, CLIFFORDS)
+            for index, part in enumerate(group.parts)
+        ][::-1]
+        self.flips = [self._call(Clifford("x", (site,)), None) for site in problem.occupied]
+        self._start()
+
+    def _call(self, gate: Rotation | Clifford, truncation: Any) -> tuple[Any, bool, Any]:
+        if isinstance(gate, Rotation):
+            return self.api.PauliRotationGate(gate.angle, gate.letters, gate.sites), True, truncation
+        name, adjoint = CLIFFORDS[gate.name]
+        return self.api.CliffordGate(name, gate.sites[::-1]), adjoint, truncation  # the control comes last
+
+    def _start(self) -> None:
+        self.sum, self.spare = self._buffer(len(self.problem.observable)), self._buffer(1)
+        self.sum.populate_from(self.problem.observable)
+
+    def _buffer(self, capacity: int) -> Any:
+        width = self.problem.num_qubits
+        paulis = self.cupy.empty(
+            (capacity, self.api.get_num_packed_integers_per_pauli_string(width)), "uint64"
+        )
+        coefficients = self.cupy.empty(capacity, "float64")
+        return self.api.PauliExpansion(
+            self.handle, width, 0, paulis, coefficients, pauli_encoding="crumb_i_x_y_z"
+        )
+
+    def _apply(self, gate: Any, adjoint: bool, truncation: Any) -> None:
+        if not (needed := 2 * self.sum.num_terms):  # no gate does more than split every term in two
+            return
+        try:
+            if self.spare.capacity < needed:
+                self.spare = None  # freed first, so that the old and the new never add up
+                self.spare = self._buffer(int(GROWTH * needed))
+            self.sum.apply_operator(
+                gate, truncation, self.spare, adjoint=adjoint, sort_order=None, keep_duplicates=False
+            )
+        except Exception as error:
+            if self._is_out_of_memory(error):
+                raise MemoryError(f"the GPU's memory ran out at {needed // 2:,} terms") from error
+            raise
+        self.sum, self.spare = self.spare, self.sum
+
+    def _is_out_of_memory(self, error: Any) -> bool:
+        from cuquantum.bindings.cupauliprop import Status, cuPauliPropError
+
+        if isinstance(error, cuPauliPropError):
+            return error.status in (Status.INSUFFICIENT_WORKSPACE, Status.MANDATORY_MEMORY_OVERFLOWED)
+        return (
+            isinstance(error, self.cupy.cuda.runtime.CUDARuntimeError) and error.status == CUDA_OUT_OF_MEMORY
+        )
+
+    def warm_up(self) -> None:
+        """CUDA loads a kernel at its first launch, so start the problem once and throw that away."""
+        for call in islice(chain.from_iterable(repeat(self.step, self.problem.steps)), WARM_UP_GATES):
+            self._apply(*call)
+            if self.count_terms() > WARM_UP_TERMS:
+                break
+        for call in {(type(call[0]), call[2] is None): call for call in self.step}.values():
+            self._apply(*call)
+        self.value()
+        self._start()
+
+    def advance(self) -> None:
+        for call in self.step:
+            self._apply(*call)
+
+    def value(self) -> float:
+        for flip in self.flips:
+            self._apply(*flip)
+        significand, exponent = self.sum.trace_with_zero_state() if self.count_terms() else (0.0, 0.0)
+        for flip in self.flips:
+            self._apply(*flip)
+        return float(significand * 2.0**exponent)
+
+    def count_terms(self) -> int:
+        return int(self.sum.num_terms)
+
+    def export(self) -> Iterator[Term]:
+        for words, coefficient in zip(self.sum.valid_paulis.get(), self.sum.valid_coeffs.get(), strict=True):
+            crumbs = int.from_bytes(words.tobytes(), "little")
+            yield Term.from_label(
+                ("IXYZ"[crumbs >> 2 * q & 3] for q in range(self.problem.num_qubits)), coefficient
+            )
+
+    def settle(self) -> None:
+        self.synchronize()
+        runtime = self.cupy.cuda.runtime
+        runtime.memPoolSetAttribute(self.pool, runtime.cudaMemPoolAttrUsedMemHigh, 0)
+
+    def synchronize(self) -> None:
+        self.cupy.cuda.runtime.deviceSynchronize()
+
+    def device_peak_bytes(self) -> int:
+        runtime = self.cupy.cuda.runtime
+        marks = (runtime.cudaMemPoolAttrUsedMemHigh, runtime.cudaMemPoolAttrUsedMemCurrent)
+        return max(int(runtime.memPoolGetAttribute(self.pool, mark)) for mark in marks)
+
+    def device_uuid(self) -> str:
+        return f"GPU-{self.api.handles.Device(self.handle.device_id).uuid.removeprefix('GPU-')}"

@@ -1,0 +1,32 @@
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from math import inf
+from typing import Any
+
+from runbench_drivers.driver import CUT_MERGED
+from runbench_drivers.julia_driver import JuliaDriver
+from runbench_drivers.problem import Gate, Term, parts
+
+
+class JuliaMP(JuliaDriver):
+    name = "juliamp"
+    title = "MajoranaPropagation.jl"
+    install = 'pip install ".[julia]" && runbench setup --engines juliamp'
+    rule = f"{CUT_MERGED}, once per group of rotations"
+    families = ("majorana",)
+    cutoffs = ("unpaired", "length")
+    relative_cost = 5.0
+
+    def start(self, observable: Iterable[Term], gates: Iterable[Gate], atol: float, cutoff: float) -> Any:
+        problem, groups = self.problem, [parts(gate) for gate in gates]
+        unpaired, length = (inf, cutoff) if self.settings.cutoff_kind == "length" else (cutoff, inf)
+        return self.julia.start(
+            problem.num_qubits, list(observable), problem.occupied, groups, atol, unpaired, length
+        )
+
+    def kinds_of_gate(self) -> list[Gate]:
+        return list({len(parts(gate)) == 1: gate for gate in self.problem.gates}.values())
+
+    def export(self) -> Iterator[Term]:
+        return (Term("", *term) for term in self.julia.held_terms(self.run))

@@ -1,0 +1,58 @@
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+from math import inf
+from typing import Any
+
+from runbench_drivers.driver import CUT_MERGED
+from runbench_drivers.julia_driver import JuliaDriver
+from runbench_drivers.problem import Clifford, Gate, Rotation, Term, parts
+
+CLIFFORDS = {name: name.upper() for name in ("h", "s", "sx", "x", "y", "z", "cz", "swap")} | {
+    "sdg": "Sdg",
+    "sxdg": "SXdg",
+    "cx": "CNOT",
+}
+
+
+def _native(gate: Rotation | Clifford) -> tuple[str, tuple[int, ...], float | None]:
+    """A Clifford has no angle. RZZ(-π/2) stays a rotation: the engine's ZZpihalf is slower."""
+    if isinstance(gate, Clifford):
+        return CLIFFORDS[gate.name], gate.sites, None
+    return gate.letters, gate.sites, float(gate.angle)
+
+
+class JuliaPP(JuliaDriver):
+    name = "juliapp"
+    title = "PauliPropagation.jl"
+    install = 'pip install ".[julia]" && runbench setup --engines juliapp'
+    rule = CUT_MERGED
+    cutoffs = ("weight",)
+    relative_cost = 5.0
+    fused = False
+
+    def start(self, observable: Iterable[Term], gates: Iterable[Gate], atol: float, cutoff: float) -> Any:
+        # A group's first part is applied last, and cuts for all. A fused gate cuts only what it changes,
+        # so there every part must cut.
+        step = [(self.fused or i == 0, _native(part)) for gate in gates for i, part in enumerate(parts(gate))]
+        stretches = [
+            ([gate for _, gate in stretch], *((atol, cutoff) if cuts else (0.0, inf)))
+            for cuts, stretch in groupby(step, key=lambda pair: pair[0])
+        ]
+        problem = self.problem
+        return self.julia.start(problem.num_qubits, list(observable), problem.occupied, stretches, self.fused)
+
+    def kinds_of_gate(self) -> list[Gate]:
+        return list({type(part): part for gate in self.problem.gates for part in parts(gate)}.values())
+
+    def export(self) -> Iterator[Term]:
+        return (Term.from_label(*term) for term in self.julia.held_terms(self.run))
+
+
+class FusedJuliaPP(JuliaPP):
+    variant = "fused"
+    rule = "cut both branches before merging, then each merged term"
+    cutoff_rule = "a rotation cuts only the terms that it changes"
+    relative_cost = 3.0
+    fused = True

@@ -1,0 +1,149 @@
+"""The cuPauliProp driver's calls, checked against the real package. These need no GPU and compute nothing.
+
+Gates and truncations are the real objects. What needs a device is replaced by a recorder that has the real
+signatures, so these tests say nothing about results.
+"""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import Any
+from unittest.mock import create_autospec
+
+import pytest
+
+from runbench_drivers import Clifford, Group, Problem, Rotation, Settings, Term, Unavailable
+from runbench_drivers.engines.cupauliprop import CuPauliProp
+from runbench_drivers.lowering import CLIFFORDS
+
+REASON = "cuquantum-python 26.12 is not installed (extra cuda12 or cuda13)"
+api = pytest.importorskip("cuquantum.pauliprop.experimental", reason=REASON)
+cupy = pytest.importorskip("cupy", reason=REASON)
+bindings = pytest.importorskip("cuquantum.bindings.cupauliprop", reason=REASON)
+Expansion = api.PauliExpansion
+
+OBSERVABLE = (Term("", (), 0.5), Term("XY", (1, 69), 0.7))
+HOP = Group((Rotation("XY", (1, 2), 0.3), Rotation("YX", (1, 2), -0.3)))
+
+
+class Recorder:
+    def __init__(self, monkeypatch: pytest.MonkeyPatch) -> None:
+        self.applied: list[dict[str, Any]] = []
+        self.buffers: list[Any] = []
+        self.refusal: Exception | None = None
+        numpy = pytest.importorskip("numpy")
+        for name in ("api", "cupy", "handle", "pool"):  # so that what `load` sets is undone
+            monkeypatch.setattr(CuPauliProp, name, None, raising=False)
+        monkeypatch.setattr(api, "PauliExpansion", create_autospec(Expansion, side_effect=self._buffer))
+        monkeypatch.setattr(api, "LibraryHandle", create_autospec(api.LibraryHandle))
+        monkeypatch.setattr(cupy, "empty", create_autospec(cupy.empty, side_effect=numpy.empty))
+        for owner, name in (
+            (cupy.cuda, "set_allocator"),
+            (cupy.cuda.runtime, "deviceGetMemPool"),
+            (cupy.cuda.runtime, "deviceSynchronize"),
+            (cupy.cuda.runtime, "memPoolSetAttribute"),
+            (cupy.cuda.runtime, "memPoolGetAttribute"),
+        ):
+            monkeypatch.setattr(owner, name, create_autospec(getattr(owner, name), return_value=1))
+        CuPauliProp.load(threads=1)
+
+    def _buffer(self, handle: Any, width: int, terms: int, paulis: Any, coeffs: Any, **options: Any) -> Any:
+        assert api.PauliEncoding[options["pauli_encoding"].upper()] == api.PauliEncoding.CRUMB_I_X_Y_Z
+        assert paulis.shape == (len(coeffs), api.get_num_packed_integers_per_pauli_string(width))
+        assert (paulis.dtype, coeffs.dtype) == ("uint64", "float64")
+        buffer = create_autospec(Expansion, instance=True)
+        buffer.configure_mock(
+            capacity=len(coeffs), num_terms=len(OBSERVABLE), num_qubits=width, dtype="float64"
+        )
+        buffer.populate_from.side_effect = lambda terms: Expansion._flatten_terms(buffer, terms)
+        buffer.trace_with_zero_state.return_value = (0.5, 1.0)
+
+        def apply(operator: Any, truncation: Any, expansion_out: Any, **keywords: Any) -> None:
+            if self.refusal:
+                raise self.refusal
+            assert expansion_out is not buffer and expansion_out.capacity >= 2 * buffer.num_terms
+            operator._validate_against_num_qubits(width)
+            operator._get_create_args()
+            self.applied.append({"operator": operator, "truncation": truncation} | keywords)
+
+        buffer.apply_operator.side_effect = apply
+        self.buffers.append(buffer)
+        return buffer
+
+
+@pytest.fixture
+def recorder(monkeypatch: pytest.MonkeyPatch) -> Recorder:
+    return Recorder(monkeypatch)
+
+
+def built(*gates: Any, atol: float = 1e-6, cutoff: int | None = None) -> CuPauliProp:
+    problem = Problem("pauli", 70, gates, 2, OBSERVABLE, occupied=(3,))
+    driver = CuPauliProp(problem, Settings(atol, cutoff, "weight", 1, 2**30))
+    driver.build()
+    return driver
+
+
+def test_every_call_of_a_run_fits_the_real_signatures(recorder: Recorder) -> None:
+    cliffords = [Clifford(name, (4, 2) if name in ("cx", "cz", "swap") else (4,)) for name in CLIFFORDS]
+    driver = built(HOP, *cliffords, cutoff=4)
+    for call in (
+        driver.warm_up,
+        driver.settle,
+        driver.advance,
+        driver.synchronize,
+        driver.value,
+        driver.count_terms,
+        driver.device_peak_bytes,
+    ):
+        call()
+    assert {type(call["operator"]) for call in recorder.applied} == {api.PauliRotationGate, api.CliffordGate}
+    assert all(call["sort_order"] is None and not call["keep_duplicates"] for call in recorder.applied)
+    assert all(hasattr(Expansion, name) for name in ("valid_paulis", "valid_coeffs", "capacity", "num_terms"))
+    assert hasattr(api.handles.Device, "uuid")
+
+
+def test_gates_go_last_first_with_the_control_last_and_one_cut_per_group(recorder: Recorder) -> None:
+    built(HOP, Clifford("cx", (5, 0)), Clifford("sdg", (1,)), cutoff=4).advance()
+    cut = api.Truncation(pauli_weight_cutoff=4, pauli_coeff_cutoff=1e-6)
+    assert [(call["operator"], call["adjoint"], call["truncation"]) for call in recorder.applied] == [
+        (api.CliffordGate("S", [1]), False, cut),
+        (api.CliffordGate("CX", qubit_indices=[0, 5]), True, cut),
+        (api.PauliRotationGate(angle=-0.3, pauli_string="YX", qubit_indices=[1, 2]), True, None),
+        (api.PauliRotationGate(angle=0.3, pauli_string="XY", qubit_indices=[1, 2]), True, cut),
+    ]
+
+
+def test_a_threshold_of_zero_asks_for_no_truncation(recorder: Recorder) -> None:
+    built(Rotation("X", (0,), 0.1), atol=0).advance()
+    assert recorder.applied[0]["truncation"] == api.Truncation()
+
+
+def test_buffers_that_are_large_enough_are_reused(recorder: Recorder) -> None:
+    driver = built(HOP)
+    driver.advance()
+    made = len(recorder.buffers)
+    driver.advance()
+    assert len(recorder.buffers) == made
+
+
+def test_only_the_real_out_of_memory_errors_become_memory_errors(recorder: Recorder) -> None:
+    driver, status = built(HOP), bindings.Status
+    for error, raised in (
+        (cupy.cuda.runtime.CUDARuntimeError(2), MemoryError),
+        (bindings.cuPauliPropError(status.INSUFFICIENT_WORKSPACE), MemoryError),
+        (bindings.cuPauliPropError(status.INVALID_VALUE), bindings.cuPauliPropError),
+    ):
+        recorder.refusal = error
+        with pytest.raises(raised):
+            driver.advance()
+
+
+def test_the_build_is_identified_by_the_engines_own_library() -> None:
+    _, files = CuPauliProp.installation()
+    assert any(Path(file).name.startswith("libcupauliprop") and Path(file).is_file() for file in files)
+
+
+@pytest.mark.skipif(Path("/dev/nvidiactl").exists(), reason="this machine has a GPU")
+def test_without_a_gpu_the_engine_is_unavailable_with_the_cause() -> None:
+    with pytest.raises(Unavailable, match=r"no usable NVIDIA GPU: .+"):
+        CuPauliProp.load(threads=1)
