@@ -65,22 +65,19 @@ def environment(depot: str | None) -> dict[str, str]:
 
 
 def read_marker(name: str) -> Marker:
-    def missing(cause: str) -> Unavailable:
-        return Unavailable(f"{cause}; run `runbench setup --engines {name}`")
-
     if (juliacall := juliacall_version()) is None:
-        raise missing('juliacall is not installed: it comes with `pip install ".[julia]"`')
+        raise Unavailable("juliacall is not installed")
     try:
         marker = Marker(**json.loads(marker_path(name).read_bytes()))
         unchanged = marker.checksum == checksum(marker.julia, marker.manifest)
     except (OSError, ValueError, TypeError):
-        raise missing("its Julia project is not set up") from None
+        raise Unavailable("its Julia project is not set up") from None
     if marker.pythoncall != juliacall:
-        raise missing(f"it was set up for juliacall {marker.pythoncall}, but {juliacall} is installed")
+        raise Unavailable(f"it was set up for juliacall {marker.pythoncall}, but {juliacall} is installed")
     if not unchanged or not all(Path(folder).is_dir() for folder in marker.sources):
-        raise missing("Julia or its packages have changed since they were set up")
+        raise Unavailable("Julia or its packages have changed since they were set up")
     if marker.requirements not in (None, requirements(name)):
-        raise missing("this version of runbench needs other Julia packages")
+        raise Unavailable("this version of runbench needs other Julia packages")
     return marker
 
 

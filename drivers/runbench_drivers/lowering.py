@@ -56,9 +56,7 @@ def rotations(gates: Iterable[Gate]) -> list[Rotation]:
     return [rotation for gate in gates for part in parts(gate) for rotation in _as_rotations(part)]
 
 
-def lower(
-    gates: Iterable[Gate], cliffords: Collection[str], axes: Collection[str] | None = None
-) -> list[Group]:
+def lower(gates: Iterable[Gate], cliffords: Collection[str], axes: Collection[str] | None = None) -> list[Group]:
     """One group per gate, of only the named Cliffords and of rotations about `axes` (default: any).
 
     Limiting `axes` takes h, sx, sxdg, cx and rotations about Z.

@@ -31,11 +31,7 @@ class Measurement:
         self.driver.warm_up()
         if self.operation in ("energy", "gradient"):
             self.driver.build_graph()
-            build = (
-                self.driver.energy_functional
-                if self.operation == "energy"
-                else self.driver.gradient_functional
-            )
+            build = self.driver.energy_functional if self.operation == "energy" else self.driver.gradient_functional
             self._functional: Callable[[], Any] = build()
             start = perf_counter()
             self._functional()

@@ -87,13 +87,9 @@ class CuPauliProp(Driver):
 
     def _buffer(self, capacity: int) -> Any:
         width = self.problem.num_qubits
-        paulis = self.cupy.empty(
-            (capacity, self.api.get_num_packed_integers_per_pauli_string(width)), "uint64"
-        )
+        paulis = self.cupy.empty((capacity, self.api.get_num_packed_integers_per_pauli_string(width)), "uint64")
         coefficients = self.cupy.empty(capacity, "float64")
-        return self.api.PauliExpansion(
-            self.handle, width, 0, paulis, coefficients, pauli_encoding="crumb_i_x_y_z"
-        )
+        return self.api.PauliExpansion(self.handle, width, 0, paulis, coefficients, pauli_encoding="crumb_i_x_y_z")
 
     def _apply(self, gate: Any, adjoint: bool, truncation: Any) -> None:
         if not (needed := 2 * self.sum.num_terms):  # no gate does more than split every term in two
@@ -116,9 +112,7 @@ class CuPauliProp(Driver):
 
         if isinstance(error, cuPauliPropError):
             return error.status in (Status.INSUFFICIENT_WORKSPACE, Status.MANDATORY_MEMORY_OVERFLOWED)
-        return (
-            isinstance(error, self.cupy.cuda.runtime.CUDARuntimeError) and error.status == CUDA_OUT_OF_MEMORY
-        )
+        return isinstance(error, self.cupy.cuda.runtime.CUDARuntimeError) and error.status == CUDA_OUT_OF_MEMORY
 
     def warm_up(self) -> None:
         """CUDA loads a kernel at its first launch, so start the problem once and throw that away."""
@@ -149,9 +143,7 @@ class CuPauliProp(Driver):
     def export(self) -> Iterator[Term]:
         for words, coefficient in zip(self.sum.valid_paulis.get(), self.sum.valid_coeffs.get(), strict=True):
             crumbs = int.from_bytes(words.tobytes(), "little")
-            yield Term.from_label(
-                ("IXYZ"[crumbs >> 2 * q & 3] for q in range(self.problem.num_qubits)), coefficient
-            )
+            yield Term.from_label(("IXYZ"[crumbs >> 2 * q & 3] for q in range(self.problem.num_qubits)), coefficient)
 
     def settle(self) -> None:
         self.synchronize()

@@ -21,9 +21,7 @@ class JuliaMP(JuliaDriver):
     def start(self, observable: Iterable[Term], gates: Iterable[Gate], atol: float, cutoff: float) -> Any:
         problem, groups = self.problem, [parts(gate) for gate in gates]
         unpaired, length = (inf, cutoff) if self.settings.cutoff_kind == "length" else (cutoff, inf)
-        return self.julia.start(
-            problem.num_qubits, list(observable), problem.occupied, groups, atol, unpaired, length
-        )
+        return self.julia.start(problem.num_qubits, list(observable), problem.occupied, groups, atol, unpaired, length)
 
     def kinds_of_gate(self) -> list[Gate]:
         return list({len(parts(gate)) == 1: gate for gate in self.problem.gates}.values())

@@ -25,9 +25,7 @@ class PauliStrings(Driver):
 
         problem, settings = self.problem, self.settings
         width = problem.num_qubits
-        self.sum = PauliSum.from_strings(
-            {label(term, width): term.coefficient for term in problem.observable}
-        )
+        self.sum = PauliSum.from_strings({label(term, width): term.coefficient for term in problem.observable})
         self.state = "".join("1" if site in problem.occupied else "0" for site in range(width))
         self.circuit = Circuit(width)
         for group in lower(problem.gates, CLIFFORDS):
@@ -52,6 +50,4 @@ class PauliStrings(Driver):
 
     def export(self) -> Iterator[Term]:
         for x, z, coefficient in zip(*self.sum.to_arrays(), strict=True):
-            yield Term.from_bits(
-                *(int.from_bytes(words.tobytes(), "little") for words in (x, z)), coefficient.real
-            )
+            yield Term.from_bits(int.from_bytes(x.data, "little"), int.from_bytes(z.data, "little"), coefficient.real)

@@ -79,9 +79,7 @@ class _Lowering:
 
     def _refuse_if_measured(self, sites: tuple[int, ...]) -> None:
         if used := self.measured.intersection(sites):
-            raise ValueError(
-                f"it has a mid-circuit measurement of qubit {min(used)}; only final ones can be dropped"
-            )
+            raise ValueError(f"it has a mid-circuit measurement of qubit {min(used)}; only final ones can be dropped")
 
     def _standard(self, instruction: Any, name: str, sites: tuple[int, ...]) -> Iterator[Gate]:
         if name in CLIFFORDS:
@@ -100,9 +98,7 @@ class _Lowering:
         if _is_commuting_evolution(operation):
             self._refuse_if_measured(sites)
             for letters, qubits, weight in operation.operator.to_sparse_list():
-                yield from _rotation(
-                    letters, [sites[q] for q in qubits], 2 * weight.real * float(operation.time)
-                )
+                yield from _rotation(letters, [sites[q] for q in qubits], 2 * weight.real * float(operation.time))
         elif getattr(operation, "definition", None) is None:
             raise ValueError(f"its instruction {operation.name!r} has no definition in terms of gates")
         elif _restates_standard_gate(operation):

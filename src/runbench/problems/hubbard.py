@@ -19,6 +19,7 @@ class Hubbard(Model):
     cutoff = 10
     ladder = ("20", "40", "60")
     single_size = "60"
+    accuracy_size = "8"
     quick_ladder = ("4", "6", "10")
     quick_steps = 6
 
@@ -32,7 +33,7 @@ class Hubbard(Model):
         bonds = [*range(0, self.sites - 1, 2), *range(1, self.sites - 1, 2)]
         return [
             *(_hop(2 * site + spin, 2 * site + 2 + spin, -t * dt) for spin in (0, 1) for site in bonds),
-            *(_repulsion(site, u * dt) for site in range(self.sites)),
+            *(part for site in range(self.sites) for part in _repulsion(site, u * dt)),
         ]
 
     def observable(self) -> str:
@@ -44,14 +45,10 @@ class Hubbard(Model):
 
 def _hop(left: int, right: int, phase: float) -> Group:
     """exp(-i phase (c†c + h.c.))"""
-    return Group(
-        (Rotation("", (2 * left, 2 * right + 1), phase), Rotation("", (2 * left + 1, 2 * right), -phase))
-    )
+    return Group((Rotation("", (2 * left, 2 * right + 1), phase), Rotation("", (2 * left + 1, 2 * right), -phase)))
 
 
-def _repulsion(site: int, phase: float) -> Group:
-    """exp(-i phase n↑ n↓)"""
+def _repulsion(site: int, phase: float) -> list[Rotation]:
+    """exp(-i phase n↑ n↓), in the published order: the parts commute, but term counts depend on it."""
     up, down = (4 * site, 4 * site + 1), (4 * site + 2, 4 * site + 3)
-    return Group(
-        (Rotation("", down, phase / 2), Rotation("", up, phase / 2), Rotation("", up + down, -phase / 2))
-    )
+    return [Rotation("", down, phase / 2), Rotation("", up, phase / 2), Rotation("", up + down, -phase / 2)]

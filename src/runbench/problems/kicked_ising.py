@@ -15,7 +15,7 @@ class KickedIsing(Model):
     steps = 20
     atol = 1e-4
     ladder = quick_ladder = ("127",)
-    single_size = size = "127"
+    single_size = accuracy_size = size = "127"
     quick_steps = 6
     num_qubits = 127
 

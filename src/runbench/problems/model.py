@@ -22,6 +22,7 @@ class Model:
     cutoff: ClassVar[int | None] = None
     ladder: ClassVar[tuple[str, ...]]
     single_size: ClassVar[str]
+    accuracy_size: ClassVar[str]  # small enough for an exact reference, where the model allows
     quick_ladder: ClassVar[tuple[str, ...]]
     quick_steps: ClassVar[int]
 
@@ -47,7 +48,5 @@ class Model:
 
     def _count(self, size: str, minimum: int) -> int:
         if not size.isdecimal() or len(size) > 12 or int(size) < minimum:
-            raise BadOption(
-                "sizes", f"{size!r} is not a size of {self.name}; give {minimum} or more {self.size_unit}"
-            )
+            raise BadOption("sizes", f"{size!r} is not a size of {self.name}; give {minimum} or more {self.size_unit}")
         return int(size)

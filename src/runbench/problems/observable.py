@@ -55,18 +55,12 @@ def _products(text: str, family: str, num_qubits: int, source: str | None) -> Pr
             for factors, coefficient in _split(line.partition("#")[0].strip().replace("−", "-").upper()):
                 products[_string(factors, family, num_qubits)] += coefficient
         except ValueError as error:
-            raise BadOption(
-                "observable", f"{source}, line {number}: {error}" if source else str(error)
-            ) from None
-    kept = {
-        string: products[string] for string in sorted(products, key=lambda s: s[::-1]) if products[string]
-    }
+            raise BadOption("observable", f"{source}, line {number}: {error}" if source else str(error)) from None
+    kept = {string: products[string] for string in sorted(products, key=lambda s: s[::-1]) if products[string]}
     if not all(map(math.isfinite, kept.values())):
         raise BadOption("observable", "a coefficient is not a finite number")
     if not any(sites for _, sites in kept):
-        raise BadOption(
-            "observable", f"{source or repr(text)} is a constant, so there is nothing to propagate"
-        )
+        raise BadOption("observable", f"{source or repr(text)} is a constant, so there is nothing to propagate")
     if len(kept) > MAX_OBSERVABLE_TERMS:
         raise BadOption("observable", f"it has more than the limit of {MAX_OBSERVABLE_TERMS:,} terms")
     return kept
@@ -93,9 +87,7 @@ def _string(factors: list[tuple[str, str]], family: str, num_qubits: int) -> tup
         if letter not in allowed:
             raise ValueError(f"{letter}{site} does not act on a {unit}; use {', '.join(allowed[1:])}")
         if site >= num_qubits:
-            raise ValueError(
-                f"{letter}{site} is outside the register, whose {unit}s are 0 to {num_qubits - 1}"
-            )
+            raise ValueError(f"{letter}{site} is outside the register, whose {unit}s are 0 to {num_qubits - 1}")
         if site in letter_at:
             raise ValueError(f"{unit} {site} appears twice in one term")
         letter_at[site] = letter

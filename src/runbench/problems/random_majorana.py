@@ -21,6 +21,7 @@ class RandomMajorana(Model):
     cutoff = 6
     ladder = ("32", "64", "128")
     single_size = "128"
+    accuracy_size = "12"
     quick_ladder = ("16", "24", "32")
 
     def __init__(self, size: str, parameters: Parameters) -> None:

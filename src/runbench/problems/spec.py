@@ -65,9 +65,7 @@ def specify(
     instance = _instance(model, size, parameters, circuit)
     width = instance.num_qubits
     if width > MAX_QUBITS:
-        raise BadOption(
-            "circuit" if circuit else "sizes", f"{width:,} qubits is beyond the limit of {MAX_QUBITS:,}"
-        )
+        raise BadOption("circuit" if circuit else "sizes", f"{width:,} qubits is beyond the limit of {MAX_QUBITS:,}")
     if observable is None:
         text = instance.observable()
     elif isinstance(observable, Path):

@@ -15,6 +15,7 @@ class TransverseFieldIsing(Model):
     atol = 1e-6
     ladder = ("6", "8", "10", "12", "14", "16", "18")
     single_size = "12"
+    accuracy_size = "4"
     quick_ladder = ("3", "4", "6")
     quick_steps = 10
 

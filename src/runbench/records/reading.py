@@ -1,0 +1,109 @@
+"""Reads result files and folders."""
+
+from __future__ import annotations
+
+import codecs
+import gc
+import json
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from pydantic import ValidationError
+
+from runbench.errors import BadInput, RunbenchWarning
+from runbench.records.journal import journals, replay
+from runbench.records.published import read_published
+from runbench.records.schema import SCHEMA_VERSION, Record
+
+_RECORD_START = b'{"schema":'
+
+
+def result_files(path: Path) -> list[Path]:
+    if not path.exists():
+        raise BadInput(f"there is no file or folder {path}")
+    return sorted([*path.glob("*.jsonl"), *path.glob("tasks/*.jsonl")]) if path.is_dir() else [path]
+
+
+def read_path(path: Path) -> list[Record]:
+    """Every attempt in a file or folder, with what was journalled of unfinished points."""
+    records = []
+    for file in result_files(path):
+        content = _content(file)
+        records += [record for record in map(replay, journals(file)) if record]
+        records += read_published(content, file) or _parse(content, file)
+    return records
+
+
+def read_own_file(path: Path) -> list[Record]:
+    return _parse(_content(path), path)
+
+
+def holds_results(path: Path) -> bool:
+    with warnings.catch_warnings(action="ignore"), suppress(BadInput):
+        return path.is_file() and (path.suffix == ".jsonl" or bool(read_path(path)))
+    return False
+
+
+def _content(path: Path) -> bytes:
+    try:
+        return path.read_bytes().removeprefix(codecs.BOM_UTF8)
+    except OSError as error:
+        raise BadInput(f"cannot read {path}: {error.strerror}") from None
+
+
+def _parse(content: bytes, path: Path) -> list[Record]:
+    records, damaged = [], []
+    with _collector_paused():
+        for number, line in enumerate(content.splitlines(), start=1):
+            if not (line := line.strip().removeprefix(codecs.BOM_UTF8)):
+                continue
+            try:
+                record = Record.model_validate_json(line)
+            except ValidationError as error:
+                _refuse_newer(_version_of(line), path, number)
+                damaged.append((number, line, error))
+            else:
+                _refuse_newer(record.schema_version, path, number)
+                records.append(record)
+    if not records and not all(_RECORD_START.startswith(line[: len(_RECORD_START)]) for _, line, _ in damaged):
+        number, _, error_ = damaged[0]
+        raise BadInput(f"{path} is not a runbench result file in UTF-8 (line {number}: {_cause(error_)})")
+    for number, _, error_ in damaged:
+        warnings.warn(f"{path}, line {number} is left out: {_cause(error_)}", RunbenchWarning, stacklevel=2)
+    return records
+
+
+def _cause(error: ValidationError) -> str:
+    first = error.errors()[0]
+    if first["type"] == "json_invalid":
+        return "it is torn, or not JSON"
+    return f"{'.'.join(map(str, first['loc']))}: {first['msg'].lower()}"
+
+
+def _version_of(line: bytes) -> object:
+    try:
+        return json.loads(line)["schema"]
+    except (ValueError, TypeError, KeyError):
+        return None
+
+
+def _refuse_newer(version: object, path: Path, number: int) -> None:
+    if isinstance(version, int) and version > SCHEMA_VERSION:
+        raise BadInput(
+            f"{path}, line {number} has record format {version}, newer than this runbench's {SCHEMA_VERSION}; "
+            "upgrade runbench to read it"
+        )
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Records hold no cycles, and scanning them again and again would take longer than parsing them."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()

@@ -1,0 +1,168 @@
+"""The record: one point's result, one JSON object a line. The descriptions become the JSON Schema."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+SCHEMA_VERSION = 1
+
+Status = Literal[
+    "ok", "timeout", "out_of_memory", "crashed", "error", "wrong", "unsupported", "unavailable", "skipped",
+    "interrupted",
+]  # fmt: skip
+LIMITS = ("timeout", "out_of_memory")
+FAULTS = ("crashed", "error", "wrong")
+NOT_RUN = ("unsupported", "unavailable", "skipped")
+
+_DOCUMENTED = ConfigDict(allow_inf_nan=False, populate_by_name=True)
+
+
+def _about(description: str) -> Any:
+    return Field(description=description)
+
+
+@dataclass(slots=True)
+class Step:
+    step: Annotated[int, _about("Steps applied so far, from 1")]
+    wall_s: Annotated[float | None, _about("Advancing and reading the value; under MPI, the slowest rank")] = None
+    cpu_s: Annotated[float | None, _about("Over the same span, summed over threads and ranks")] = None
+    readout_s: Annotated[float | None, _about("The share of wall_s spent reading the value")] = None
+    value: float | None = None
+    terms: Annotated[int | None, _about("The identity included, summed over ranks")] = None
+    peak_rss_bytes: Annotated[int | None, _about("Absolute peak during the step, summed over ranks")] = None
+    peak_rank_rss_bytes: Annotated[int | None, _about("The largest rank's peak")] = None
+    peak_device_bytes: Annotated[int | None, _about("Measured as device_memory_method says")] = None
+    peak_nvml_bytes: Annotated[int | None, _about("The process's device memory, sampled through NVML")] = None
+    native_bytes: Annotated[int | None, _about("The engine's own estimate; not comparable across engines")] = None
+
+
+class Machine(BaseModel):
+    model_config = _DOCUMENTED
+
+    key: Annotated[str, _about("CPU model, physical cores and GPU; results of different keys never mix")] = "unknown"
+    cpu: str | None = None
+    cores: int | None = None
+    gpu: str | None = None
+    memory_bytes: int | None = None
+    system: str | None = None
+    host: str | None = None
+    affinity: Annotated[str | None, _about("The logical CPUs that the point could use")] = None
+    load: Annotated[float | None, _about("One-minute load average at the start")] = None
+    other_busy_cores: Annotated[float | None, _about("Other work on those CPUs while the point ran")] = None
+    jobs: Annotated[int, _about("Points allowed to run side by side")] = 1
+    slurm: dict[str, str] | None = None
+
+
+class Reference(BaseModel):
+    model_config = _DOCUMENTED
+
+    kind: Literal["given", "exact"]
+    values: Annotated[dict[int, float], _about("By step")]
+
+
+class Record(BaseModel):
+    """One attempt at one point. Unknown is null, never 0."""
+
+    model_config = _DOCUMENTED
+
+    schema_version: int = Field(SCHEMA_VERSION, alias="schema", description="Format version")
+    id: Annotated[str, _about("Hash of the point as requested")]
+    run_id: Annotated[str, _about("The invocation, which pairs interleaved repeats")] = ""
+    attempt: Annotated[str, _about("Unique to this measurement")] = ""
+
+    engine: str
+    variant: str | None = None
+    engine_version: str | None = None
+    engine_spec: Annotated[str | None, _about("As --engines takes it")] = None
+    engine_title: str | None = None
+    build_hash: Annotated[str | None, _about("Hash of the engine's extension")] = None
+    driver_hash: str | None = None
+    rule: Annotated[str | None, _about("How the engine truncates")] = None
+    gate: Annotated[Literal["passed", "failed"] | None, _about("The driver against an exact result")] = None
+    threaded: bool | None = None
+    gpu: bool = False
+
+    model: str
+    size: str
+    num_qubits: int
+    family: Literal["pauli", "majorana"] = "pauli"
+    parameters: dict[str, float] = {}
+    observable: str | None = None
+    default_observable: bool = True
+    initial_state: Annotated[list[int] | None, _about("Qubits set to 1; null for the model's own state")] = None
+    circuit: str | None = None
+    circuit_hash: str | None = None
+    requested_steps: int | None = None
+    atol: float | None = None
+    cutoff: int | None = None
+    operation: Annotated[str | None, _about("Null for step-by-step propagation")] = None
+    picture: str = "heisenberg"
+    pare: float | None = None
+    threads: Annotated[int | None, _about("Given to the engine, per rank")] = None
+    threads_requested: int | None = None
+    ranks: int = 1
+    repeat: Annotated[int, _about("From 0")] = 0
+    label: str | None = None
+
+    status: Status
+    detail: Annotated[str | None, _about("The cause, in a sentence")] = None
+    log_tail: Annotated[str | None, _about("The end of what a failed engine printed")] = None
+    steps: list[Step] = []
+    calls: Annotated[int | None, _about("For energy and gradient: the calls whose mean is wall_s")] = None
+    gradient_norm: float | None = None
+    baseline_rss_bytes: Annotated[int | None, _about("Resident size before the first timed step")] = None
+    memory_exact: Annotated[bool, _about("False where peaks were sampled")] = False
+    process_peak_rss_bytes: Annotated[int | None, _about("Including import, set-up and warm-up")] = None
+    process_memory_exact: bool = False
+    device_memory_method: str | None = None
+    startup: Annotated[dict[str, float] | None, _about("import_s, setup_s and warm_up_s")] = None
+    reference: Reference | None = None
+    target_error: float | None = None
+
+    timeout_s: float | None = None
+    memory_limit_bytes: int | None = None
+    command: Annotated[str | None, _about("scaling, depth, accuracy or ops")] = None
+    tags: list[str] = []
+    note: str | None = None
+    caveats: list[str] = []
+    fault: Annotated[str | None, _about("A known fault of the harness that measured this")] = None
+    started_utc: str | None = None
+    command_line: str | None = None
+    runbench_version: str | None = None
+    machine: Machine = Field(default_factory=Machine)
+
+    def line(self) -> str:
+        return self.model_dump_json(by_alias=True) + "\n"
+
+    def time_through(self, step: int) -> float | None:
+        """Seconds up to the end of this step, if the record reports that step."""
+        times = [each.wall_s for each in self.steps if each.step <= step and each.wall_s is not None]
+        return sum(times) if times and any(each.step == step for each in self.steps) else None
+
+    @property
+    def last_step(self) -> int:
+        return self.steps[-1].step if self.steps else 0
+
+    @property
+    def time_s(self) -> float | None:
+        return self.time_through(self.last_step)
+
+    @property
+    def busy_cores(self) -> float | None:
+        cpu, wall = [step.cpu_s for step in self.steps if step.cpu_s is not None], self.time_s
+        return sum(cpu) / wall if cpu and wall else None
+
+    @property
+    def peak_rss_bytes(self) -> int | None:
+        return max((step.peak_rss_bytes or 0 for step in self.steps), default=0) or None
+
+    @property
+    def peak_device_bytes(self) -> int | None:
+        return max((step.peak_device_bytes or 0 for step in self.steps), default=0) or None
+
+
+def json_schema() -> dict[str, Any]:
+    return Record.model_json_schema(by_alias=True)
