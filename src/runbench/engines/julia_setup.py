@@ -97,9 +97,7 @@ def _precompile(name: str, julia: str, folder: Path, juliacall: str) -> Marker:
     if _numbers(version) < _numbers(oldest):  # it would ignore the keywords that it does not know
         raise BadInput(f"{folder} has {engine} {version}, but {name} needs {oldest} or later")
     if pythoncall["version"] != juliacall:
-        raise BadInput(
-            f"{folder} has PythonCall {pythoncall['version']}, which must equal juliacall's {juliacall}"
-        )
+        raise BadInput(f"{folder} has PythonCall {pythoncall['version']}, which must equal juliacall's {juliacall}")
     return Marker(
         julia=julia,
         project=str(folder),

@@ -26,11 +26,7 @@ def light_cone(problem: Problem) -> Problem:
         before = dict(letter_at)
         for index in reversed(range(len(gates))):
             turns = rotations([gates[index]])
-            if any(
-                letter_at.get(q, p) != p
-                for turn in turns
-                for p, q in zip(turn.letters, turn.sites, strict=True)
-            ):
+            if any(letter_at.get(q, p) != p for turn in turns for p, q in zip(turn.letters, turn.sites, strict=True)):
                 needed.add(index)
                 for turn in turns:
                     spread(turn.letters, turn.sites)

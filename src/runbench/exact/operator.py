@@ -20,16 +20,12 @@ def exact_terms(problem: Problem) -> list[Term]:
     basis = np.array(list(PAULIS.values())) / 2
     for remaining in range(width, 0, -1):  # trade a qubit's row and column for its Pauli letter
         coefficients = np.tensordot(coefficients, basis, axes=([0, remaining], [2, 1]))
-    by_label = dict(
-        zip(map("".join, product(PAULIS, repeat=width)), coefficients.real.ravel().tolist(), strict=True)
-    )
+    by_label = dict(zip(map("".join, product(PAULIS, repeat=width)), coefficients.real.ravel().tolist(), strict=True))
 
     if problem.family == "pauli":
         terms = [Term.from_label(letters, coefficient) for letters, coefficient in by_label.items()]
     else:
-        strings = [
-            sites for length in range(2 * width + 1) for sites in combinations(range(2 * width), length)
-        ]
+        strings = [sites for length in range(2 * width + 1) for sites in combinations(range(2 * width), length)]
         images = [to_pauli(Term("", sites, 1.0)) for sites in strings]
         terms = [
             Term("", sites, image.coefficient * by_label[label(image, width)])

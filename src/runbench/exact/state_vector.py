@@ -37,9 +37,7 @@ def parameter_shift_gradient(problem: Problem) -> list[float]:
 
     def shifted(index: int, shift: float) -> float:
         gate = unrolled[index]._replace(angle=unrolled[index].angle + shift)
-        return next(
-            exact_values(problem._replace(gates=(*unrolled[:index], gate, *unrolled[index + 1 :]), steps=1))
-        )
+        return next(exact_values(problem._replace(gates=(*unrolled[:index], gate, *unrolled[index + 1 :]), steps=1)))
 
     slopes = [(shifted(index, np.pi / 2) - shifted(index, -np.pi / 2)) / 2 for index in range(len(unrolled))]
     return [sum(slopes[index :: len(step)]) for index in range(len(step))]
@@ -53,7 +51,8 @@ def _fused(gates: Sequence[Rotation | Clifford]) -> list[Callable[[Tensor], Tens
         if len(waiting[-1].sites) > _BLOCK_QUBITS:
             passes.append(partial(apply_gate, gate=waiting.pop()))
             continue
-        block, passed_over = [], []
+        block: list[Rotation | Clifford] = []
+        passed_over: list[Rotation | Clifford] = []
         inside: set[int] = set()
         blocked: set[int] = set()
         while waiting and len(passed_over) < _LOOK_AHEAD:

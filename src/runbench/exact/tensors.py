@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from math import cos, sin, sqrt
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,7 +27,7 @@ _CLIFFORDS = {
 }
 
 
-def apply_matrix(tensor: Tensor, matrix: NDArray[np.generic], axes: Sequence[int]) -> Tensor:
+def apply_matrix(tensor: Tensor, matrix: NDArray[Any], axes: Sequence[int]) -> Tensor:
     gathered = np.moveaxis(tensor, axes, range(len(axes)))
     product: Tensor = matrix @ gathered.reshape(2 ** len(axes), -1)
     return np.moveaxis(product.reshape(gathered.shape), range(len(axes)), axes)

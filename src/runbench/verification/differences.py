@@ -6,15 +6,10 @@ from runbench_drivers.problem import Term
 
 
 def term_name(letters: str, sites: tuple[int, ...]) -> str:
-    return (
-        " ".join(f"{letter}{site}" for letter, site in zip(letters or "g" * len(sites), sites, strict=True))
-        or "I"
-    )
+    return " ".join(f"{letter}{site}" for letter, site in zip(letters or "g" * len(sites), sites, strict=True)) or "I"
 
 
-def first_difference(
-    got: Iterable[Term], expected: Iterable[Term], tolerance: float, same_strings: bool
-) -> str | None:
+def first_difference(got: Iterable[Term], expected: Iterable[Term], tolerance: float, same_strings: bool) -> str | None:
     """Unless `same_strings`, an absent term counts as zero."""
     found: dict[tuple[str, tuple[int, ...]], float] = {}
     for letters, sites, coefficient in got:

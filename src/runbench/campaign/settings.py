@@ -1,0 +1,107 @@
+"""Builds a campaign from a settings file with flags on top."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from runbench.campaign import harness_settings
+from runbench.campaign.options import Campaign, Sweep, listed
+from runbench.engines.spec import EngineSpec
+from runbench.errors import BadInput, BadOption, unknown
+from runbench.files import read_table
+from runbench_drivers.places import shipped
+
+_ALIASES = {"backends": "engines", "tags": "tag", "sweeps": "sweep"}
+_CAMPAIGN_KEYS = [key for key in Campaign.model_fields if key != "sweeps"]
+
+Table = dict[str, Any]
+
+
+def find_settings(name: Path) -> Path:
+    """A file, or the name of one that ships with runbench."""
+    ready = {path.stem: path for path in sorted(shipped("settings").glob("*.toml"))}
+    if name.is_file() or (name.exists() and name.stem not in ready):
+        return name
+    if name.parent in (Path(), Path("settings")) and name.stem in ready:
+        return ready[name.stem]
+    raise BadInput(f"there is no file {name}, and {unknown('shipped file', name.stem, ready)}")
+
+
+def normal_keys(table: Mapping[str, Any], path: Path) -> Table:
+    normal: Table = {}
+    for key, value in table.items():
+        name = key.strip().lower().replace("-", "_")
+        if (name := _ALIASES.get(name, name)) in normal:
+            raise BadInput(f"{path}: {name} is given twice")
+        normal[name] = value
+    return normal
+
+
+def build_campaign(file: Path | None, flags: Mapping[str, Any]) -> Campaign:
+    """`flags` holds only what was given. Its `command` replaces a file's only if that has a single sweep."""
+    sweep_flags = {key: value for key, value in flags.items() if key not in _CAMPAIGN_KEYS}
+    campaign_flags = {key: value for key, value in flags.items() if key in _CAMPAIGN_KEYS}
+    on_top = Sweep(**sweep_flags)
+    if file is None:
+        return Campaign(sweeps=[on_top], **campaign_flags)
+
+    path = find_settings(file)
+    top = normal_keys(read_table(path), path)
+    from_harness = harness_settings.recognise(top)
+    shared: Table = {}
+    try:
+        if from_harness:
+            tables = harness_settings.translate(top, on_top)
+        else:
+            tables, shared = _split(top, path)
+        if "command" not in flags:
+            shared.setdefault("name", path.stem)
+        sweeps = []
+        for table in tables:
+            own = Sweep(**table)
+            overrides = sweep_flags | {"set": own.set | on_top.set}
+            if len(tables) > 1 and "command" in table:
+                overrides["command"] = table["command"]
+            if from_harness and "sizes" in table:  # already taken from the flags, a sweep for each
+                overrides["sizes"] = table["sizes"]
+            sweeps.append(Sweep(**table | overrides))
+        return Campaign(sweeps=sweeps, **shared | campaign_flags)
+    except BadOption as error:
+        if error.option in campaign_flags:
+            raise
+        raise BadInput(f"{path}: {error.option}: {error.problem}") from None
+
+
+def _split(top: Table, path: Path) -> tuple[list[Table], Table]:
+    """Each sweep's keys over those at the top of the file, and the keys of the campaign as a whole."""
+    for key in top:
+        if key not in (known := [*Sweep.model_fields, *_CAMPAIGN_KEYS, "sweep"]):
+            raise BadInput(f"{path}: {unknown('key', key, known)}")
+    shared = {key: top.pop(key) for key in _CAMPAIGN_KEYS if key in top}
+    if isinstance(profile := shared.get("slurm"), str) and (path.parent / profile).exists():
+        shared["slurm"] = path.parent / profile
+    sweeps = top.pop("sweep", [{}])
+    sweeps = sweeps if isinstance(sweeps, list) else [sweeps]
+    if not all(isinstance(sweep, dict) for sweep in sweeps):
+        raise BadInput(f"{path}: write each sweep under its own [[sweep]] heading")
+    tables = []
+    for sweep in (normal_keys(sweep, path) for sweep in sweeps):
+        if misplaced := sweep.keys() & set(_CAMPAIGN_KEYS):
+            raise BadInput(f"{path}: {min(misplaced)} holds for the whole campaign; put it above the first [[sweep]]")
+        changes = [Sweep(set=table.get("set", {})).set for table in (top, sweep)]
+        tables.append(_beside(top | sweep | {"set": changes[0] | changes[1]}, path.parent))
+    return tables, shared
+
+
+def _beside(table: Table, folder: Path) -> Table:
+    """Inputs that a file names are found from that file's folder."""
+    if isinstance(circuit := table.get("circuit"), str):
+        table["circuit"] = folder / Path(circuit).expanduser()
+    if isinstance(observable := table.get("observable"), str) and os.path.isfile(folder / observable):  # noqa: PTH113
+        table["observable"] = folder / observable
+    if table.get("engines"):
+        table["engines"] = [str(EngineSpec.parse(str(text), folder)) for text in listed(table["engines"])]
+    return table

@@ -1,0 +1,136 @@
+"""Finds engines: built in, in a user's file, or behind another package's entry point."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+from functools import cached_property
+from importlib.metadata import entry_points
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+
+from runbench.engines import releases
+from runbench.engines.engine import Engine
+from runbench.engines.spec import EngineSpec
+from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
+from runbench.execution.launcher import worker_command
+from runbench.execution.machine import usable_memory
+from runbench.execution.supervisor import STARTUP_LIMIT_S, Limits, Outcome, run_to_end
+from runbench_drivers.describe import declaration, installation
+from runbench_drivers.engines import BUILT_IN
+from runbench_drivers.imports import drivers_in
+
+ENTRY_POINTS = "runbench.engines"
+
+
+class Catalog:
+    """`may_install`: make a pinned release's environment when it is missing.
+    `probe_gpus`: off where engines are only planned, as on a login node.
+    """
+
+    def __init__(self, may_install: bool = False, probe_gpus: bool = True) -> None:
+        self.may_install, self.probe_gpus = may_install, probe_gpus
+        self._variants: dict[tuple[str, str | None], list[Engine]] = {}
+
+    @cached_property
+    def _plug_ins(self) -> dict[str, str]:
+        return {point.name.lower(): point.value for point in entry_points(group=ENTRY_POINTS)}
+
+    def names(self) -> list[str]:
+        return list(dict.fromkeys([*BUILT_IN, *self._plug_ins]))
+
+    def everything(self) -> list[Engine]:
+        """Each engine's default variant."""
+        engines = []
+        for name in self.names():
+            try:
+                engines.append(self.find(EngineSpec(name=name)))
+            except BadInput as error:
+                warnings.warn(f"the plug-in {name} is left out ({error})", RunbenchWarning, stacklevel=2)
+        return engines
+
+    def choose(self, names: Sequence[str]) -> list[Engine]:
+        """Every variant of the named engines, or of all, unless a name picks one."""
+        specs = [EngineSpec.parse(name) for name in names] or [EngineSpec(name=e.spec.name) for e in self.everything()]
+        found = [engine for spec in specs for engine in ([self.find(spec)] if spec.variant else self.variants(spec))]
+        return list({engine.spec: engine for engine in found}.values())
+
+    def find(self, spec: EngineSpec, stepped: bool = False) -> Engine:
+        """With no variant named: the first, or if `stepped` the first that reports every step."""
+        variants = self.variants(spec)
+        if spec.variant is None:
+            return next((engine for engine in variants if engine.stepped or not stepped), variants[0])
+        by_name = {engine.variant.lower(): engine for engine in variants if engine.variant}
+        if spec.variant.lower() not in by_name:
+            raise BadOption("engines", unknown(f"{variants[0].name} variant", spec.variant, by_name))
+        return by_name[spec.variant.lower()]
+
+    def variants(self, spec: EngineSpec) -> list[Engine]:
+        if (spec.name, spec.pin) not in self._variants:
+            self._variants[spec.name, spec.pin] = self._describe(spec)
+        return self._variants[spec.name, spec.pin]
+
+    def _describe(self, spec: EngineSpec) -> list[Engine]:
+        source, python = self._source(spec), sys.executable
+        if spec.release:
+            installed = self.variants(spec.model_copy(update={"pin": None}))
+            if self.may_install:
+                releases.prepare(installed[0], spec.release)
+            if not (prepared := releases.interpreter(installed[0], spec.release)):
+                cause = {"missing": f"{spec} is not set up", "install": f"runbench setup --engines {spec}"}
+                unbuilt = cause | {"version": spec.release, "build_hash": None}
+                return [
+                    engine.model_copy(update=unbuilt | {"spec": engine.spec.model_copy(update={"pin": spec.pin})})
+                    for engine in installed
+                ]
+            python = prepared
+        elif spec.pin:
+            python = spec.pin
+            if not (Path(python).is_file() and os.access(python, os.X_OK)):
+                raise BadOption("engines", f"{python} is neither a version nor a Python interpreter")
+
+        if spec.name in BUILT_IN and not spec.pin:  # these import their engine only when they run
+            drivers = [declaration(driver) | installation(driver) for driver in drivers_in(source)]
+        else:
+            outcome = _ask(python, {"task": "describe", "source": source})
+            if not (drivers := outcome.result.get("drivers", [])):
+                cause_ = outcome.detail or "it defines no subclass of runbench_drivers.Driver with a name"
+                raise BadOption("engines", f"cannot load {spec.name}: {cause_}")
+        try:
+            engines = [
+                Engine(spec=spec.model_copy(update={"variant": each["variant"]}), source=source, python=python, **each)
+                for each in drivers
+            ]
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise BadOption("engines", f"{spec.name} declares a bad {first['loc'][0]}: {first['msg']}") from None
+        if len({engine.variant for engine in engines}) < len(engines):
+            raise BadOption("engines", f"{spec.name} defines several drivers; give each its own `variant`")
+        return [self._probed(engine) for engine in engines]
+
+    def _probed(self, engine: Engine) -> Engine:
+        """A GPU library imports happily where there is no GPU."""
+        if engine.missing or not (engine.gpu and self.probe_gpus):
+            return engine
+        outcome = _ask(engine.python, {"task": "probe", "source": engine.source, "variant": engine.variant})
+        return engine.model_copy(update={"missing": outcome.detail, "install": None})
+
+    def _source(self, spec: EngineSpec) -> str:
+        if spec.name in BUILT_IN:
+            return f"runbench_drivers.engines.{spec.name}"
+        if spec.is_file:
+            if not Path(spec.name).is_file():
+                raise BadOption("engines", f"there is no file {spec.name}")
+            return spec.name
+        if spec.name not in self._plug_ins:
+            hint = "; pauli-prop is named 'qiskit' here" if spec.name.replace("_", "-") == "pauli-prop" else ""
+            raise BadOption("engines", unknown("engine", spec.name, self.names()) + hint)
+        return self._plug_ins[spec.name]
+
+
+def _ask(python: str, job: dict[str, Any]) -> Outcome:
+    return run_to_end(worker_command(python), job, Limits(STARTUP_LIMIT_S, usable_memory()))

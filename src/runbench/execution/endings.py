@@ -1,0 +1,41 @@
+"""Says why a worker died."""
+
+from __future__ import annotations
+
+import os
+import re
+import signal
+from pathlib import Path
+
+from runbench.records.schema import Status
+
+_TAIL_BYTES = 2000
+_REFUSED_ALLOCATION = re.compile(r"memory allocation of \d+ bytes failed|std::bad_alloc|OutOfMemoryError")
+_SECRET_NAME = re.compile(r"TOKEN|SECRET|PASSW|CREDENTIAL|KEY|AUTH|COOKIE|JWT|PROXY|INDEX_URL", re.IGNORECASE)
+
+
+def without_secrets(text: str) -> str:
+    """An engine may print its environment, and records get published."""
+    for name, value in os.environ.items():
+        if len(value) >= 6 and _SECRET_NAME.search(name):
+            text = text.replace(value, f"<{name}>")
+    return text.encode(errors="replace").decode()
+
+
+def log_tail(log: Path) -> str:
+    with log.open("rb") as file:
+        file.seek(max(0, log.stat().st_size - 8 * _TAIL_BYTES))
+        return without_secrets(file.read().decode(errors="replace"))[-_TAIL_BYTES:].strip()
+
+
+def explain_death(exit_code: int | None, tail: str) -> tuple[Status, str]:
+    if refusal := _REFUSED_ALLOCATION.search(tail):
+        return "out_of_memory", f"an allocation was refused ({refusal[0]})"
+    if exit_code is None or exit_code == -signal.SIGKILL:
+        cause = "the worker was killed from outside; if the machine ran out of memory, lower --memory-limit"
+    elif exit_code < 0:
+        name = signal.Signals(-exit_code).name if -exit_code in list(signal.Signals) else f"signal {-exit_code}"
+        cause = f"the worker died of {name}"
+    else:
+        cause = f"the worker exited with status {exit_code} before it had finished"
+    return "crashed", f"{cause}; its log ends: {tail.splitlines()[-1][-200:]}" if tail else cause

@@ -1,0 +1,99 @@
+"""The cores and memory that are ours to use, and what a record says about the machine."""
+
+from __future__ import annotations
+
+import os
+import platform
+import socket
+import subprocess
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import groupby
+from pathlib import Path
+
+import psutil
+
+from runbench.errors import BadInput
+from runbench.execution.device import gpu_name
+from runbench.records.schema import Machine
+from runbench.units import MIB
+from runbench_drivers.cores import physical_cores
+
+MEMORY_SHARE = 0.75  # the default limit
+MOST_MEMORY_SHARE = 0.95  # beyond this the kernel or SLURM would strike first, and kill runbench too
+_SLURM_IDS = ("job_id", "array_job_id", "array_task_id", "job_partition", "restart_count")
+
+Core = tuple[int, ...]
+
+
+def usable_cores() -> list[Core]:
+    """The physical cores in the affinity mask, and no more than a SLURM allocation holds."""
+    if not hasattr(os, "sched_getaffinity"):
+        return [(core,) for core in range(psutil.cpu_count(logical=False) or 1)]
+    cores = physical_cores(os.sched_getaffinity(0))
+    if allocated := os.environ.get("SLURM_CPUS_ON_NODE"):
+        return cores[: max(1, int(allocated) // len(cores[0]))]
+    return cores
+
+
+def node_count() -> int:
+    return int(os.environ.get("SLURM_JOB_NUM_NODES", 1))
+
+
+def usable_memory() -> int:
+    """The least of the machine's, the control group's and the SLURM allocation's."""
+    if platform.system() == "Linux" and not Path("/proc/self/status").exists():
+        raise BadInput("/proc is not mounted, so memory can be neither measured nor limited; mount it and run again")
+    per_node = int(os.environ.get("SLURM_MEM_PER_NODE", 0))
+    per_cpu = int(os.environ.get("SLURM_MEM_PER_CPU", 0)) * int(os.environ.get("SLURM_CPUS_ON_NODE", 1))
+    return min(filter(None, (psutil.virtual_memory().total, (per_node or per_cpu) * MIB, *_cgroup_limits())))
+
+
+def _cgroup_limits() -> Iterator[int]:
+    membership = Path("/proc/self/cgroup")
+    for line in membership.read_text().splitlines() if membership.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        if controllers in ("", "memory"):
+            name = "memory.limit_in_bytes" if controllers else "memory.max"
+            for folder in (Path(group), *Path(group).parents):
+                limit = Path(f"/sys/fs/cgroup/{controllers}/{folder}/{name}")
+                if os.access(limit, os.R_OK) and (text := limit.read_text().strip()).isdigit():
+                    yield int(text)
+
+
+@cache
+def this_machine() -> Machine:
+    cpu, cores, gpu = _cpu_model(), psutil.cpu_count(logical=False) or os.cpu_count(), gpu_name()
+    slurm = {name: value for name in _SLURM_IDS if (value := os.environ.get(f"SLURM_{name.upper()}"))}
+    return Machine(
+        key=", ".join(filter(None, (cpu, f"{cores} cores", gpu))),
+        cpu=cpu,
+        cores=cores,
+        gpu=gpu,
+        memory_bytes=psutil.virtual_memory().total,
+        system=f"{platform.system()} {platform.release()} {platform.machine()}",
+        host=socket.gethostname(),
+        slurm=slurm or None,
+    )
+
+
+def _cpu_model() -> str:
+    if platform.system() == "Darwin":
+        return subprocess.check_output(["sysctl", "-n", "machdep.cpu.brand_string"], text=True).strip()
+    pairs = (line.partition(":") for line in Path("/proc/cpuinfo").read_text().splitlines())
+    info = {name.strip(): " ".join(value.split()) for name, _, value in pairs}
+    # Virtual machines give one bare name to several generations, so the numbers belong to the model.
+    numbers = "-".join(filter(None, map(info.get, ("cpu family", "model", "CPU implementer", "CPU part"))))
+    return f"{info.get('model name', platform.machine())} ({numbers})"
+
+
+def cpu_ranges(cpus: Iterable[int]) -> str:
+    runs = [[cpu for _, cpu in run] for _, run in groupby(enumerate(sorted(cpus)), lambda pair: pair[1] - pair[0])]
+    return ",".join(f"{run[0]}-{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+
+
+def busy_seconds(cpus: Iterable[int]) -> float:
+    """All the work that these CPUs have done since boot, a hypervisor's theft included."""
+    times = psutil.cpu_times(percpu=True)
+    kinds = ("user", "nice", "system", "steal")
+    return float(sum(getattr(times[cpu], kind, 0) for cpu in cpus if cpu < len(times) for kind in kinds))

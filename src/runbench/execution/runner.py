@@ -1,0 +1,186 @@
+"""The one run path: takes an agenda to a record per point, locally or in a SLURM task."""
+
+from __future__ import annotations
+
+import math
+import signal
+import time
+from collections import defaultdict, deque
+
+from runbench import units
+from runbench.exact.reference import exact_reference
+from runbench.execution import machine
+from runbench.execution.agenda import Item
+from runbench.execution.attempt import Attempt, Invocation, draft_record
+from runbench.execution.observer import Observer
+from runbench.execution.signals import deferred_signals
+from runbench.execution.supervisor import attend
+from runbench.problems.spec import ProblemSpec
+from runbench.records.schema import LIMITS, NOT_RUN, Record, Reference, Status
+from runbench.records.store import Store
+from runbench.verification import gate
+from runbench_drivers import Problem
+
+_SIGNAL_LAG_S = 1.0
+
+
+class Runner:
+    def __init__(self, store: Store, jobs: int, invocation: Invocation, observer: Observer) -> None:
+        self.store, self.jobs, self.invocation, self.observer = store, jobs, invocation, observer
+        self._records: dict[str, Record] = {}
+        self._references: dict[str, Reference | None] = {}
+        self._limits_hit: dict[object, dict[tuple[int, float], Record]] = defaultdict(dict)
+        self._built: tuple[ProblemSpec, Problem] | None = None
+        self._free_cores = machine.usable_cores()
+        self._running: list[Attempt] = []
+
+    def learn_limits(self, items: list[Item]) -> None:
+        for item in items:
+            if item.reused:
+                self._note_limit(item, item.reused)
+
+    def run(self, agenda: list[Item]) -> list[Record]:
+        self.observer.planned(agenda)
+        self.learn_limits(agenda)
+        for item in agenda:
+            self._find_reference(item)
+            if item.reused:
+                self._reuse(item, item.reused)
+            elif item.refusal:
+                self._decline(item, *item.refusal)
+        waiting = self._pass_gate([item for item in agenda if item.runs])
+        if self.jobs > 1:
+            waiting.sort(key=_expected_cost, reverse=True)
+        with deferred_signals() as signals:
+            try:
+                self._measure(deque(waiting), signals)
+            finally:
+                cause = f"by {signal.Signals(signals[0]).name}" if signals else "by an error"
+                for attempt in self._running:
+                    attempt.supervisor.stop("interrupted", f"runbench was stopped {cause}")
+                self._collect(signals)
+        return [self._records[item.point.id] for item in agenda if item.point.id in self._records]
+
+    def _problem(self, spec: ProblemSpec) -> Problem:
+        if self._built is None or self._built[0].hash != spec.hash:
+            self._built = spec, spec.build()
+        return self._built[1]
+
+    def _find_reference(self, item: Item) -> None:
+        point, spec = item.point, item.point.problem
+        if point.reference is not None:
+            self._references[spec.hash] = Reference(kind="given", values={spec.steps: point.reference})
+        elif point.command == "accuracy" and spec.hash not in self._references:
+            room = int(machine.MEMORY_SHARE * machine.usable_memory())
+            self._references[spec.hash] = exact_reference(self._problem(spec), room, self.observer.message)
+
+    def _reuse(self, item: Item, record: Record) -> None:
+        reference = self._references.get(item.point.problem.hash)
+        if reference and reference != record.reference:  # stored, so that the figure redraws anywhere
+            record = record.model_copy(update={"reference": reference})
+            self.store.append(record)
+        self._records[item.point.id] = record
+
+    def _pass_gate(self, items: list[Item]) -> list[Item]:
+        verdicts: dict[object, gate.Verdict] = {}
+        passed = []
+        for item in items:
+            point = item.point
+            own = [(point.operation, point.picture)] if gate.needs_own_check(point.operation, point.picture) else []
+            for task in [(None, "heisenberg"), *own]:
+                if (key := (point.engine, point.problem.family, *task)) not in verdicts:
+                    verdicts[key] = gate.check(item.engine, point.problem.family, *task)
+                if (verdict := verdicts[key]).status != "ok":
+                    record = self._draft(item, verdict.status, verdict.detail)
+                    record.gate = None if verdict.status == "unavailable" else "failed"
+                    record.log_tail = verdict.log_tail
+                    self._keep(item, record)
+                    break
+            else:
+                passed.append(item)
+        return passed
+
+    def _measure(self, waiting: deque[Item], signals: list[int]) -> None:
+        while (waiting or self._running) and not signals:
+            if waiting and (cause := self._cause_to_skip(waiting[0])):
+                self._decline(waiting.popleft(), "skipped", cause)
+            elif waiting and (cores := self._reserve_cores(waiting[0])):
+                self._start(waiting.popleft(), cores)
+            else:
+                attend([attempt.supervisor for attempt in self._running])
+                self._collect(signals)
+                self.store.claim.renew()
+
+    def _cause_to_skip(self, item: Item) -> str | None:
+        point = item.point
+        own = (point.problem.num_qubits, point.atol)
+        for (qubits, atol), record in self._limits_hit[point.chain].items() if point.skip_after_fail else ():
+            if qubits <= own[0] and atol >= own[1] and (qubits, atol) != own:
+                where = record.size if qubits < own[0] else f"atol {units.threshold(atol)}"
+                limit = "time" if record.status == "timeout" else "memory"
+                return f"it hit the {limit} limit at {where}; --no-skip-after-fail tries it anyway"
+        return None
+
+    def _reserve_cores(self, item: Item) -> list[machine.Core]:
+        needed = len(self._free_cores)
+        if self.jobs > 1:
+            needed = (item.threads or 1) * math.ceil(item.point.ranks / machine.node_count())
+        gpu_taken = item.engine.gpu and any(attempt.item.engine.gpu for attempt in self._running)
+        if len(self._running) >= self.jobs or needed > len(self._free_cores) or gpu_taken:
+            return []
+        cores, self._free_cores = self._free_cores[:needed], self._free_cores[needed:]
+        return cores
+
+    def _start(self, item: Item, cores: list[machine.Core]) -> None:
+        record = self._draft(item, "interrupted", None)
+        record.gate = "passed"
+        self.observer.started(item)
+        problem = self._problem(item.point.problem)
+        self._running.append(Attempt(item, record, problem, self.store.path, cores, self.observer.stepped))
+
+    def _collect(self, signals: list[int]) -> None:
+        for attempt in [attempt for attempt in self._running if attempt.supervisor.finished]:
+            self._running.remove(attempt)
+            self._free_cores = sorted([*self._free_cores, *attempt.cores])
+            if not attempt.supervisor.outcome.status:  # its journal failed, and the error is on its way up
+                continue
+            record = attempt.result()
+            if record.status == "crashed" and _was_told_to_stop(attempt, signals):
+                record.status, record.detail = "interrupted", "the job was cancelled while this point ran"
+            self._keep(attempt.item, record)
+            attempt.journal.discard()
+
+    def _draft(self, item: Item, status: Status, detail: str | None) -> Record:
+        record = draft_record(item, self.invocation, self.jobs, status, detail)
+        record.reference = self._references.get(item.point.problem.hash)
+        return record
+
+    def _decline(self, item: Item, status: Status, detail: str) -> None:
+        self._keep(item, self._draft(item, status, detail))
+
+    def _keep(self, item: Item, record: Record) -> None:
+        said_before = any((old.status, old.detail) == (record.status, record.detail) for old in item.earlier)
+        if not (record.status in NOT_RUN and said_before):
+            self.store.append(record)
+        self._records[item.point.id] = record
+        self._note_limit(item, record)
+        self.observer.finished(item, record)
+
+    def _note_limit(self, item: Item, record: Record) -> None:
+        if record.status in LIMITS:
+            self._limits_hit[item.point.chain].setdefault((record.num_qubits, item.point.atol), record)
+
+
+def _expected_cost(item: Item) -> float:
+    point = item.point
+    tightness = 1 / math.sqrt(point.atol or 1e-12)
+    return item.engine.relative_cost * point.problem.num_qubits * point.problem.steps * tightness / (item.threads or 1)
+
+
+def _was_told_to_stop(attempt: Attempt, signals: list[int]) -> bool:
+    """SLURM signals every process of a job, and the worker may die before runbench hears of it."""
+    if attempt.supervisor.outcome.exit_code == -signal.SIGTERM or attempt.item.point.ranks > 1:
+        deadline = time.monotonic() + _SIGNAL_LAG_S
+        while not signals and time.monotonic() < deadline:
+            time.sleep(0.01)
+    return bool(signals)
