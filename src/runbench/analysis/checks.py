@@ -1,0 +1,166 @@
+"""Cross-checks: what a careful referee would ask about these records."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from runbench import units
+from runbench.analysis.cells import Cell
+from runbench.analysis.grouping import describe, group, ladder_key, problem_key, size_name, study_key, work_key
+
+_PLATEAU = 1.001
+_SERIAL_BUSY_CORES = 1.15
+_LOADED_CORES = 0.3
+_NOISY_RANGE = 0.2
+_SHORTEST_JUDGED_S = 0.25  # below this, ticks and scheduling blur both busy cores and spread
+_MOST_NAMED = 3
+
+
+def same_value(one: float, other: float) -> bool:
+    return abs(one - other) <= 1e-9 + 1e-7 * max(abs(one), abs(other))
+
+
+def cross_checks(cells: Sequence[Cell]) -> list[str]:
+    finished = [cell for cell in cells if cell.complete]
+    checks = (_disagreement, _rule_mismatch, _energy_mismatch, _idle_threads, _plateau, _noise)
+    return list(dict.fromkeys([*(found for check in checks for found in check(finished)), *conditions_of(cells)]))
+
+
+def _some(names: Sequence[str]) -> str:
+    names = list(dict.fromkeys(names))
+    return "; ".join(names[:_MOST_NAMED]) + (f"; and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")
+
+
+def _where(cell: Cell) -> str:
+    return f"{cell.series.name} at {size_name(cell.example)}"
+
+
+def _disagreement(cells: list[Cell]) -> Iterator[str]:
+    comparable = [cell for cell in cells if cell.value is not None and not cell.example.pare]
+    for study in group(comparable, lambda cell: (study_key(cell.example), cell.example.picture)).values():
+        gaps = []
+        for size in group(study, lambda cell: cell.example.size).values():
+            races = [
+                race
+                for race in group(size, lambda c: c.example.atol or 0).values()
+                if len({c.series for c in race}) > 1
+            ]
+            if races:
+                race = sorted(min(races, key=lambda race: race[0].example.atol or 0), key=lambda cell: cell.value or 0)
+                low, high = race[0], race[-1]
+                if not same_value(low.value or 0, high.value or 0):
+                    gap = f"{(high.value or 0) - (low.value or 0):.1e}"
+                    gaps.append(f"{gap} at {size_name(low.example)} ({low.series.name}, {high.series.name})")
+                else:
+                    gaps.append(f"none at {size_name(low.example)}")
+        if gaps:
+            subject = describe(study[0].example, size=False, atol=False, task=False)
+            agree = all(gap.startswith("none") for gap in gaps)
+            advice = "" if agree else " Equal thresholds are not equal accuracy: rank engines with `runbench accuracy`."
+            yield f"Largest disagreement in final value on {subject}: {'; '.join(gaps)}.{advice}"
+
+
+def _rule_mismatch(cells: list[Cell]) -> Iterator[str]:
+    ruled = [cell for cell in cells if cell.terms and not (cell.example.rule or "undeclared").startswith("undeclared")]
+    found = []
+    for peers in group(ruled, lambda cell: (work_key(cell.example), cell.example.rule)).values():
+        fewest, most = min(peers, key=lambda cell: cell.terms or 0), max(peers, key=lambda cell: cell.terms or 0)
+        if fewest.terms != most.terms:
+            found.append(f"{_where(most)} has {most.terms:,} and {fewest.series.name} {fewest.terms:,}")
+    if found:
+        yield (
+            f"Term counts differ between engines that claim the same rule: {_some(found)}. Clifford angles leave "
+            "dead terms in some engines; otherwise they are doing different work, so run `runbench verify`."
+        )
+
+
+def _energy_mismatch(cells: list[Cell]) -> Iterator[str]:
+    timed = [cell for cell in cells if cell.example.operation and not cell.example.pare and cell.value is not None]
+    found = []
+    for peers in group(
+        timed, lambda c: (study_key(c.example), c.example.size, c.example.atol, c.example.picture, c.series)
+    ).values():
+        values = {cell.example.operation: cell.value or 0.0 for cell in peers}
+        if "propagate" in values:
+            found += [
+                f"{_where(peers[0])} gives {value:.10g} by {operation} and {values['propagate']:.10g} by propagate"
+                for operation, value in values.items()
+                if not same_value(value, values["propagate"])
+            ]
+    if found:
+        yield f"Operations disagree: {_some(found)}. A threshold may cut a graph differently; check with --atol 0."
+
+
+def _idle_threads(cells: list[Cell]) -> Iterator[str]:
+    asked = [cell for cell in cells if cell.example.threaded is False and (cell.example.threads_requested or 1) > 1]
+    if names := [cell.series.name for cell in asked if not cell.series.gpu]:
+        yield (
+            f"Serial, though given several threads: {_some(names)}. "
+            "Such runs are recorded as one thread; compare per core too."
+        )
+    idle = [
+        f"{_where(cell)} kept {cell.busy_cores:.1f} of {cell.threads} busy"
+        for cell in cells
+        if (cell.threads or 1) > 1 and cell.busy_cores and cell.seconds > _SHORTEST_JUDGED_S
+        if cell.busy_cores < _SERIAL_BUSY_CORES * cell.example.ranks and not cell.series.gpu
+    ]
+    if idle:
+        yield f"Ran serially despite several threads: {_some(idle)}. Check the affinity mask, or quote one thread."
+
+
+def _plateau(cells: list[Cell]) -> Iterator[str]:
+    for ladder in group(cells, lambda cell: ladder_key(cell.example)).values():
+        for members in group(ladder, lambda cell: cell.series).values():
+            rungs = list({cell.example.num_qubits: cell for cell in members if cell.terms}.values())
+            flat = [(a.terms or 0) / _PLATEAU < (b.terms or 0) < (a.terms or 0) * _PLATEAU for a, b in pairwise(rungs)]
+            if flat and flat[-1]:
+                start = rungs[max((index + 1 for index, still in enumerate(flat) if not still), default=0)]
+                yield (
+                    f"The term count has stopped growing with size from {size_name(start.example)} on "
+                    f"({describe(start.example, size=False)}): larger sizes only add idle qubits. "
+                    "Raise --steps to measure a harder problem."
+                )
+                break
+
+
+def _noise(cells: list[Cell]) -> Iterator[str]:
+    loaded = [
+        f"{_where(cell)} ({others:.1f} cores)"
+        for cell in cells
+        if (others := max(record.machine.other_busy_cores or 0 for record in cell.records)) > _LOADED_CORES
+    ]
+    if loaded:
+        yield (
+            f"The machine was loaded with other work during {_some(loaded)}. "
+            "Run again on a quiet machine, to a new --output."
+        )
+    noisy = [
+        f"{_where(cell)} ({(time.high - time.low) / time.median:.0%})"
+        for cell in cells
+        if (time := cell.time)
+        and time.median > _SHORTEST_JUDGED_S
+        and time.high - time.low > _NOISY_RANGE * time.median
+    ]
+    if noisy:
+        yield f"Noisy timings, by the range of the repeats: {_some(noisy)}. Raise --repeats, or use a quieter machine."
+
+
+def conditions_of(cells: Sequence[Cell]) -> Iterator[str]:
+    """How the measuring itself limits a comparison. Figures carry these too."""
+    measured = [cell for cell in cells if cell.last_step]
+    for series in sorted({cell.series for cell in measured if cell.series.fault}):
+        yield f"† {series.name.removesuffix(' †')} has a known driver fault: {series.fault}."
+    if jobs := max((cell.example.machine.jobs for cell in measured), default=1) - 1:
+        yield f"Up to {units.plural(jobs + 1, 'point')} shared the machine (--jobs), which can slow them."
+    if sampled := [cell.series.name for cell in measured if not cell.memory_exact]:
+        yield f"Memory was sampled, not exact, for {_some(sampled)}; peaks may be missed."
+    if any(cell.series.gpu for cell in measured) and not all(cell.series.gpu for cell in measured):
+        yield "GPU engines ran on different hardware from the rest."
+    machines = sorted({cell.example.machine.key for cell in cells if not cell.series.gpu})
+    if any(
+        len({c.example.machine.key for c in peers if not c.series.gpu}) > 1
+        for peers in group(measured, lambda c: problem_key(c.example)).values()
+    ):
+        listing = "; ".join(f"{number} is {key}" for number, key in enumerate(machines, start=1))
+        yield f"Times from different machines do not compare: machine {listing}."

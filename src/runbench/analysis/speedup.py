@@ -1,0 +1,53 @@
+"""Times relative to a baseline engine."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from runbench.analysis.cells import Cell, Spread
+from runbench.analysis.grouping import group, work_key
+from runbench.analysis.series import Series
+
+
+@dataclass(frozen=True)
+class Ratio:
+    cell: Cell
+    step: int  # the deepest that both engines finished
+    partial: bool
+    slowdown: Spread  # the cell's time over the baseline's
+
+
+def ratio(cell: Cell, baseline: Cell) -> Ratio | None:
+    step = max(set(cell.step_numbers) & set(baseline.step_numbers), default=0)
+    own, base = cell.time_through(step), baseline.time_through(step)
+    if not own or not base:
+        return None
+    slowdown = Spread(own.median / base.median, own.low / base.high, own.high / base.low)
+    return Ratio(cell, step, not (cell.complete and baseline.complete), slowdown)
+
+
+def ratios(cells: Sequence[Cell], baseline: Series) -> list[Ratio]:
+    """`cells` holds one thread count per series."""
+    bases = {work_key(cell.example): cell for cell in cells if cell.series == baseline}
+    pairs = [(cell, bases.get(work_key(cell.example))) for cell in cells if cell.series != baseline]
+    return [found for cell, base in pairs if base and (found := ratio(cell, base))]
+
+
+def quickest(cells: Sequence[Cell]) -> Series | None:
+    """Of the series with no known fault: the one that finishes the largest size, in the least time."""
+    by_series = group((cell for cell in cells if cell.time and not cell.series.fault), lambda cell: cell.series)
+
+    def standing(series: Series) -> tuple[float, ...]:
+        finished = [cell for cell in by_series[series] if cell.complete]
+        best = max(finished or by_series[series], key=lambda cell: cell.example.num_qubits)
+        return not finished, -best.example.num_qubits, -best.last_step, best.time.median if best.time else math.inf
+
+    return min(by_series, key=standing, default=None)
+
+
+def core_seconds(cell: Cell) -> float | None:
+    """By measured busy cores; for records that have none, by the threads given."""
+    cores = cell.busy_cores or cell.threads
+    return cell.seconds * cores if cores and cell.complete and not cell.series.gpu else None

@@ -1,0 +1,52 @@
+"""Everything that a report says, before it takes a format."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from runbench.analysis.accuracy import Assessment, assessments
+from runbench.analysis.cells import Cell, make_cells
+from runbench.analysis.checks import cross_checks
+from runbench.records.schema import Record
+from runbench.reports import prose, tables
+from runbench.reports.table import Table
+
+
+@dataclass(frozen=True)
+class Document:
+    cells: list[Cell]
+    assessments: list[Assessment]
+    answers: list[str]
+    tables: list[Table]
+    failures: list[Table]
+    caveats: list[str]
+    methods: str
+    provenance: Table
+    commands: list[str]
+
+
+def commands_of(cells: Sequence[Cell]) -> list[str]:
+    records = sorted((record for cell in cells for record in cell.records), key=lambda record: record.started_utc or "")
+    return list(dict.fromkeys(record.command_line for record in records if record.command_line))
+
+
+def make_document(records: Sequence[Record], target_error: float | None = None) -> Document:
+    cells = make_cells(records)
+    assessed = assessments(cells, target_error)
+    return Document(
+        cells=cells,
+        assessments=assessed,
+        answers=prose.answers(cells, assessed),
+        tables=[
+            *tables.result_tables(cells, tables.errors_of(assessed)),
+            *tables.side_by_side(cells),
+            *tables.thread_tables(cells),
+            *map(tables.accuracy_table, assessed),
+        ],
+        failures=tables.failure_tables(cells),
+        caveats=[*cross_checks(cells), *prose.caveats(cells)],
+        methods=prose.methods(cells),
+        provenance=tables.provenance_table(cells),
+        commands=commands_of(cells),
+    )

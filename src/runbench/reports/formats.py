@@ -1,0 +1,30 @@
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from runbench.errors import BadOption, unknown
+from runbench.records.schema import Record
+from runbench.reports import bmf, data, latex, markdown, terminal
+from runbench.reports.document import make_document
+
+FORMATS = ("table", "md", "latex", "html", "json", "csv", "parquet", "bmf")
+BY_SUFFIX = {".txt": "table", ".tex": "latex", **{f".{form}": form for form in FORMATS}}
+
+
+def render(records: Sequence[Record], form: str, target_error: float | None = None, width: int | None = None) -> bytes:
+    if form not in FORMATS:
+        raise BadOption("format", unknown("format", form, FORMATS))
+    if form == "parquet":
+        return data.as_parquet(records)
+    if form == "csv":
+        return data.as_csv(records).encode()
+    document = make_document(records, target_error)
+    if form == "html":
+        from runbench.reports import html
+
+        return html.render(document, records, target_error).encode()
+    if form == "bmf":
+        return bmf.as_bmf(document.cells).encode()
+    if form == "table":
+        return terminal.render(document, width).encode()
+    return {"md": markdown.render, "latex": latex.render, "json": data.as_json}[form](document).encode()

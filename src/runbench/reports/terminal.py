@@ -1,0 +1,59 @@
+"""Tables on a terminal. Plain text, not Rich's tables, which take seconds over thousands of rows."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Iterable
+
+from rich.cells import cell_len
+
+from runbench.reports.document import Document
+from runbench.reports.table import Table, printable, text
+
+_FIRST_TO_GO = ("Per core", "Process peak", "Value", "Busy", "Baseline", "Ratio", "Threads")
+_GAP = "  "
+
+
+def table(source: Table, width: int | None) -> str:
+    """With a `width`, lesser columns are left out, since a number that is cut or wrapped misleads."""
+    cells = [
+        [printable(column) for column in source.columns],
+        *([printable(text(e)) for e in row] for row in source.rows),
+    ]
+    widths = [max(cell_len(row[index]) for row in cells) for index in range(len(source.columns))]
+    shown, numeric, hidden = list(range(len(widths))), source.numeric, []
+    for column in _FIRST_TO_GO:
+        if width and column in source.columns and sum(widths[i] + len(_GAP) for i in shown) - len(_GAP) > width:
+            shown.remove(source.columns.index(column))
+            hidden.append(column.lower())
+
+    def line(row: list[str]) -> str:
+        pads = [" " * (widths[index] - cell_len(row[index])) for index in shown]
+        return _GAP.join(
+            pad + row[i] if numeric[i] else row[i] + pad for i, pad in zip(shown, pads, strict=True)
+        ).rstrip()
+
+    rule = _GAP.join("─" * widths[index] for index in shown)[:width]
+    footer = [f"(A wider terminal also shows: {', '.join(hidden)}.)"] if hidden else []
+    return "\n".join([printable(source.title), line(cells[0]), rule, *map(line, cells[1:]), *footer])
+
+
+def bullets(heading: str, items: Iterable[str], width: int | None) -> str:
+    lines = [
+        textwrap.fill(printable(item), width, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
+        if width
+        else f"- {printable(item)}"
+        for item in items
+    ]
+    return "\n".join([heading, *lines]) if lines else ""
+
+
+def render(document: Document, width: int | None = None) -> str:
+    failures = [": ".join(map(text, row)) for failed in document.failures for row in failed.rows]
+    sections = [
+        *(table(each, width) for each in document.tables),
+        bullets("Did not finish", failures, width),
+        bullets("Checks", document.caveats, width),
+        bullets("Answer", document.answers, width),
+    ]
+    return "\n\n".join(filter(None, sections)) + "\n"
