@@ -28,9 +28,7 @@ def measure(kind: type[CuPauliProp], problem: Problem, atol: float) -> tuple[flo
     cupy.get_default_memory_pool().free_all_blocks()
     cupy.cuda.runtime.deviceSynchronize()
     cupy.cuda.runtime.memPoolTrimTo(kind.pool, 0)
-    cupy.cuda.set_allocator(
-        cupy.get_default_memory_pool().malloc if kind is PlainLoop else cupy.cuda.malloc_async
-    )
+    cupy.cuda.set_allocator(cupy.get_default_memory_pool().malloc if kind is PlainLoop else cupy.cuda.malloc_async)
     driver = kind(problem, Settings(atol, None, "weight", threads=1, memory_limit=0))
     driver.build()
     driver.warm_up()
@@ -62,14 +60,11 @@ def main() -> None:
     for size in options.sizes:
         problem = specify("tfim", size, options.steps).build()
         pairs = [
-            [measure(kind, problem, options.atol) for kind in (CuPauliProp, PlainLoop)]
-            for _ in range(options.repeats)
+            [measure(kind, problem, options.atol) for kind in (CuPauliProp, PlainLoop)] for _ in range(options.repeats)
         ]
         (_, terms, value), (_, plain_terms, plain_value) = pairs[0]
         if terms != plain_terms or not math.isclose(value, plain_value, abs_tol=1e-9):
-            sys.exit(
-                f"size {size}: {terms} terms and {value}, against the plain {plain_terms} and {plain_value}"
-            )
+            sys.exit(f"size {size}: {terms} terms and {value}, against the plain {plain_terms} and {plain_value}")
         ours, plain = (median(seconds for seconds, _, _ in runs) for runs in zip(*pairs, strict=True))
         print(f"{size:>6} {terms:>12,} {ours:>10.3f} {plain:>10.3f} {plain / ours:>13.2f}", flush=True)
 

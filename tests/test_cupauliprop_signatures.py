@@ -52,9 +52,7 @@ class Recorder:
         assert paulis.shape == (len(coeffs), api.get_num_packed_integers_per_pauli_string(width))
         assert (paulis.dtype, coeffs.dtype) == ("uint64", "float64")
         buffer = create_autospec(Expansion, instance=True)
-        buffer.configure_mock(
-            capacity=len(coeffs), num_terms=len(OBSERVABLE), num_qubits=width, dtype="float64"
-        )
+        buffer.configure_mock(capacity=len(coeffs), num_terms=len(OBSERVABLE), num_qubits=width, dtype="float64")
         buffer.populate_from.side_effect = lambda terms: Expansion._flatten_terms(buffer, terms)
         buffer.trace_with_zero_state.return_value = (0.5, 1.0)
 

@@ -34,7 +34,7 @@ def duration(seconds: float | None) -> str:
         return UNKNOWN
     if seconds >= 7200:
         return f"{significant(seconds / 3600)} h"
-    return f"{significant(seconds)} s" if seconds >= 0.1 else f"{significant(seconds * 1000)} ms"
+    return f"{significant(seconds)} s" if seconds >= 0.1 or not seconds else f"{significant(seconds * 1000)} ms"
 
 
 def threshold(value: float) -> str:

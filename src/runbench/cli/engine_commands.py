@@ -1,0 +1,81 @@
+"""The commands about engines themselves."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from runbench.cli.parsing import option, positive, split
+from runbench.cli.streams import emit, say, terminal_width
+from runbench.errors import BadOption
+
+Engines = Annotated[
+    list[str] | None,
+    option("NAME[:VARIANT][@VERSION], or a driver's file.", "--engines", "--backends", metavar="ENGINE..."),
+]
+AsJson = Annotated[bool, option("Print JSON.", "--json")]
+
+
+def verify(
+    engines: Engines = None,
+    save: Annotated[Path | None, option("Store golden baselines in this folder.", metavar="DIR")] = None,
+    against: Annotated[Path | None, option("Hold the engines to the baselines in this folder.", metavar="DIR")] = None,
+    tol: Annotated[
+        float, option("For --against: how far a coefficient may move. Default: 1e-10.", metavar="X")
+    ] = 1e-10,
+    as_json: AsJson = False,
+) -> None:
+    """Check engines against exact results, or against golden baselines."""
+    import json
+
+    from runbench.engines.catalog import Catalog
+    from runbench.reports import terminal
+    from runbench.reports.table import Table
+    from runbench.verification.suite import run_checks
+
+    positive("tol", tol or None)
+    if save and against:
+        raise BadOption("save", "it cannot go with --against")
+    results = [
+        {
+            "engine": str(engine),
+            "version": engine.version,
+            "check": check,
+            "status": verdict.status,
+            "detail": verdict.detail,
+        }
+        for engine, check, verdict in run_checks(
+            Catalog(may_install=True).choose(split(engines)), save, against, tol, bool(engines)
+        )
+    ]
+    table = Table.of("Verification", ({name.capitalize(): entry for name, entry in row.items()} for row in results))
+    emit((json.dumps(results) if as_json else terminal.table(table, None)) + "\n")
+    raise typer.Exit(int(any(row["status"] != "ok" for row in results)))
+
+
+def engines(engines: Engines = None, as_json: AsJson = False) -> None:
+    """List what runs here, what each engine can do, and how to get the rest."""
+    from runbench.engines.catalog import Catalog
+    from runbench.reports.engine_list import render
+
+    emit(render(Catalog().choose(split(engines)), as_json, terminal_width()))
+
+
+def setup(
+    engines: Engines = None,
+    julia_project: Annotated[
+        Path | None, option("Use your own, already resolved Julia project for one engine.", metavar="DIR")
+    ] = None,
+) -> None:
+    """Install Julia engines and pinned versions ahead of time, for nodes with no network."""
+    from runbench.engines.preparation import prepare
+
+    raise typer.Exit(0 if prepare(split(engines), julia_project, say) else 1)
+
+
+EXAMPLES: dict[Callable[..., None], str] = {
+    verify: "verify --engines monoprop path/to/driver.py",
+    engines: "engines",
+    setup: "setup --engines juliapp monoprop@0.9.0",
+}

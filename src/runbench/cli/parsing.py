@@ -1,0 +1,73 @@
+"""Lets a list option take several values after one flag, and commands share options."""
+
+from __future__ import annotations
+
+import inspect
+import os
+from collections.abc import Callable
+from typing import Any
+
+import typer
+from typer.core import TyperCommand
+
+_RESULT_SUFFIXES = (".jsonl", ".json", ".toml")
+
+
+class ListCommand(TyperCommand):
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        list_flags = {flag for option in self.params if getattr(option, "multiple", False) for flag in option.opts}
+        takes_files = any(parameter.param_type_name == "argument" for parameter in self.params)
+        expanded: list[str] = []
+        flag = None
+        for position, argument in enumerate(args):
+            if argument == "--":
+                expanded += args[position:]
+                break
+            if _is_flag(argument):
+                flag = name if (name := argument.partition("=")[0]) in list_flags else None
+            elif flag and expanded[-1] != flag:
+                if takes_files and (argument.endswith(_RESULT_SUFFIXES) or os.path.isdir(argument)):  # noqa: PTH112
+                    flag = None
+                else:
+                    expanded.append(flag)
+            expanded.append(argument)
+        return super().parse_args(ctx, expanded)
+
+
+def _is_flag(argument: str) -> bool:
+    return argument.startswith("-") and not argument[1:2].isdigit()
+
+
+def option(help: str, *flags: str, metavar: str | None = None) -> Any:
+    return typer.Option(*flags, help=help, metavar=metavar, show_default=False)
+
+
+def with_options_of(*sources: Callable[..., None]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """The command receives the options that `sources` declare through its `**` parameter."""
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        declared = [
+            each for function in (command, *sources) for each in inspect.signature(function).parameters.values()
+        ]
+        parameters = [each.replace(kind=each.KEYWORD_ONLY) for each in declared if each.kind != each.VAR_KEYWORD]
+        command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+        command.__annotations__ = {each.name: each.annotation for each in parameters}
+        return command
+
+    return decorate
+
+
+def given(options: dict[str, Any]) -> dict[str, Any]:
+    """Only what the user typed, so that defaults and settings files show through."""
+    return {name: value for name, value in options.items() if value is not None and value != []}
+
+
+def split(values: list[str] | None) -> list[str]:
+    return [part.strip() for value in values or () for part in value.split(",") if part.strip()]
+
+
+def positive(name: str, amount: float | None) -> None:
+    from runbench.errors import BadOption
+
+    if amount is not None and not 0 < amount < float("inf"):
+        raise BadOption(name, f"it must be a finite number above 0, not {amount}")

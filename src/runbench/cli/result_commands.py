@@ -1,0 +1,174 @@
+"""The commands that read records. They need no engine."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from runbench.cli.parsing import given, option, positive, split, with_options_of
+from runbench.cli.streams import emit, say, terminal_width
+from runbench.errors import BadInput, BadOption, unknown
+
+if TYPE_CHECKING:
+    from runbench.records.schema import Record
+
+Many = list[str] | None
+Files = Annotated[list[Path], typer.Argument(help="Result files or folders.", metavar="FILE...")]
+TargetError = Annotated[float | None, option("The error to reach. Default: as recorded, or 1e-3.", metavar="X")]
+AsJson = Annotated[bool, option("Print JSON.", "--json")]
+
+
+def _filters(
+    engines: Annotated[
+        Many, option("Only these engines or labels.", "--engines", "--engine", "--backends", metavar="ENGINE...")
+    ] = None,
+    model: Annotated[Many, option("Only these models.", metavar="NAME...")] = None,
+    sizes: Annotated[Many, option("Only these sizes.", "--sizes", "--size", metavar="SIZE...")] = None,
+    tag: Annotated[Many, option("Only records with one of these tags.", metavar="TAG...")] = None,
+) -> None: ...
+
+
+def _load(files: list[Path], filters: dict[str, Any]) -> "list[Record]":
+    from runbench import api
+
+    return api.load(*files, **{name: split(values) for name, values in filters.items()})
+
+
+@with_options_of(_filters)
+def plot(
+    kind: Annotated[
+        str, typer.Argument(help="scaling, speedup, depth, accuracy, threads, headline or all.", metavar="KIND")
+    ],
+    files: Files,
+    output_dir: Annotated[Path, option("Default: results/local/figures.", "--output-dir", "-o", metavar="DIR")] = Path(
+        "results/local/figures"
+    ),
+    formats: Annotated[Many, option("Of pdf, svg, png. Default: pdf png.", "--format", metavar="FORMAT...")] = None,
+    width: Annotated[str | None, option("one or two columns of a paper. Default: two.", metavar="COLUMNS")] = None,
+    style: Annotated[str | None, option("A Matplotlib style's name or file.", metavar="STYLE")] = None,
+    baseline: Annotated[str | None, option("For speedup. Default: the quickest engine.", metavar="ENGINE")] = None,
+    memory_key: Annotated[
+        str | None, option("peak_rss_MB, or working_set_MB for host plus device.", metavar="KEY")
+    ] = None,
+    target_error: TargetError = None,
+    **filters: Any,
+) -> None:
+    """Draw figures from records."""
+    from runbench import api
+
+    positive("target_error", target_error)
+    options = {
+        "width": width,
+        "style": style,
+        "baseline": baseline,
+        "memory_key": memory_key,
+        "target_error": target_error,
+    }
+    chosen = tuple(form.lower() for form in split(formats)) or None
+    paths = api.save_figures(kind.lower(), _load(files, filters), output_dir, **given(options | {"formats": chosen}))
+    if not paths:
+        raise BadInput("these records support no figure; `runbench report` shows them as a table")
+    emit("".join(f"{path}\n" for path in paths))
+
+
+@with_options_of(_filters)
+def report(
+    files: Files,
+    form: Annotated[
+        str | None,
+        option(
+            "table, md, latex, html, json, csv, parquet or bmf. Default: by -o's suffix.", "--format", metavar="FORMAT"
+        ),
+    ] = None,
+    output: Annotated[Path | None, option("Default: standard output.", "--output", "-o", metavar="FILE")] = None,
+    target_error: TargetError = None,
+    **filters: Any,
+) -> None:
+    """Tables, caveats and methods from records."""
+    from runbench import api
+    from runbench.records.reading import holds_results
+    from runbench.reports.formats import BY_SUFFIX
+
+    positive("target_error", target_error)
+    form = form.lower() if form else BY_SUFFIX.get(output.suffix.lower() if output else "", "table")
+    if output and holds_results(output):
+        raise BadOption("output", f"{output} holds results, which are never overwritten")
+    if form == "parquet" and not output and terminal_width():
+        raise BadOption("output", "Parquet is binary, so name a file")
+    content = api.report(_load(files, filters), form, target_error, None if output else terminal_width())
+    if output:
+        output.parent.mkdir(parents=True, exist_ok=True)
+        output.write_bytes(content)
+        say(f"Report: {output}")
+    else:
+        emit(content)
+
+
+@with_options_of(_filters)
+def compare(
+    files: Annotated[
+        list[Path],
+        typer.Argument(
+            help="The baseline's results, then the candidate's; or one file with both.", metavar="FILE [FILE]"
+        ),
+    ],
+    baseline: Annotated[str | None, option("The baseline's engine or label.", metavar="ENGINE")] = None,
+    candidate: Annotated[str | None, option("The candidate's engine or label.", metavar="ENGINE")] = None,
+    max_ratio: Annotated[float, option("The slow-down that is tolerated. Default: 1.05.", metavar="X")] = 1.05,
+    strict: Annotated[bool, option("Five or more pairs, and each median ratio at most 1.00.", "--strict")] = False,
+    form: Annotated[str, option("table, md or json.", "--format", metavar="FORMAT")] = "table",
+    as_json: AsJson = False,
+    **filters: Any,
+) -> None:
+    """Say whether a candidate regressed from a baseline."""
+    from runbench import api
+    from runbench.records.selection import one_engine
+    from runbench.reports.verdict import render
+
+    positive("max_ratio", max_ratio)
+    if (form := form.lower()) not in (forms := ("table", "md", "json")):
+        raise BadOption("format", unknown("format", form, forms))
+    if len(files) > 2 or (len(files) == 1 and not (baseline and candidate)):
+        raise BadInput("give two result files, or one with both --baseline and --candidate")
+    before, after = (
+        one_engine(_load([file], filters), name, side) if name else _load([file], filters)
+        for file, name, side in ((files[0], baseline, "baseline"), (files[-1], candidate, "candidate"))
+    )
+    comparison = api.compare(before, after, max_ratio, strict)
+    emit(render(comparison, "json" if as_json else form))
+    raise typer.Exit(int(comparison.verdict != "pass"))
+
+
+def status(
+    path: Annotated[Path, typer.Argument(help="A result file, or a --slurm output folder.")], as_json: AsJson = False
+) -> None:
+    """Show done, running, queued, failed and lost points."""
+    import json
+    from dataclasses import asdict
+
+    from runbench.reports import terminal
+    from runbench.reports.table import Table
+    from runbench.status import STATES, campaign_status
+
+    points = sorted(campaign_status(path), key=lambda point: STATES.index(point.state))
+    counts = {state: sum(point.state == state for point in points) for state in STATES}
+    if as_json:
+        emit(json.dumps({"counts": counts, "points": [asdict(point) for point in points]}) + "\n")
+        return
+    rows = [
+        {"State": p.state, "Point": p.point, "Record": p.status, "Cause": p.detail} for p in points if p.status != "ok"
+    ]
+    if rows:
+        emit(f"{terminal.table(Table.of('Points that are not ok', rows), None)}\n\n")
+    emit(", ".join(f"{count} {state}" for state, count in counts.items()) + "\n")
+    if counts["lost"] or counts["missing"]:
+        say("The same command again runs the lost and missing points.")
+
+
+EXAMPLES: dict[Callable[..., None], str] = {
+    status: "status results/local/scaling-tfim.jsonl",
+    plot: "plot all results/local/scaling-tfim.jsonl --format pdf svg --width one",
+    report: "report results/local/scaling-tfim.jsonl -o report.html",
+    compare: "compare versions.jsonl --baseline monoprop@0.9.0 --candidate monoprop",
+}

@@ -1,0 +1,140 @@
+"""The commands that build a campaign and run it. Values stay text here; `campaign.options` validates them."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from runbench.cli.parsing import given, option, with_options_of
+
+One = str | None
+Many = list[str] | None
+
+
+def _shared(
+    model: Annotated[One, option("tfim, hubbard, kicked-ising or random.", metavar="NAME")] = None,
+    sizes: Annotated[Many, option("Such as 6 8 12x4.", metavar="SIZE...")] = None,
+    steps: Annotated[One, option("Trotter steps, or repetitions of a circuit.", metavar="N")] = None,
+    atol: Annotated[Many, option("Coefficient thresholds; 0 turns truncation off.", metavar="X...")] = None,
+    cutoff: Annotated[One, option("Pauli weight, unpaired modes or length; or 'none'.", metavar="N")] = None,
+    set: Annotated[Many, option("Model parameters, such as dt=0.1.", metavar="KEY=VALUE...")] = None,
+    observable: Annotated[One, option("Such as '0.7*X1 Y5 - 0.4*Y6', or a file of terms.", metavar="TEXT")] = None,
+    initial_state: Annotated[One, option("A bit per qubit, qubit 0 first; or 'X0 X3'.", metavar="STATE")] = None,
+    circuit: Annotated[Path | None, option("An OpenQASM 2, OpenQASM 3 or QPY file.", metavar="FILE")] = None,
+    engines: Annotated[
+        Many,
+        option(
+            "NAME[:VARIANT][@VERSION], or a driver's file. Default: all that fit.",
+            "--engines",
+            "--backends",
+            metavar="ENGINE...",
+        ),
+    ] = None,
+    threads: Annotated[
+        Many, option("Counts to sweep, or ENGINE=N. Default: every physical core.", metavar="N...")
+    ] = None,
+    ranks: Annotated[Many, option("MPI ranks.", metavar="N...")] = None,
+    timeout: Annotated[One, option("For each point, after warm-up. Default: 300.", metavar="SECONDS")] = None,
+    memory_limit: Annotated[One, option("Such as 8G. Default: three quarters of the total.", metavar="SIZE")] = None,
+    repeats: Annotated[One, option("Interleaved repeats of each point. Default: 1.", metavar="N")] = None,
+    jobs: Annotated[One, option("Points side by side on separate cores. Default: 1.", metavar="N")] = None,
+    skip_after_fail: Annotated[
+        bool | None, option("Skip harder points once an engine hits a limit. Default: on.")
+    ] = None,
+    retry: Annotated[bool | None, option("Run failed points again.", "--retry")] = None,
+    tag: Annotated[Many, option("Tags to filter records by.", metavar="TAG...")] = None,
+    note: Annotated[One, option("Stored in each record.", metavar="TEXT")] = None,
+    label: Annotated[One, option("Names this configuration in tables and figures.", metavar="NAME")] = None,
+    output: Annotated[
+        Path | None,
+        option("A JSONL file; with --slurm a folder. Default: in results/local/.", "--output", "-o", metavar="PATH"),
+    ] = None,
+    slurm: Annotated[Path | None, option("Submit to a cluster, as this profile says.", metavar="PROFILE")] = None,
+    quick: Annotated[bool | None, option("Shrink the defaults to under a minute.", "--quick")] = None,
+    plot: Annotated[bool | None, option("Draw figures beside the output. Default: on.")] = None,
+    dry_run: Annotated[bool, option("Show the plan and run nothing.", "--dry-run")] = False,
+    as_json: Annotated[bool, option("Print JSON instead of tables.", "--json")] = False,
+) -> None: ...
+
+
+def _settings(
+    settings: Annotated[Path | None, option("A campaign file; flags override it.", metavar="FILE")] = None,
+) -> None: ...
+
+
+def _accuracy(
+    target_error: Annotated[One, option("The error to reach. Default: 1e-3.", metavar="X")] = None,
+    reference: Annotated[One, option("The true value after the last step.", metavar="VALUE")] = None,
+) -> None: ...
+
+
+def _ops(
+    operations: Annotated[Many, option("Of build_graph, propagate, energy, gradient.", metavar="NAME...")] = None,
+    picture: Annotated[Many, option("heisenberg or schrodinger. Default: both for random.", metavar="NAME...")] = None,
+    pare: Annotated[One, option("Also time the functionals pared at this threshold.", metavar="X")] = None,
+) -> None: ...
+
+
+def _start(dry_run: bool, as_json: bool, settings: Path | None, **flags: Any) -> None:
+    from runbench.campaign.settings import build_campaign
+    from runbench.cli.campaigning import carry_out
+
+    raise typer.Exit(carry_out(build_campaign(settings, given(flags)), dry_run, as_json))
+
+
+@with_options_of(_settings, _shared)
+def scaling(**flags: Any) -> None:
+    """Time and memory over a ladder of sizes."""
+    _start(command="scaling", **flags)
+
+
+@with_options_of(_settings, _shared)
+def depth(**flags: Any) -> None:
+    """Time, memory, terms and value step by step, at one size."""
+    _start(command="depth", **flags)
+
+
+@with_options_of(_accuracy, _settings, _shared)
+def accuracy(**flags: Any) -> None:
+    """Error against time, and the time to reach a target error."""
+    _start(command="accuracy", **flags)
+
+
+@with_options_of(_ops, _settings, _shared)
+def ops(**flags: Any) -> None:
+    """Time build_graph, propagate, energy and gradient."""
+    _start(command="ops", **flags)
+
+
+@with_options_of(_shared, _accuracy, _ops)
+def run(
+    file: Annotated[Path, typer.Argument(help="A campaign file, or a shipped campaign's name.")], **flags: Any
+) -> None:
+    """Run a campaign file, with any flags on top."""
+    _start(settings=file, **flags)
+
+
+def slurm_task(folder: Path, node_class: str, index: int) -> None:
+    """Run one array task. Batch scripts call this."""
+    from runbench.cli.campaigning import run_slurm_task
+
+    raise typer.Exit(run_slurm_task(folder, node_class, index))
+
+
+def slurm_merge(folder: Path) -> None:
+    """Merge and plot what the tasks wrote. Batch scripts call this."""
+    from runbench.cli.campaigning import merge_slurm_tasks
+
+    merge_slurm_tasks(folder)
+
+
+EXAMPLES: dict[Callable[..., None], str] = {
+    scaling: "scaling --sizes 4 6 --steps 10 --engines monoprop qiskit --repeats 3",
+    depth: "depth --model hubbard --sizes 10 --steps 8",
+    accuracy: "accuracy --sizes 4 --steps 12 --target-error 1e-3",
+    ops: "ops --quick --pare 1e-6 --label main",
+    run: "run study-hubbard --steps 5",
+    slurm_task: "",
+    slurm_merge: "",
+}
