@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import re
 import textwrap
 import warnings
 from collections.abc import Sequence
@@ -42,11 +43,13 @@ class Canvas:
         self.axes: list[Axes] = [self.figure.add_subplot(rows, columns, index + 1) for index in range(panels)]
         self.labels: list[Label] = []
         self.notes: list[str] = []
+        self._named: set[str] = set()
         self._entries: dict[str, dict[str, Any]] = {}
 
     def wrap(self, words: str, inches: float, scale: float = 1.0) -> str:
         points = matplotlib.rcParams["font.size"] * scale
-        lines = textwrap.wrap(words, int(inches * 72 / (points * _CHARACTER_WIDTH)), break_on_hyphens=False)
+        tied = re.sub(r"(threshold|cutoff) ", "\\1\N{NO-BREAK SPACE}", words)
+        lines = textwrap.wrap(tied, int(inches * 72 / (points * _CHARACTER_WIDTH)), break_on_hyphens=False)
         return "\n".join(map(literal, lines))
 
     def explain(self, words: str, **style: Any) -> None:
@@ -55,10 +58,14 @@ class Canvas:
     def explain_hollow(self, words: str) -> None:
         self.explain(words, color=GREY, marker="o", markerfacecolor="white", linestyle="none")
 
-    def name_series(self, cells: Sequence[Cell], threads: bool = True) -> None:
+    def name_series(self, cells: Sequence[Cell], threads: bool = True, panel: str = "") -> None:
+        """`panel` tells a series from its namesake in an earlier panel that had another thread count."""
         for series, members in sorted(group(cells, lambda cell: cell.series).items()):
             count = members[0].threads
             shown = f", {units.plural(count, 'thread')}" if threads and count and not series.gpu else ""
+            if series.name + shown not in self._entries and series.name in self._named:
+                shown += f" ({panel})"
+            self._named.add(series.name)
             if any(cell.last_step or cell.status == "timeout" for cell in members):
                 self.explain(series.name + shown, **look(series))
 

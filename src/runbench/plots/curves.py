@@ -28,7 +28,7 @@ def curve(
     medians, lows, highs = ([spread[part] / unit for _, spread in known] for part in range(3))
     every = max(1, len(xs) // 10)
     # Staggered, so that curves that coincide can still be told apart.
-    marked = None if bars else list(range(len(xs) - 1 - series.position % every, -1, -every))
+    marked = None if bars else [*range(series.position % every, len(xs) - 1, every), len(xs) - 1]
     axes.plot(xs, medians, markevery=marked, **style)
     if lows != highs and bars:
         axes.vlines(xs, lows, highs, color=style["color"], linewidth=0.8)
@@ -108,7 +108,7 @@ def log_axis(axes: Axes, label: str, which: str = "y") -> None:
     low, high = axis.get_view_interval()
     decades = math.log10(high / low)
     if decades < (2.5 if which == "y" else 1.7):
-        axis.set_major_locator(LogLocator(subs=(1, 2, 3, 5) if decades < 1 else (1, 2, 5)))
+        axis.set_major_locator(LogLocator(subs=(1, 1.5, 2, 3, 4, 5, 7) if decades < 0.8 else (1, 2, 5)))
     if decades < 1.7 or (low > 5e-4 and high < 2e5):
         axis.set_major_formatter(FuncFormatter(lambda tick, _: f"{tick:,.0f}" if tick >= 1000 else f"{tick:g}"))
     elif decades < 2.5:

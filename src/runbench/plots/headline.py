@@ -46,7 +46,7 @@ def draw_headline(pauli: list[Cell], majorana: list[Cell], options: FigureOption
     for family, cells, axes in (("Pauli", pauli, canvas.axes[0]), ("Majorana", majorana, canvas.axes[-1])):
         if not cells:
             continue
-        canvas.name_series(cells)
+        canvas.name_series(cells, panel=family)
         numbers += tables.result_tables(cells, {})
         if cells is pauli:
             ladder(canvas, axes, cells, lambda cell: cell.time, time_bound)

@@ -16,8 +16,8 @@ class TransverseFieldIsing(Model):
     ladder = ("6", "8", "10", "12", "14", "16", "18")
     single_size = "12"
     accuracy_size = "4"
-    quick_ladder = ("3", "4", "6")
-    quick_steps = 10
+    quick_ladder = ("4", "6", "8")
+    quick_steps = 12
 
     def __init__(self, size: str, parameters: Parameters) -> None:
         super().__init__(size, parameters)

@@ -1,0 +1,77 @@
+"""What runbench adds to the bare engines. Usage: python benchmarks/overhead.py [ladder] [points] [drivers]"""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+from statistics import median
+
+from timing import FOLDER, campaign, in_turns, show, wall
+
+from runbench.engines.catalog import Catalog
+from runbench.problems.spec import specify
+from runbench_drivers import Settings
+
+SIZES, ENGINES = ("6", "8", "10"), ("monoprop", "ppvm", "qiskit")
+LADDER = ("scaling", "--sizes", *SIZES, "--steps", 15, "--engines", *ENGINES, "--threads", 1)
+ONE_MONOPROP = ("--engines", "monoprop", "--threads", 1)
+DRIVER_CASES = (("tfim", "7x5", 14, 1e-6), ("tfim", "5x4", 7, 1e-6), ("hubbard", "14", 9, 1e-8))
+
+
+def bare(engine, model, size, steps, atol):
+    spec, path = specify(model, size, steps), FOLDER / f"{model}-{size}-{steps}.json"
+    path.write_text(json.dumps(spec.build()))
+    settings = json.dumps(Settings(atol, None, spec.cutoff_kind, 1, 8 * 2**30))
+    return [sys.executable, str(Path(__file__).with_name("bare.py").absolute()), engine, str(path), settings]
+
+
+def stepping(record):
+    return sum(step["wall_s"] for step in record["steps"])
+
+
+def ladder():
+    commands = [bare(engine, "tfim", size, 15, 1e-6) for size in SIZES for engine in ENGINES]
+    plain, one, two = in_turns(
+        3, lambda: sum(map(wall, commands)), lambda: campaign(*LADDER)[0], lambda: campaign(*LADDER, "--jobs", 2)[0]
+    )
+    show("Ladder over the bare engines", f"{one:.1f} s / {plain:.1f} s = {one / plain:.3f}", "at most 1.05")
+    show("Ladder with one job over two", f"{one:.1f} s / {two:.1f} s = {one / two:.2f}", "at least 1.7")
+
+
+def points():
+    def trivial(count):
+        return campaign("scaling", "--sizes", *(f"{n}x1" for n in range(2, 2 + count)), "--steps", 1, *ONE_MONOPROP)
+
+    few, many = in_turns(5, lambda: trivial(1)[0], lambda: trivial(21)[0])
+    show("Each further trivial monoprop point", f"{(many - few) / 20:.3f} s", "at most 0.16 s")
+
+    def outside_steps(steps):
+        seconds, (record,) = campaign("depth", "--sizes", "2x1", "--steps", steps, *ONE_MONOPROP)
+        return seconds - stepping(record)
+
+    few, many = in_turns(5, lambda: outside_steps(10), lambda: outside_steps(2010))
+    show("Harness cost per step", f"{(many - few) / 2:.2f} ms", "at most 1.2 ms")
+    baseline = campaign("depth", "--sizes", 6, "--steps", 1, *ONE_MONOPROP)[1][0]["baseline_rss_bytes"]
+    show("monoprop's resident size before step 1", f"{baseline / 2**20:.1f} MiB", "at most 40 MiB")
+
+
+def drivers():
+    for model, size, steps, atol in DRIVER_CASES:
+        for engine in Catalog().choose([]):
+            if engine.missing or specify(model, size).family not in engine.families:
+                continue
+            command, pairs = bare(str(engine), model, size, steps, atol), []
+            flags = ("--model", model, "--sizes", size, "--steps", steps, "--atol", atol, "--cutoff", "none")
+            for _ in range(9):
+                (record,) = campaign("depth", *flags, "--engines", engine, "--threads", 1)[1]
+                pairs.append((stepping(record), float(subprocess.check_output(command))))
+            ratio, seconds = median(ours / plain for ours, plain in pairs), median(plain for _, plain in pairs)
+            what = f"Reported over bare: {engine}, {model} {size}, {steps} steps"
+            show(what, f"{ratio:.3f} of {seconds:.3f} s", "at most 1.02")
+
+
+if __name__ == "__main__":
+    campaign("scaling", "--sizes", 2, "--steps", 1)  # the correctness gate runs once and is then cached
+    for part in (ladder, points, drivers):
+        if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
+            part()
