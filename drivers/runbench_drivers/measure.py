@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+import gc
 import math
 from collections.abc import Callable, Iterator
 from time import perf_counter, process_time
 from typing import Any
 
 from runbench_drivers.driver import Driver
-from runbench_drivers.memory import MemoryWindow, release_garbage, resident_bytes
+from runbench_drivers.memory import MemoryWindow, resident_bytes, trim_heap
 from runbench_drivers.ranks import World
 
 Event = dict[str, Any]
@@ -25,6 +26,7 @@ class Measurement:
         self.memory = MemoryWindow()
         self.gradient: list[float] | None = None
         self._calls = 1
+        self._history: list[tuple[int, int]] = []  # terms and resident bytes after each step
 
     def prepare(self) -> None:
         """Do the work that the operation presupposes."""
@@ -73,7 +75,16 @@ class Measurement:
 
     def _settle(self) -> None:
         self.driver.settle()
-        release_garbage()
+        gc.collect()
+        if not self._heap_will_be_reused():
+            trim_heap()
+
+    def _heap_will_be_reused(self) -> bool:
+        """While memory grows in step with the operator, trimmed pages would only be faulted back in on the clock."""
+        if len(self._history) < 2:
+            return False
+        (terms_before, bytes_before), (terms, resident) = self._history[-2:]
+        return terms > terms_before and resident * terms_before <= 1.5 * terms * bytes_before
 
     def _window(self, step: int, work: Callable[[], None], read: Callable[[], float] | None) -> Event:
         self._settle()
@@ -91,6 +102,7 @@ class Measurement:
 
         own = (end - start, cpu_end - cpu_start, peak, self.memory.process_peak())
         held = (int(self.driver.count_terms()), self.driver.native_bytes())
+        self._history.append((held[0], resident_bytes() or 0))
         walls, cpus, peaks, process_peaks, terms, natives = zip(*self.world.gather(own + held), strict=True)
         return {
             "step": step,

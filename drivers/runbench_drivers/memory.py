@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ctypes
-import gc
 from pathlib import Path
 
 _STATUS = Path("/proc/self/status")
@@ -22,8 +21,7 @@ def resident_bytes() -> int | None:
     return _status_bytes(b"VmRSS:")
 
 
-def release_garbage() -> None:
-    gc.collect()
+def trim_heap() -> None:
     if _trim_heap:
         _trim_heap(0)
 

@@ -101,6 +101,7 @@ def main(job_path: str) -> None:
         sys.stdout.flush()
         sys.stderr.flush()
         print(json.dumps(event), file=pipe, flush=True)
+        os.sched_yield()  # the kernel tends to wake the supervisor on this core; let it run before the clock does
 
     worker = Worker(json.loads(Path(job_path).read_bytes()))
     try:
