@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import io
 import re
-from contextlib import redirect_stderr
+from contextlib import redirect_stderr, suppress
 from pathlib import Path
 from typing import Any
 
 from runbench.errors import BadOption
 from runbench.files import read_bytes, read_text
 from runbench.limits import MAX_QUBITS
+from runbench.problems.plain_qasm3 import as_qasm2
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
 _REGISTER_WIDTH = re.compile(r"\b(?:[qc]reg\s+\w+|qubit|bit)\s*\[\s*(\d+)\s*\]")
@@ -51,8 +52,17 @@ def _from_qpy(path: Path) -> list[Any]:
 def _from_qasm(text: str, code: str, folder: Path) -> Any:
     from qiskit import qasm2, qasm3
 
-    if not re.search(r"OPENQASM\s+2|qelib1\.inc", code):
-        return qasm3.loads(text)
+    if re.search(r"OPENQASM\s+2|qelib1\.inc", code):
+        return _from_qasm2(text, code, folder)
+    if (plain := as_qasm2(code)) is not None:
+        with suppress(qasm2.QASM2ParseError):  # it uses more of OpenQASM 3, or has a mistake to be told in its terms
+            return _from_qasm2(plain, plain, folder)
+    return qasm3.loads(text)
+
+
+def _from_qasm2(text: str, code: str, folder: Path) -> Any:
+    from qiskit import qasm2
+
     # Qiskit's built-in versions would silently replace a gate that the file defines under the same name.
     defined = set(re.findall(r"\bgate\s+(\w+)", code))
     built_in = [gate for gate in qasm2.LEGACY_CUSTOM_INSTRUCTIONS if gate.name not in defined]
