@@ -74,7 +74,7 @@ class Canvas:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
             self._lay_out(notes)
-            place_labels(self.labels)
+            place_labels(self.labels, self._renderer)
         return Sheet(name, self.title, " ".join([caption, *notes]), self.figure, tables, cells, self.options)
 
     def _lay_out(self, notes: list[str]) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from matplotlib.axes import Axes
+from matplotlib.backend_bases import RendererBase
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 
@@ -23,7 +24,7 @@ class Label(NamedTuple):
     colour: str
 
 
-def place_labels(labels: Sequence[Label]) -> None:
+def place_labels(labels: Sequence[Label], renderer: RendererBase) -> None:
     taken: dict[Axes, list[Bbox]] = {}
     for axes, x, y, words, colour in labels:
         if axes not in taken:
@@ -44,7 +45,7 @@ def place_labels(labels: Sequence[Label]) -> None:
                 if distance > _DISTANCES[0]
                 else None,
             )
-            note.update_positions(None)  # type: ignore[arg-type]
+            note.update_positions(renderer)
             box = Text.get_window_extent(note).padded(0.5)
             if frame.contains(*box.p0) and frame.contains(*box.p1) and not box.count_overlaps(taken[axes]):
                 taken[axes].append(box)

@@ -56,8 +56,9 @@ class Store:
                 record.detail = "runbench was killed while this point ran"
                 self.append(record)
             journal.unlink()
-        for job in self.folder.glob("*.job"):
-            job.unlink()
+        for leftover in [*self.folder.glob("*.job"), *self.folder.glob("*.log")]:
+            if leftover.suffix == ".job" or not leftover.stat().st_size:
+                leftover.unlink()
 
     def close(self) -> None:
         self.claim.release()

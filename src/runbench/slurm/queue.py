@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 import subprocess
+import warnings
 from collections.abc import Iterable
 
-from runbench.errors import BadInput
+from runbench.errors import BadInput, RunbenchWarning
 from runbench.slurm.manifest import Manifest
 
 
-def live_tasks(manifests: Iterable[Manifest]) -> dict[tuple[str, int], str]:
+def _live_tasks(manifests: Iterable[Manifest], must_know: bool) -> dict[tuple[str, int], str]:
     """The state of each task that is in the queue, by job name and array index."""
     names = {manifest.job_name(node_class) for manifest in manifests for node_class in manifest.tasks}
     if not names:
@@ -22,16 +23,18 @@ def live_tasks(manifests: Iterable[Manifest]) -> dict[tuple[str, int], str]:
     except FileNotFoundError:
         return {}
     except subprocess.CalledProcessError as error:
-        raise BadInput(
-            f"squeue failed, so it is not known what is still queued: {' '.join(error.stderr.split())}"
-        ) from None
+        doubt = f"squeue failed, so it is not known what is still queued: {' '.join(error.stderr.split())}"
+        if must_know:
+            raise BadInput(doubt) from None
+        warnings.warn(doubt, RunbenchWarning, stacklevel=2)
+        return {}
     rows = [line.split() for line in listing.splitlines()]
     return {(name, int(index)): state for name, index, state in rows if index.isdigit()}
 
 
-def queued_points(manifests: list[Manifest]) -> dict[str, str]:
+def queued_points(manifests: list[Manifest], must_know: bool = False) -> dict[str, str]:
     """The state of the task that holds each point."""
-    live = live_tasks(manifests)
+    live = _live_tasks(manifests, must_know)
     return {
         point: state
         for manifest in manifests

@@ -42,7 +42,7 @@ def submit(campaign: Campaign, invocation: Invocation, dry_run: bool) -> Submiss
     if not dry_run and not shutil.which("sbatch"):
         raise BadOption("slurm", "there is no sbatch here; run this on a login node, or add --dry-run")
     # The queue comes first: a task that ends between the two looks is then seen in one of them.
-    queued = queued_points([read_manifest(folder) for folder in submissions(output)])
+    queued = queued_points([read_manifest(folder) for folder in submissions(output)], must_know=not dry_run)
     agendas = _agendas(campaign, profile, Catalog(may_install=not dry_run, probe_gpus=False), output)
     pending = {name: _unfinished(agenda) for name, agenda in agendas.items()}
     tasks = {

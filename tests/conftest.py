@@ -1,0 +1,38 @@
+import os
+import re
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from helpers import ROOT
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def own_cache(tmp_path_factory):
+    """A cache of the tests' own, which still finds Julia engines that were set up."""
+    from runbench_drivers.places import cache_folder
+
+    folder = tmp_path_factory.mktemp("cache")
+    if (cache_folder() / "julia").exists():
+        (folder / "julia").symlink_to(cache_folder() / "julia")
+    os.environ["RUNBENCH_CACHE"] = str(folder)
+    for name in [name for name in os.environ if name.startswith("SLURM_") or name.endswith("_NUM_THREADS")]:
+        del os.environ[name]
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def toy(tmp_path_factory):
+    """The path of engines/toy.py, beside the example engine as the manual prints it."""
+    folder = tmp_path_factory.mktemp("engines")
+    example = re.search(r"```python\n(.*?)```", (ROOT / "docs/adding-an-engine.md").read_text(), re.DOTALL)[1]
+    (folder / "dictionary_engine.py").write_text(example)
+    return shutil.copy(ROOT / "tests/engines/toy.py", folder)

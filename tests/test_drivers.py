@@ -1,0 +1,82 @@
+"""The conformance suite: every driver on its real engine. One that is absent is skipped, never stood in for."""
+
+import pytest
+
+from helpers import installed
+from runbench.exact.operator import exact_terms
+from runbench.exact.state_vector import exact_values
+from runbench.verification import gate
+from runbench.verification.differences import first_difference
+from runbench.verification.probes import asymmetric_problem
+from runbench_drivers import Group, Problem, Rotation, Term
+from runbench_drivers.engines import BUILT_IN
+from runbench_drivers.imports import drivers_in
+
+DRIVERS = {
+    ":".join(filter(None, (name, driver.variant))): driver
+    for name in BUILT_IN
+    for driver in drivers_in(f"runbench_drivers.engines.{name}")
+}
+CASES = [(name, family) for name, driver in DRIVERS.items() for family in driver.families]
+
+
+def spread_out(problem, places, width):
+    def moved(item):
+        if isinstance(item, Group):
+            return Group(tuple(map(moved, item.parts)))
+        return item._replace(sites=tuple(places[site] for site in item.sites))
+
+    return problem._replace(
+        num_qubits=width,
+        gates=tuple(map(moved, problem.gates)),
+        observable=tuple(map(moved, problem.observable)),
+        occupied=tuple(places[site] for site in problem.occupied),
+    )
+
+
+def finished(engine, problem, **settings):
+    outcome = gate.propagate(engine, problem, **settings)
+    assert outcome.status == "ok", (outcome.detail, outcome.log_tail)
+    return outcome
+
+
+@pytest.mark.parametrize(("name", "family"), CASES)
+def test_every_term_matches_the_exact_operator(name, family):
+    engine, problem = installed(name), asymmetric_problem(family, seed=7)
+    outcome = finished(engine, problem)
+    assert outcome.steps[-1]["value"] == pytest.approx(list(exact_values(problem))[-1], abs=1e-10)
+    if engine.stepped:
+        terms = gate.exported_terms(outcome)
+        assert first_difference(terms, exact_terms(problem), 1e-10, same_strings=False) is None
+        assert outcome.steps[-1]["terms"] == len(terms)
+
+
+@pytest.mark.parametrize("name", [name for name, family in CASES if family == "pauli" and DRIVERS[name].stepped])
+def test_strings_that_span_several_machine_words_are_merged(name):
+    small, places = asymmetric_problem("pauli", seed=3), (2, 31, 40, 64, 129)
+    exact = spread_out(small._replace(observable=tuple(exact_terms(small))), places, 131).observable
+    outcome = finished(installed(name), spread_out(small, places, 131))
+    assert first_difference(gate.exported_terms(outcome), exact, 1e-10, same_strings=False) is None
+    assert outcome.steps[-1]["value"] == pytest.approx(list(exact_values(small))[-1], abs=1e-10)
+
+
+@pytest.mark.parametrize("name", [name for name, driver in DRIVERS.items() if "weight" in driver.cutoffs])
+def test_a_weight_cutoff_keeps_weight_two_and_drops_weight_three(name):
+    gates = (Rotation("ZZ", (0, 2), 0.3), Rotation("ZZ", (0, 1), 0.4))
+    problem = Problem("pauli", 3, gates, 1, (Term("X", (0,), 1.0),))
+    assert finished(installed(name), problem, atol=1e-9, cutoff=("weight", 2)).steps[-1]["terms"] == 3
+
+
+@pytest.mark.parametrize(("name", "family"), CASES)
+def test_a_threshold_above_every_branch_is_survived(name, family):
+    problem = asymmetric_problem(family)
+    problem = problem._replace(observable=problem.observable[1:])
+    assert finished(installed(name), problem, atol=0.9).steps[-1]["terms"] <= 3
+
+
+@pytest.mark.parametrize("picture", ["heisenberg", "schrodinger"])
+@pytest.mark.parametrize("operation", ["build_graph", "propagate", "energy", "gradient"])
+def test_monoprops_operations_match_the_state_vector_and_parameter_shift(operation, picture):
+    verdict = gate.check(installed("monoprop"), "majorana", operation, picture, use_cache=False)
+    assert verdict.status == "ok", verdict.detail
+    assert ("gradient" in verdict.detail) == (operation == "gradient")
