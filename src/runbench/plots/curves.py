@@ -48,13 +48,13 @@ def ladder(
     for series, members in sorted(group(cells, lambda cell: cell.series).items()):
         finished = [(cell.example.num_qubits, spread) for cell in members if cell.complete and (spread := figure(cell))]
         curve(axes, series, finished, unit)
-        for cell in members:
-            if cell.status in LIMITS and (bound := lower_bound(cell)):
-                x, y = cell.example.num_qubits, bound / unit
-                for before, spread in [point for point in finished if point[0] < x][-1:]:
-                    axes.plot([before, x], [spread.median / unit, y], ":", color=look(series)["color"], linewidth=0.8)
-                axes.plot(x, y, **hollow(series))
-                canvas.explain_hollow("hit a limit: a lower bound")
+        bounds = [(c.example.num_qubits, y / unit) for c in members if c.status in LIMITS and (y := lower_bound(c))]
+        if bounds:
+            before = [(x, spread.median / unit) for x, spread in finished if x < bounds[0][0]][-1:]
+            axes.plot(*zip(*before, bounds[0], strict=True), ":", color=look(series)["color"], linewidth=0.8)
+            # See-through, since engines that time out at one size land on one spot.
+            axes.plot(*zip(*bounds, strict=True), **hollow(series) | {"markerfacecolor": "none"})
+            canvas.explain_hollow("hit a limit: a lower bound")
     size_axis(canvas, axes, cells)
 
 

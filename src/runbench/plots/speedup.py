@@ -46,17 +46,17 @@ def draw_speedup(cells: list[Cell], options: FigureOptions) -> Sheet | None:
                 canvas.explain_hollow("up to the last step that both finished")
             if ratio.partial or ratio is whole[-1]:
                 words = f"step {ratio.step}" if ratio.partial else f"{units.significant(y)}×"
-                canvas.labels.append(Label(axes, x, y, words, look(series)["color"]))
+                canvas.labels.append(Label(axes, x, y, words, look(series)["color"], needed=ratio.partial))
     base = next(cell for cell in cells if cell.series == baseline)
     threads = f", {units.plural(base.threads, 'thread')}" if base.threads and not baseline.gpu else ""
     axes.axhline(1, color=GREY, linewidth=0.8)
     canvas.explain(f"baseline: {baseline.name}{threads}", color=GREY, linewidth=0.8)
     size_axis(canvas, axes, cells)
-    axes.margins(y=0.12)
+    axes.margins(y=0.15)
     meaning = (
         f"Speed-up of {baseline.name} over each engine" if baseline == fastest else f"Speed-up over {baseline.name}"
     )
-    log_axis(axes, canvas.wrap(meaning, 2.0))
+    log_axis(axes, canvas.wrap(meaning, 1.5))
 
     rows = [
         {

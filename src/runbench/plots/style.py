@@ -73,7 +73,13 @@ def look(series: Series) -> dict[str, Any]:
 
 
 def hollow(series: Series) -> dict[str, Any]:
-    return look(series) | {"linestyle": "none", "fillstyle": "full", "markerfacecolor": "white", "zorder": 3}
+    return look(series) | {
+        "linestyle": "none",
+        "fillstyle": "full",
+        "markerfacecolor": "white",
+        "markersize": 6,
+        "zorder": 3,
+    }
 
 
 def literal(words: str) -> str:
