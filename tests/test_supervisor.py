@@ -112,9 +112,11 @@ def test_jobs_run_on_disjoint_cores_and_share_the_memory_limit(toy):
     assert records[1].started_utc < records[0].started_utc, "the longest goes first"
 
 
-def test_a_devices_peak_is_recorded_per_step_with_its_method(toy):
+def test_a_devices_peak_is_recorded_per_step_with_its_method(toy, monkeypatch):
+    monkeypatch.setattr("runbench.execution.watcher.device_bytes", lambda uuid, pids: len(uuid))
     (record,) = run(engines=f"{toy}:gpu", sizes=2, steps=2)
     assert [step.peak_device_bytes for step in record.steps] == [MIB, 2 * MIB]
+    assert [step.peak_nvml_bytes for step in record.steps] == [len("GPU-toy")] * 2
     assert record.gpu
     assert "allocator" in record.device_memory_method
 

@@ -33,7 +33,7 @@ def test_help_imports_nothing_heavy():
 
 
 def test_the_worker_runs_without_any_site_packages(toy):
-    job = {"task": "run", "source": toy, "variant": None, "operation": None, "ranks": 1, "export": False}
+    job = {"task": "run", "source": toy, "variant": None, "ranks": 1, "export": False}
     job |= {"problem": specify("tfim", "2", 1).build(), "settings": Settings(0, None, "weight", 1, 2**30)._asdict()}
     Path("job.json").write_text(json.dumps(job))
     python, launch = worker_command(sys.executable)

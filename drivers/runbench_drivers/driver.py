@@ -28,6 +28,7 @@ class Settings(NamedTuple):
     cutoff_kind: str  # "weight", "unpaired" or "length"
     threads: int
     memory_limit: int  # bytes
+    operation: str | None = None  # None: step by step
     picture: str = "heisenberg"
     pare: float | None = None
 

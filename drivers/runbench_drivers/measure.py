@@ -19,10 +19,10 @@ FUNCTIONAL_SPAN_S = 0.2
 
 
 class Measurement:
-    def __init__(self, driver: Driver, world: World, operation: str | None) -> None:
+    def __init__(self, driver: Driver, world: World) -> None:
         self.driver = driver
         self.world = world
-        self.operation = operation
+        self.operation = driver.settings.operation
         self.memory = MemoryWindow()
         self.gradient: list[float] | None = None
         self._calls = 1

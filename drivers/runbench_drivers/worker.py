@@ -53,7 +53,7 @@ class Worker:
         driver = driver_class(Problem.from_json(self.job.pop("problem")), settings, self.world.communicator)
         driver.build()
         built = perf_counter()
-        measurement = Measurement(driver, self.world, self.job["operation"])
+        measurement = Measurement(driver, self.world)
         measurement.prepare()
         startup = {"import_s": import_s, "setup_s": built - start, "warm_up_s": perf_counter() - built}
         gc.collect()
@@ -70,7 +70,7 @@ class Worker:
         if not self.job["export"]:
             yield {"event": "done"}
             return
-        terms = driver.export() if self.job["operation"] is None else None
+        terms = driver.export() if settings.operation is None else None
         exported = None if terms is None else [(p, list(map(int, q)), float(c)) for p, q, c in terms]
         yield {"event": "done", "terms": exported, "gradient": measurement.gradient}
 

@@ -143,6 +143,9 @@ class Gpu(Toy):
     variant = "gpu"
     gpu = True
 
+    def device_uuid(self):
+        return "GPU-toy"
+
     def device_peak_bytes(self):
         return self.step * MIB
 

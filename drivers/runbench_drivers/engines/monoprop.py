@@ -55,8 +55,14 @@ class Monoprop(Driver):
             for index, gate in enumerate(gates)
         ]
         self.parameters = [-gate.angle / 2 for gate in gates]  # its gate is exp(+ipH)
-        self.step = monoprop.Circuit(self.gates, problem.num_qubits, self.parameters)
+        self.step = self._circuit(steps=1)
+        self.whole = self._circuit(problem.steps) if settings.operation not in (None, "propagate") else None
         self.bound: list[float] | None = None
+
+    def _circuit(self, steps: int) -> Any:
+        from monoprop import Circuit
+
+        return Circuit(gates=self.gates * steps, system_size=self.problem.num_qubits, parameters=self.parameters)
 
     def _operator(self, terms: Sequence[Term]) -> Any:
         from monoprop import MajoranaOperator, Pauli, PauliOperator
@@ -88,12 +94,7 @@ class Monoprop(Driver):
         return int(self.propagator._simulator.operator_memory_bytes())
 
     def build_graph(self) -> None:
-        from monoprop import Circuit
-
-        whole = self.step
-        if self.problem.steps > 1:
-            whole = Circuit(self.gates * self.problem.steps, self.problem.num_qubits, self.parameters)
-        self.propagator.build_graph(whole)
+        self.propagator.build_graph(self.whole)
         self.bound = self.parameters
 
     def energy_functional(self) -> Callable[[], float]:

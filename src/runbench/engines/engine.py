@@ -48,16 +48,13 @@ class Engine(BaseModel, frozen=True):
     def absence(self) -> str | None:
         return self.missing and f"{self.missing}{f'; get it with: {self.install}' if self.install else ''}"
 
-    def job(
-        self, problem: Problem, settings: Settings, operation: str | None = None, ranks: int = 1, export: bool = False
-    ) -> dict[str, Any]:
+    def job(self, problem: Problem, settings: Settings, ranks: int = 1, export: bool = False) -> dict[str, Any]:
         return {
             "task": "run",
             "source": self.source,
             "variant": self.variant,
             "problem": problem,
             "settings": settings._asdict(),
-            "operation": operation,
             "ranks": ranks,
             "export": export,
         }

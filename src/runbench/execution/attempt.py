@@ -124,12 +124,13 @@ class Attempt:
             point.problem.cutoff_kind,
             item.threads,
             item.memory_limit,
+            point.operation,
             point.picture,
             point.pare,
         )
         self.supervisor = Supervisor(
             worker_command(engine.python, point.ranks, item.threads),
-            engine.job(problem, settings, point.operation, point.ranks),
+            engine.job(problem, settings, point.ranks),
             self.journal.path,
             Limits(point.timeout_s, item.memory_limit),
             self._cpus if record.machine.jobs > 1 else (),

@@ -53,7 +53,7 @@ def ladder(
             before = [(x, spread.median / unit) for x, spread in finished if x < bounds[0][0]][-1:]
             axes.plot(*zip(*before, bounds[0], strict=True), ":", color=look(series)["color"], linewidth=0.8)
             # See-through, since engines that time out at one size land on one spot.
-            axes.plot(*zip(*bounds, strict=True), **hollow(series) | {"markerfacecolor": "none"})
+            axes.plot(*zip(*bounds, strict=True), **hollow(series, face="none"))
             canvas.explain_hollow("hit a limit: a lower bound")
     size_axis(canvas, axes, cells)
 

@@ -72,11 +72,11 @@ def look(series: Series) -> dict[str, Any]:
     return {"color": colour, "marker": marker, "linestyle": line, "fillstyle": fill, "markerfacecoloralt": "white"}
 
 
-def hollow(series: Series) -> dict[str, Any]:
+def hollow(series: Series, face: str = "white") -> dict[str, Any]:
     return look(series) | {
         "linestyle": "none",
         "fillstyle": "full",
-        "markerfacecolor": "white",
+        "markerfacecolor": face,
         "markersize": 6,
         "zorder": 3,
     }

@@ -48,15 +48,24 @@ class RandomMajorana(Model):
         draw = self._stream("observable")
         terms: dict[tuple[int, ...], float] = {}
         while len(terms) < self.parameters["obs_terms"]:
-            terms[self._string(draw)] = draw.gauss()
+            # Only paired strings have a value in a basis state. Left to chance there would be none, and
+            # a value of 0 would agree with any fault.
+            terms[self._paired_string(draw) if draw.random() < 0.1 else self._string(draw)] = draw.gauss()
         return [Term("", sites, coefficient) for sites, coefficient in terms.items()]
 
     def _stream(self, purpose: str) -> random.Random:
         return random.Random(f"{purpose} {int(self.parameters['seed'])}")
 
     def _string(self, draw: random.Random) -> tuple[int, ...]:
-        # Python promises a stable sequence for random() alone, not for sample().
-        sites: set[int] = set()
-        while len(sites) < self.length:
-            sites.add(int(draw.random() * 2 * self.num_qubits))
-        return tuple(sorted(sites))
+        return _choose(draw, self.length, 2 * self.num_qubits)
+
+    def _paired_string(self, draw: random.Random) -> tuple[int, ...]:
+        return tuple(2 * mode + half for mode in _choose(draw, self.length // 2, self.num_qubits) for half in (0, 1))
+
+
+def _choose(draw: random.Random, count: int, population: int) -> tuple[int, ...]:
+    """Python promises a stable sequence for random(), but not for sample()."""
+    chosen: set[int] = set()
+    while len(chosen) < count:
+        chosen.add(int(draw.random() * population))
+    return tuple(sorted(chosen))

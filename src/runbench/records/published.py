@@ -31,12 +31,16 @@ _SERIAL = ("ppvm", "qiskit")
 _STATUSES = {"ok": "ok", "timeout": "timeout", "killed": "crashed"}
 
 
+def is_published_series(content: bytes) -> bool:
+    return b'"step_range"' in content
+
+
 def read_published(content: bytes, path: Path) -> list[Record] | None:
     """None if the content is in none of these formats."""
     if re.match(rb'\s*\{"schema"', content):
         return None
     try:
-        if b'"step_range"' in content:
+        if is_published_series(content):
             series = json.loads(content)
             return list(_hubbard(series) if "n_spinful_sites" in series else _depth(series))
         if re.match(rb'\s*\{[^\n]*"backend"', content):

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from runbench.errors import BadInput, RunbenchWarning
 from runbench.records.journal import journals, replay
-from runbench.records.published import read_published
+from runbench.records.published import is_published_series, read_published
 from runbench.records.schema import SCHEMA_VERSION, Record
 
 _RECORD_START = b'{"schema":'
@@ -23,7 +23,10 @@ _RECORD_START = b'{"schema":'
 def result_files(path: Path) -> list[Path]:
     if not path.exists():
         raise BadInput(f"there is no file or folder {path}")
-    return sorted([*path.glob("*.jsonl"), *path.glob("tasks/*.jsonl")]) if path.is_dir() else [path]
+    if not path.is_dir():
+        return [path]
+    imported = [file for file in path.glob("*.json") if is_published_series(_content(file))]
+    return sorted([*path.glob("*.jsonl"), *path.glob("tasks/*.jsonl"), *imported])
 
 
 def read_path(path: Path) -> list[Record]:

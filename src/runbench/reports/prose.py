@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from runbench import units
 from runbench.analysis.accuracy import Assessment, lead
 from runbench.analysis.cells import Cell, at_best_threads
+from runbench.analysis.checks import same_value
 from runbench.analysis.grouping import describe, group, ladder_key, problem_key
 from runbench.analysis.speedup import quickest
 
@@ -34,7 +35,8 @@ def answers(cells: Sequence[Cell], assessments: Sequence[Assessment]) -> list[st
             f"in {units.duration(best.seconds)}; {lead(best, second)}."
         )
         if best.value is not None and second.value is not None:
-            sentence += f" Their values differ by {abs(best.value - second.value):.1e}."
+            gap = "agree" if same_value(best.value, second.value) else f"differ by {abs(best.value - second.value):.1e}"
+            sentence += f" Their values {gap}."
         if winner and ladder[-1].example.num_qubits > best.example.num_qubits:
             sentence += f" Only {winner.name} finished the largest size."
         found.append(sentence)

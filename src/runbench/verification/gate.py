@@ -36,8 +36,8 @@ def propagate(
     """Run a small problem on one thread, and bring back its terms."""
     limits = Limits(_TIMEOUT_S, int(MEMORY_SHARE * usable_memory()))
     kind, bound = cutoff or ("weight" if problem.family == "pauli" else "length", None)
-    settings = Settings(atol, bound, kind, 1, limits.memory_bytes, picture)
-    return run_to_end(worker_command(engine.python), engine.job(problem, settings, operation, export=True), limits)
+    settings = Settings(atol, bound, kind, 1, limits.memory_bytes, operation, picture)
+    return run_to_end(worker_command(engine.python), engine.job(problem, settings, export=True), limits)
 
 
 def exported_terms(outcome: Outcome) -> list[Term] | None:
