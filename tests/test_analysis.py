@@ -102,7 +102,7 @@ def test_a_lucky_loose_threshold_does_not_count():
 
 
 def test_error_is_taken_only_over_steps_that_every_engine_reports():
-    one_call = made_up("propaq", reference=TRUTH)
+    one_call = made_up("propaq", reference=TRUTH, command="accuracy")
     one_call.steps = one_call.steps[-1:]
     (found,) = assessments(make_cells([*sweep("monoprop", [0.1, 0.1]), one_call]))
     assert (found.steps, set(found.errors.values())) == ([4], {0})
@@ -135,3 +135,40 @@ def test_accuracy_finds_the_exact_reference_stores_it_and_names_a_winner(monkeyp
 def test_accuracy_stops_an_engine_at_its_first_limit(toy):
     records = run(command="accuracy", engines=f"{toy}:hang", sizes=2, steps=3, atol="1e-3,1e-2", timeout=0.3)
     assert [(record.atol, record.status) for record in records] == [(1e-2, "timeout"), (1e-3, "skipped")]
+
+
+def test_runs_that_lost_every_term_agree_on_nothing():
+    records = [made_up(engine, atol=x, value=0.0, terms=0) for engine in ("ppvm", "qiskit") for x in (1e-2, 1e-3)]
+    summary = json.loads(runbench.report(records, "json"))
+    assert (summary["accuracy"][0]["winner"], summary["answers"][0].count("No winner")) == (None, 1)
+    assert "removed everything" in summary["checks"][0]
+
+
+def test_a_one_call_run_from_a_ladder_does_not_narrow_the_steps_of_an_accuracy_sweep():
+    one_call = made_up("propaq")
+    one_call.steps = one_call.steps[-1:]
+    (found,) = assessments(make_cells([*sweep("monoprop", [0.1, 0.1], reference=TRUTH), one_call]))
+    assert "steps 1 to 4" in found.basis()
+
+
+def test_a_size_that_ran_only_at_another_thread_count_is_still_drawn():
+    records = [made_up(side=3), made_up(side=4), made_up(side=5, threads=2)]
+    legend = runbench.figure("scaling", records).legends[0]
+    assert legend.get_texts()[0].get_text() == "monoprop, 1 thread (2 at 5×5)"
+
+
+def test_one_repeat_asked_for_in_two_ways_counts_once():
+    (cell,) = make_cells([made_up(id="default threads"), made_up(id="one thread", seconds=2)])
+    assert len(cell.records) == 1
+
+
+def test_an_engine_that_mostly_ran_out_of_memory_is_not_the_quickest():
+    starved = [made_up(status="out_of_memory", steps=1, repeat=repeat) for repeat in (1, 2)]
+    records = [made_up(), *starved, made_up("ppvm", seconds=5), made_up("qiskit", seconds=6)]
+    assert "ppvm is quickest" in runbench.report(records).decode()
+
+
+def test_a_timeout_with_no_step_in_common_bounds_the_speed_up():
+    cells = make_cells([made_up(seconds=2), made_up("propaq", status="timeout", steps=0)])
+    (ratio,) = ratios(cells, quickest(cells))
+    assert (ratio.step, ratio.slowdown.median) == (None, 150)

@@ -162,3 +162,12 @@ def test_large_public_circuits_run_to_a_limit_or_an_end(name, observable):
     (record,) = run(engines="monoprop", circuit=shared(f"qasm/{name}"), observable=observable, atol=1e-3, timeout=2)
     assert record.status in ("ok", "timeout")
     assert record.num_qubits > 90
+
+
+@pytest.mark.parametrize(("engine", "status"), [("monoprop", "unsupported"), ("propaq", "unsupported"), ("ppvm", "ok")])
+def test_a_weight_cutoff_never_cuts_inside_a_swap(engine, status):
+    installed(engine)
+    load(QASM2 + "rx(0.3) q[1]; swap q[0], q[1];")
+    (record,) = run(engines=engine, circuit="c.qasm", observable="Z0", cutoff=1)
+    assert record.status == status
+    assert [step.value for step in record.steps] == pytest.approx([np.cos(0.3)] * (status == "ok"))

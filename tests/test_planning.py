@@ -8,6 +8,7 @@ import runbench
 from helpers import ROOT, campaign, cli, installed, shared
 from runbench.errors import RunbenchWarning
 from runbench.execution.machine import usable_cores
+from runbench.execution.order import longest_first
 
 TWO = ["monoprop", "qiskit"]
 
@@ -217,3 +218,17 @@ def test_the_reference_harnesss_observable_holds_only_for_depth_at_its_own_size(
 )
 def test_every_shipped_campaign_plans_by_name(path):
     assert runbench.plan(runbench.read_campaign(path.stem))
+
+
+def test_side_by_side_runs_keep_repeats_interleaved():
+    order = longest_first(runbench.plan(campaign(engines=TWO, sizes=[2, 3], repeats=2)))
+    assert [(item.point.problem.size, item.engine.name[0]) for item in order] == [
+        (size, initial) for size in ("3x3", "2x2") for initial in "mqqm"
+    ]
+
+
+def test_thread_counts_that_are_cut_to_the_same_one_run_once():
+    cores = len(usable_cores())
+    with pytest.warns(RunbenchWarning):
+        agenda = runbench.plan(campaign(engines="monoprop", sizes=2, threads=[cores + 1, cores, cores + 2]))
+    assert [item.runs for item in agenda] == [False, True, False]

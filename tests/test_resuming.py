@@ -5,6 +5,8 @@ import pytest
 
 import runbench
 from helpers import campaign, cli, lines, made_up, needs_two_cores, run, write
+from runbench.analysis.accuracy import assessments
+from runbench.analysis.cells import make_cells
 from runbench.errors import RunbenchWarning
 from runbench.records.schema import Machine
 
@@ -85,3 +87,11 @@ def test_of_several_attempts_ok_wins_then_steps_then_the_earlier_file_then_the_n
     assert winner([attempt("a")], [attempt("b", day=2)]) == "a"
     assert winner([attempt("a", day=2), attempt("b")]) == "a"
     assert winner([attempt("a", status="unavailable", steps=0, engine_version=None), attempt("b")]) == "b"
+
+
+def test_a_new_tag_or_reference_reaches_a_reused_record(toy):
+    point = {"command": "accuracy", "sizes": 2, "steps": 1, "atol": 1e-3}
+    first, _ = run(engines=[toy, f"{toy}:slow"], reference=0.5, **point)
+    run(engines=toy, reference=0.9, tag="paper", **point)
+    assert [record.attempt for record in runbench.load("out.jsonl", tag="paper")] == [first.attempt]
+    assert assessments(make_cells(runbench.load("out.jsonl")))[0].truth.values == {1: 0.9}

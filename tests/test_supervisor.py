@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
+import runbench
 from helpers import MIB, cli, is_alive, lines, needs_two_cores, run, start, wait_until
+from runbench.execution.endings import without_secrets
 
 SMALL = {"sizes": "2", "steps": 5}
 
@@ -126,3 +128,19 @@ def test_pauli_prop_stops_at_the_memory_limit_instead_of_capping_its_terms():
     (free,) = run(engines="qiskit", sizes=6, steps=capped.last_step)
     assert capped.status == "out_of_memory"
     assert [step.terms for step in capped.steps] == [step.terms for step in free.steps]
+
+
+def test_a_printed_environment_is_cleared_whatever_its_variables_are_called(monkeypatch):
+    monkeypatch.setenv("INNOCENT", "hunter2")
+    printed = "INNOCENT=hunter2 {'INNOCENT': 'hunter2'} postgres://me:hunter2@host/db"
+    assert "hunter2" not in without_secrets(printed)
+
+
+def test_only_a_harder_point_with_no_higher_limit_is_skipped(toy):
+    shared = {"engines": f"{toy}:hang", "steps": 3, "atol": 1e-2}
+    sweeps = [
+        runbench.Sweep(sizes=["2", "6x1", "2x3"], timeout=0.2, **shared),
+        runbench.Sweep(sizes=3, timeout=0.3, **shared),
+    ]
+    records = runbench.run(runbench.Campaign(sweeps=sweeps))
+    assert [record.status for record in records] == ["timeout", "timeout", "skipped", "timeout"]

@@ -1,6 +1,6 @@
 """The worker and the engine drivers. Nothing here imports the orchestrator."""
 
-from runbench_drivers.driver import Driver, Settings, TermBudgetReached, Unavailable
+from runbench_drivers.driver import Driver, Settings, TermBudgetReached, Unavailable, Unsupported
 from runbench_drivers.problem import Clifford, Gate, Group, Problem, Rotation, Term
 
 __all__ = [
@@ -14,4 +14,5 @@ __all__ = [
     "Term",
     "TermBudgetReached",
     "Unavailable",
+    "Unsupported",
 ]

@@ -7,7 +7,8 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from runbench_drivers.problem import Problem, Term
+from runbench_drivers import lowering
+from runbench_drivers.problem import Problem, Rotation, Term, parts
 
 CUT_BRANCHES = "cut each new branch before merging, never delete a term"
 CUT_MERGED = "cut after merging"
@@ -16,6 +17,10 @@ CUT_BOTH = "cut each new branch, then every term"
 
 class Unavailable(Exception):
     """The engine cannot run here. The message says why."""
+
+
+class Unsupported(Exception):
+    """The engine cannot honour this problem with these settings. The message says why."""
 
 
 class TermBudgetReached(Exception):
@@ -88,6 +93,13 @@ class Driver:
     def built_with_mpi(cls) -> bool:
         return False
 
+    def rotations(self) -> list[Rotation]:
+        """One step, for an engine that has only rotations and truncates after each."""
+        gates = self.problem.gates
+        if self.settings.cutoff is not None and any(part[0] == "swap" for gate in gates for part in parts(gate)):
+            raise Unsupported(f"{self.name} applies a swap as three rotations, and would cut by weight between them")
+        return lowering.rotations(gates)
+
     def build(self) -> None:
         """Translate the observable and the gates. Not timed as a step."""
         raise NotImplementedError
@@ -135,5 +147,5 @@ class Driver:
         raise NotImplementedError
 
     def gradient_functional(self) -> Callable[[], tuple[float, Sequence[float]]]:
-        """Gives the value, and its derivative by each angle of `lowering.rotations(problem.gates)`."""
+        """Gives the value, and its derivative by each angle of `rotations()`."""
         raise NotImplementedError

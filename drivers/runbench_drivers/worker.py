@@ -11,7 +11,7 @@ from pathlib import Path
 from time import perf_counter
 from typing import Any
 
-from runbench_drivers.driver import Driver, Settings, TermBudgetReached, Unavailable
+from runbench_drivers.driver import Driver, Settings, TermBudgetReached, Unavailable, Unsupported
 from runbench_drivers.imports import drivers_in
 from runbench_drivers.measure import Event, Measurement
 from runbench_drivers.problem import Problem
@@ -76,8 +76,9 @@ class Worker:
 
 
 def _failure(error: BaseException) -> Event:
-    if isinstance(error, Unavailable):
-        return {"event": "failed", "status": "unavailable", "detail": str(error)}
+    if isinstance(error, Unavailable | Unsupported):
+        status = "unavailable" if isinstance(error, Unavailable) else "unsupported"
+        return {"event": "failed", "status": status, "detail": str(error)}
     if isinstance(error, MemoryError | TermBudgetReached):
         return {
             "event": "failed",

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from runbench_drivers.driver import CUT_BRANCHES, Driver
-from runbench_drivers.lowering import rotations
 from runbench_drivers.problem import Term, majorana_phase
 
 
@@ -49,7 +48,7 @@ class Monoprop(Driver):
         propagator = monoprop.PauliPropagator if problem.family == "pauli" else monoprop.MajoranaPropagator
         self.propagator = propagator(self._operator(problem.observable), list(problem.occupied), **options)
 
-        gates = rotations(problem.gates)
+        gates = self.rotations()
         self.gates = [
             monoprop.ExpGate(self._operator([Term(gate.letters, gate.sites, 1.0)]), index)
             for index, gate in enumerate(gates)

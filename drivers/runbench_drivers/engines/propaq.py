@@ -5,7 +5,6 @@ from typing import Any
 
 from runbench_drivers.driver import CUT_BRANCHES, Driver
 from runbench_drivers.imports import skip_package_init
-from runbench_drivers.lowering import rotations
 from runbench_drivers.problem import Rotation, Term, bits, mask
 
 
@@ -39,7 +38,7 @@ class Propaq(Driver):
         terms = {self._string(term): term.coefficient for term in problem.observable}
         self.sum = (core.PauliTermSum if pauli else core.MajoranaTermSum)(terms)
         self.state = mask(problem.occupied)
-        step = [AbstractRotation(self._string(gate), gate.angle) for gate in rotations(problem.gates)]
+        step = [AbstractRotation(self._string(gate), gate.angle) for gate in self.rotations()]
         self.circuit = AbstractCircuit(step * (1 if self.stepped else problem.steps))
         self.no_gates = AbstractCircuit([])
         truncators = [core.CoefficientTruncator(settings.atol)] if settings.atol else []

@@ -11,7 +11,6 @@ from typing import Any
 
 from runbench_drivers.driver import CUT_BOTH, Driver, TermBudgetReached
 from runbench_drivers.imports import skip_package_init
-from runbench_drivers.lowering import rotations
 from runbench_drivers.problem import Rotation, Term, bits
 
 
@@ -45,7 +44,7 @@ class PauliProp(Driver):
         terms = sorted(self.problem.observable, key=packed_words)
         self.strings = self._rows(terms)
         self.coefficients = np.array([term.coefficient for term in terms], dtype=np.float64)
-        gates = rotations(self.problem.gates)
+        gates = self.rotations()
         self.circuit = (self._rows(gates), [gate.sites for gate in gates], [gate.angle for gate in gates])
         # It holds each term twice, plus an index. This many terms fill the memory limit, so the cap can
         # never cut a step of a run that stays inside the limit.

@@ -40,6 +40,11 @@ class Assessment:
         """Inside the reference's uncertainty no error is claimed."""
         return self.errors[cell] > self.truth.uncertainty or self.truth.kind != "estimated"
 
+    def basis(self) -> str:
+        first, last = self.steps[0], self.steps[-1]
+        steps = f"the worst over steps {first} to {last}" if first < last else f"at step {last}"
+        return f"Errors are {steps}, against {self.truth}."
+
     def choices(self) -> dict[Series, Cell | None]:
         """Each series' loosest threshold from which all tighter ones stay inside the target."""
         chosen: dict[Series, Cell | None] = {}
@@ -92,12 +97,15 @@ def assessments(cells: Sequence[Cell], target: float | None = None) -> list[Asse
         swept = len({record.atol for record in records}) > 1
         if not (swept or any(record.reference or record.command == "accuracy" for record in records)):
             continue
-        members = at_best_threads(members)
+        # A one-call run from another sweep would shrink everyone's error to that of the last step.
+        stepped = [cell for cell in members if len(cell.step_numbers) != 1 or not cell.complete]
+        asked_for = [cell for cell in members if cell in stepped or cell.example.command == "accuracy"]
+        members = at_best_threads(asked_for if any(cell.complete for cell in stepped) else members)
         finished = [cell for cell in members if cell.complete and cell.value is not None]
         if not finished:
             continue
         shared = set.intersection(*(set(cell.step_numbers) for cell in finished))
-        newest_first = sorted(records, key=lambda record: record.started_utc or "", reverse=True)
+        newest_first = sorted(records, key=lambda record: record.written_utc, reverse=True)
         references = [record.reference for record in newest_first if record.reference]
         stored = min(references, key=lambda reference: reference.kind != "given", default=None)
         truth = Truth(stored.kind, stored.values) if stored else _estimate(finished, shared)
@@ -125,4 +133,6 @@ def _estimate(finished: list[Cell], shared: set[int]) -> Truth:
     for series, curve in best.items():
         if looser := [cell for cell in finished if cell.series == series and _threshold(cell) > tightest]:
             changes.append(_distance(curve, _values(min(looser, key=_threshold), steps)))
-    return Truth("estimated", values, max(spread, max(changes, default=math.inf)))
+    # Runs that have lost everything agree perfectly on 0, at any threshold, whatever the truth is.
+    lost = any(cell.lost_everything for cell in finished if _threshold(cell) == tightest)
+    return Truth("estimated", values, math.inf if lost else max(spread, max(changes, default=math.inf)))

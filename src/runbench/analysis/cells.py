@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from runbench.analysis.grouping import group, study_key, work_key
 from runbench.analysis.series import Series, name_series, series_key
+from runbench.records.attempts import merit
 from runbench.records.schema import LIMITS, NOT_RUN, Record, Status, Step
 
 _OPERATION_ORDER = {"build_graph": 1, "propagate": 2, "energy": 3, "gradient": 4}
@@ -57,16 +58,16 @@ class Cell:
         ]
 
     @cached_property
-    def _timed_out(self) -> list[dict[int, tuple[Step, float | None]]]:
-        return [steps for steps, record in zip(self._steps, self.records, strict=True) if record.status == "timeout"]
+    def _limited(self) -> list[dict[int, tuple[Step, float | None]]]:
+        return [steps for steps, record in zip(self._steps, self.records, strict=True) if record.status in LIMITS]
 
     @cached_property
     def step_numbers(self) -> list[int]:
-        """The steps that more repeats finished than ran out of time for."""
+        """The steps that more repeats finished than hit a limit before."""
         return [
             number
             for number in sorted(set().union(*self._steps))
-            if sum(number in steps for steps in self._steps) > sum(number not in steps for steps in self._timed_out)
+            if sum(number in steps for steps in self._steps) > sum(number not in steps for steps in self._limited)
         ]
 
     @property
@@ -89,7 +90,7 @@ class Cell:
 
     def time_through(self, number: int) -> Spread | None:
         reached = [steps[number][1] for steps in self._steps if number in steps]
-        return Spread.of(reached, beyond=sum(number not in steps for steps in self._timed_out))
+        return Spread.of(reached, beyond=sum(number not in steps for steps in self._limited))
 
     def at(self, number: int, field: str) -> Spread | None:
         return Spread.of(getattr(steps[number][0], field) for steps in self._steps if number in steps)
@@ -128,6 +129,11 @@ class Cell:
         return middle(self.at(self.last_step, "value"))
 
     @property
+    def lost_everything(self) -> bool:
+        """Truncation has left no term, or none that adds to the value."""
+        return bool(self.example.atol) and (self.terms == 0 or (self.value is not None and abs(self.value) < 1e-15))
+
+    @property
     def seconds(self) -> float:
         """For ranking: infinite unless the cell finished."""
         return self.time.median if self.complete and self.time else math.inf
@@ -141,8 +147,9 @@ def make_cells(records: Sequence[Record]) -> list[Cell]:
     """In an order that does not depend on that of the records."""
     series = name_series(records)
     repeats = group(records, lambda record: (work_key(record), series_key(record), record.threads))
+    # One repeat can have been asked for in two ways, such as with the default thread count and with that number.
     cells = [
-        Cell(series[key], sorted(members, key=lambda record: (record.repeat, record.id)))
+        Cell(series[key], [max(tries, key=merit) for _, tries in sorted(group(members, lambda r: r.repeat).items())])
         for (_, key, _), members in repeats.items()
     ]
 
@@ -171,5 +178,8 @@ def at_best_threads(cells: Sequence[Cell]) -> list[Cell]:
             )
             for keys, count in zip(finished, counts, strict=True)
         ]
-        chosen.update(counts[ranked.index(min(ranked))])
+        best = set(counts[ranked.index(min(ranked))])
+        # Where that count did not finish, or was not tried, another may stand in.
+        for rivals in group(members, lambda cell: work_key(cell.example)).values():
+            chosen.add(min(rivals, key=lambda cell: (not cell.complete, cell not in best, cell.seconds)))
     return [cell for cell in cells if cell in chosen]

@@ -23,7 +23,7 @@ def same_value(one: float, other: float) -> bool:
 
 def cross_checks(cells: Sequence[Cell]) -> list[str]:
     finished = [cell for cell in cells if cell.complete]
-    checks = (_disagreement, _rule_mismatch, _energy_mismatch, _idle_threads, _plateau, _noise)
+    checks = (_emptied, _disagreement, _rule_mismatch, _energy_mismatch, _idle_threads, _plateau, _noise)
     return list(dict.fromkeys([*(found for check in checks for found in check(finished)), *conditions_of(cells)]))
 
 
@@ -59,6 +59,14 @@ def _disagreement(cells: list[Cell]) -> Iterator[str]:
             agree = all(gap.startswith("none") for gap in gaps)
             advice = "" if agree else " Equal thresholds are not equal accuracy: rank engines with `runbench accuracy`."
             yield f"Largest disagreement in final value on {subject}: {'; '.join(gaps)}.{advice}"
+
+
+def _emptied(cells: list[Cell]) -> Iterator[str]:
+    if emptied := [_where(cell) for cell in cells if cell.lost_everything]:
+        yield (
+            f"No term that adds to the value is left for {_some(emptied)}. Unless the true value is 0, "
+            "truncation has removed everything and the time means nothing: lower --atol."
+        )
 
 
 def _rule_mismatch(cells: list[Cell]) -> Iterator[str]:

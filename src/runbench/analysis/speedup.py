@@ -14,7 +14,7 @@ from runbench.analysis.series import Series
 @dataclass(frozen=True)
 class Ratio:
     cell: Cell
-    step: int  # the deepest that both engines finished
+    step: int | None  # the deepest that both finished; None if the ratio is a bound, from the time limit
     partial: bool
     slowdown: Spread  # the cell's time over the baseline's
 
@@ -23,6 +23,8 @@ def ratio(cell: Cell, baseline: Cell) -> Ratio | None:
     step = max(set(cell.step_numbers) & set(baseline.step_numbers), default=0)
     own, base = cell.time_through(step), baseline.time_through(step)
     if not own or not base:
+        if cell.status == "timeout" and cell.failure and cell.failure.timeout_s and baseline.complete:
+            return Ratio(cell, None, True, Spread(*[cell.failure.timeout_s / baseline.seconds] * 3))
         return None
     slowdown = Spread(own.median / base.median, own.low / base.high, own.high / base.low)
     return Ratio(cell, step, not (cell.complete and baseline.complete), slowdown)

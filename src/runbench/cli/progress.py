@@ -27,7 +27,7 @@ def summarise_agenda(agenda: list[Item]) -> str:
     why = f" ({', '.join(f'{count} {reason}' for reason, count in reasons.items())})" if set(reasons) - {"new"} else ""
     pieces = [f"{reasons.total()} to run{why}"]
     if reused := [item.reused for item in agenda if item.reused]:
-        failures = sum(record.status != "ok" for record in reused)
+        failures = sum(record.status not in ("ok", "unsupported") for record in reused)
         pieces.append(
             f"{len(reused)} already done" + (f" ({failures} failed; --retry runs those again)" if failures else "")
         )

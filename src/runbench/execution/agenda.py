@@ -6,7 +6,7 @@ import math
 import warnings
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from runbench import units
 from runbench.campaign.point import Point
@@ -16,7 +16,7 @@ from runbench.errors import BadOption, RunbenchWarning
 from runbench.execution import machine
 from runbench.execution.launcher import mpi_launcher
 from runbench.records.attempts import conditions, standing
-from runbench.records.schema import FAULTS, NOT_RUN, Record, Status
+from runbench.records.schema import FAULTS, LIMITS, NOT_RUN, Record, Status
 
 
 @dataclass(frozen=True)
@@ -75,6 +75,7 @@ def make_agenda(
             item.refusal = _refusal(point, engine, resources)
             item.reason = _reason(item.earlier, attempts[point.id], retry)
         agenda.append(item)
+    _skip_twins(agenda)
     _warn_of_cuts(agenda, resources)
     return agenda
 
@@ -98,6 +99,16 @@ def _memory_limit(point: Point, resources: Resources) -> int | None:
         return point.memory_limit and point.memory_limit // resources.jobs
     wanted = point.memory_limit or machine.MEMORY_SHARE * resources.memory
     return int(min(wanted, machine.MOST_MEMORY_SHARE * resources.memory)) // resources.jobs
+
+
+def _skip_twins(agenda: list[Item]) -> None:
+    """Cutting a sweep's thread counts down to the cores can make two of its points the same."""
+    shapes = {item.point.id for item in agenda if item.threads == item.point.threads}
+    for item in agenda:
+        if item.point.threads and item.threads != item.point.threads:
+            if (shape := replace(item.point, threads=item.threads).id) in shapes and item.runs:
+                item.refusal = "skipped", f"cut down to {item.threads} threads, it would repeat another point"
+            shapes.add(shape)
 
 
 def _warn_of_cuts(agenda: list[Item], resources: Resources) -> None:
@@ -131,11 +142,16 @@ def _same_conditions(record: Record, item: Item, resources: Resources) -> bool:
 def _settles(record: Record, item: Item, retry: bool) -> bool:
     if record.status == "ok" or retry:
         return record.status == "ok"
+    if record.status in LIMITS:
+        return not has_higher_limit(item, record)
+    return record.status in (*FAULTS, "unsupported")
+
+
+def has_higher_limit(item: Item, record: Record) -> bool:
+    """Than the one that the record hit."""
     if record.status == "timeout":
-        return (record.timeout_s or 0) >= item.point.timeout_s
-    if record.status == "out_of_memory":
-        return (record.memory_limit_bytes or 0) >= (item.memory_limit or 0)
-    return record.status in FAULTS
+        return item.point.timeout_s > (record.timeout_s or 0)
+    return (item.memory_limit or 0) > (record.memory_limit_bytes or 0)
 
 
 def _reason(earlier: list[Record], attempts: list[Record], retry: bool) -> str:

@@ -38,6 +38,10 @@ def _own_version() -> str:
     return version("runbench")
 
 
+def utc_now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
 def draft_record(item: Item, invocation: Invocation, jobs: int, status: Status, detail: str | None) -> Record:
     point, problem, engine = item.point, item.point.problem, item.engine
     observable = problem.observable
@@ -90,7 +94,7 @@ def draft_record(item: Item, invocation: Invocation, jobs: int, status: Status, 
         command=point.command,
         tags=point.tags,
         note=point.note,
-        started_utc=datetime.now(UTC).isoformat(timespec="microseconds"),
+        started_utc=utc_now(),
         command_line=invocation.command_line,
         runbench_version=_own_version(),
         machine=machine.this_machine().model_copy(update={"jobs": jobs}),

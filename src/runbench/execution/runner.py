@@ -5,18 +5,18 @@ from __future__ import annotations
 import math
 import signal
 import time
-from collections import defaultdict, deque
+from collections import deque
 
-from runbench import units
 from runbench.exact.reference import exact_reference
 from runbench.execution import machine
 from runbench.execution.agenda import Item
-from runbench.execution.attempt import Attempt, Invocation, draft_record
+from runbench.execution.attempt import Attempt, Invocation, draft_record, utc_now
 from runbench.execution.observer import Observer
+from runbench.execution.order import LimitsHit, longest_first
 from runbench.execution.signals import deferred_signals
 from runbench.execution.supervisor import attend
 from runbench.problems.spec import ProblemSpec
-from runbench.records.schema import LIMITS, NOT_RUN, Record, Reference, Status
+from runbench.records.schema import NOT_RUN, Record, Reference, Status
 from runbench.records.store import Store
 from runbench.verification import gate
 from runbench_drivers import Problem
@@ -29,7 +29,7 @@ class Runner:
         self.store, self.jobs, self.invocation, self.observer = store, jobs, invocation, observer
         self._records: dict[str, Record] = {}
         self._references: dict[str, Reference | None] = {}
-        self._limits_hit: dict[object, dict[tuple[int, float], Record]] = defaultdict(dict)
+        self._limits_hit = LimitsHit()
         self._built: tuple[ProblemSpec, Problem] | None = None
         self._free_cores = machine.usable_cores()
         self._running: list[Attempt] = []
@@ -37,7 +37,7 @@ class Runner:
     def learn_limits(self, items: list[Item]) -> None:
         for item in items:
             if item.reused:
-                self._note_limit(item, item.reused)
+                self._limits_hit.note(item, item.reused)
 
     def run(self, agenda: list[Item]) -> list[Record]:
         self.observer.planned(agenda)
@@ -50,7 +50,7 @@ class Runner:
                 self._decline(item, *item.refusal)
         waiting = self._pass_gate([item for item in agenda if item.runs])
         if self.jobs > 1:
-            waiting.sort(key=_expected_cost, reverse=True)
+            waiting = longest_first(waiting)
         with deferred_signals() as signals:
             try:
                 self._measure(deque(waiting), signals)
@@ -75,9 +75,11 @@ class Runner:
             self._references[spec.hash] = exact_reference(self._problem(spec), room, self.observer.message)
 
     def _reuse(self, item: Item, record: Record) -> None:
-        reference = self._references.get(item.point.problem.hash)
-        if reference and reference != record.reference:  # stored, so that the figure redraws anywhere
-            record = record.model_copy(update={"reference": reference})
+        """A new reference or tag is stored with a copy of the record, so that readers need nothing else."""
+        reference = self._references.get(item.point.problem.hash) or record.reference
+        tags = list(dict.fromkeys([*record.tags, *item.point.tags]))
+        if (reference, tags) != (record.reference, record.tags):
+            record = record.model_copy(update={"reference": reference, "tags": tags, "amended_utc": utc_now()})
             self.store.append(record)
         self._records[item.point.id] = record
 
@@ -102,7 +104,7 @@ class Runner:
 
     def _measure(self, waiting: deque[Item], signals: list[int]) -> None:
         while (waiting or self._running) and not signals:
-            if waiting and (cause := self._cause_to_skip(waiting[0])):
+            if waiting and (cause := self._limits_hit.cause_to_skip(waiting[0])):
                 self._decline(waiting.popleft(), "skipped", cause)
             elif waiting and (cores := self._reserve_cores(waiting[0])):
                 self._start(waiting.popleft(), cores)
@@ -110,16 +112,6 @@ class Runner:
                 attend([attempt.supervisor for attempt in self._running])
                 self._collect(signals)
                 self.store.claim.renew()
-
-    def _cause_to_skip(self, item: Item) -> str | None:
-        point = item.point
-        own = (point.problem.num_qubits, point.atol)
-        for (qubits, atol), record in self._limits_hit[point.chain].items() if point.skip_after_fail else ():
-            if qubits <= own[0] and atol >= own[1] and (qubits, atol) != own:
-                where = record.size if qubits < own[0] else f"atol {units.threshold(atol)}"
-                limit = "time" if record.status == "timeout" else "memory"
-                return f"it hit the {limit} limit at {where}; --no-skip-after-fail tries it anyway"
-        return None
 
     def _reserve_cores(self, item: Item) -> list[machine.Core]:
         needed = len(self._free_cores)
@@ -163,18 +155,8 @@ class Runner:
         if not (record.status in NOT_RUN and said_before):
             self.store.append(record)
         self._records[item.point.id] = record
-        self._note_limit(item, record)
+        self._limits_hit.note(item, record)
         self.observer.finished(item, record)
-
-    def _note_limit(self, item: Item, record: Record) -> None:
-        if record.status in LIMITS:
-            self._limits_hit[item.point.chain].setdefault((record.num_qubits, item.point.atol), record)
-
-
-def _expected_cost(item: Item) -> float:
-    point = item.point
-    tightness = 1 / math.sqrt(point.atol or 1e-12)
-    return item.engine.relative_cost * point.problem.num_qubits * point.problem.steps * tightness / (item.threads or 1)
 
 
 def _was_told_to_stop(attempt: Attempt, signals: list[int]) -> bool:

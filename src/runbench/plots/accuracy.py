@@ -50,6 +50,6 @@ def draw_accuracy(cells: list[Cell], options: FigureOptions) -> Sheet | None:
     canvas.explain(f"target {units.threshold(found.target)}", color=GREY, linestyle="--", linewidth=0.8)
     thresholds = [cell.example.atol or 0 for cell in found.errors]
     span = " to ".join(dict.fromkeys(map(units.threshold, (max(thresholds), min(thresholds)))))
-    canvas.notes.append(f"One marker per finished threshold, {span}. Errors are against {found.truth}.")
+    canvas.notes.append(f"One marker per finished threshold, {span}. {found.basis()}")
     numbers = [tables.accuracy_table(found), *tables.result_tables(found.cells, tables.errors_of(assessed))]
     return canvas.finish("accuracy", f"Error against runtime and peak memory. {found.verdict()}", numbers, found.cells)

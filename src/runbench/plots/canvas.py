@@ -19,7 +19,7 @@ from matplotlib.lines import Line2D
 from runbench import units
 from runbench.analysis.cells import Cell
 from runbench.analysis.checks import conditions_of
-from runbench.analysis.grouping import group
+from runbench.analysis.grouping import group, size_name
 from runbench.plots.labels import Label, place_labels
 from runbench.plots.sheet import WIDTHS, FigureOptions, Sheet
 from runbench.plots.style import literal, look
@@ -61,8 +61,12 @@ class Canvas:
     def name_series(self, cells: Sequence[Cell], threads: bool = True, panel: str = "") -> None:
         """`panel` tells a series from its namesake in an earlier panel that had another thread count."""
         for series, members in sorted(group(cells, lambda cell: cell.series).items()):
-            count = members[0].threads
-            shown = f", {units.plural(count, 'thread')}" if threads and count and not series.gpu else ""
+            counts = group((cell for cell in members if cell.threads), lambda cell: cell.threads or 1)
+            shown = ""
+            if threads and counts and not series.gpu:
+                usual = max(counts, key=lambda count: len(counts[count]))
+                others = [f"{n} at {size_name(cell.example)}" for n in counts if n != usual for cell in counts[n]]
+                shown = f", {units.plural(usual, 'thread')}" + (f" ({', '.join(others)})" if others else "")
             if series.name + shown not in self._entries and series.name in self._named:
                 shown += f" ({panel})"
             self._named.add(series.name)

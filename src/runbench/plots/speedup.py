@@ -43,9 +43,10 @@ def draw_speedup(cells: list[Cell], options: FigureOptions) -> Sheet | None:
             x, y = ratio.cell.example.num_qubits, shown(ratio.slowdown).median
             if ratio.partial:
                 axes.plot(x, y, **hollow(series))
-                canvas.explain_hollow("up to the last step that both finished")
+                canvas.explain_hollow("stopped early: at the last shared step, or a bound")
             if ratio.partial or ratio is whole[-1]:
-                words = f"step {ratio.step}" if ratio.partial else f"{units.significant(y)}×"
+                bound = "" if ratio.step else ">" if baseline == fastest else "<"
+                words = f"step {ratio.step}" if ratio.partial and ratio.step else f"{bound}{units.significant(y)}×"
                 canvas.labels.append(Label(axes, x, y, words, look(series)["color"], needed=ratio.partial))
     base = next(cell for cell in cells if cell.series == baseline)
     threads = f", {units.plural(base.threads, 'thread')}" if base.threads and not baseline.gpu else ""
@@ -62,7 +63,7 @@ def draw_speedup(cells: list[Cell], options: FigureOptions) -> Sheet | None:
         {
             "Size": tables.size(ratio.cell),
             "Engine": ratio.cell.series.name,
-            "Up to step": entries.number(ratio.step, "d"),
+            "Up to step": entries.number(ratio.step, "d") or "a bound, from the time limit",
             f"Speed-up of {baseline.name} over it": entries.times(ratio.slowdown.median),
             f"Its speed-up over {baseline.name}": entries.times(1 / ratio.slowdown.median),
             "Spread": entries.spread(ratio.slowdown),

@@ -15,14 +15,17 @@ def standing(files: Sequence[Iterable[Record]]) -> list[Record]:
     best: dict[Hashable, tuple[tuple[bool, int, bool, int, str], Record]] = {}
     for position, records in enumerate(files):
         for record in records:
-            ran = record.status not in NOT_RUN
-            rank = (record.status == "ok", len(record.steps), ran, -position, record.started_utc or "")
+            rank = merit(record, position)
             key = (record.id, record.threads, conditions(record))
             if key not in best or rank >= best[key][0]:
                 best[key] = (rank, record)
     winners = [record for _, record in best.values()]
     available = {record.id for record in winners if record.status != "unavailable"}
     return [record for record in winners if record.status != "unavailable" or record.id not in available]
+
+
+def merit(record: Record, file_position: int = 0) -> tuple[bool, int, bool, int, str]:
+    return record.status == "ok", len(record.steps), record.status not in NOT_RUN, -file_position, record.written_utc
 
 
 def conditions(record: Record) -> tuple[str | None, str | None, str | None, int, str]:

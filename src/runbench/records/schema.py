@@ -130,6 +130,7 @@ class Record(BaseModel):
     caveats: list[str] = []
     fault: Annotated[str | None, _about("A known fault of the harness that measured this")] = None
     started_utc: str | None = None
+    amended_utc: Annotated[str | None, _about("Set on a copy of an attempt that adds a tag or a reference")] = None
     command_line: str | None = None
     runbench_version: str | None = None
     machine: Machine = Field(default_factory=Machine)
@@ -141,6 +142,10 @@ class Record(BaseModel):
         """Seconds up to the end of this step, if the record reports that step."""
         times = [each.wall_s for each in self.steps if each.step <= step and each.wall_s is not None]
         return sum(times) if times and any(each.step == step for each in self.steps) else None
+
+    @property
+    def written_utc(self) -> str:
+        return self.amended_utc or self.started_utc or ""
 
     @property
     def last_step(self) -> int:

@@ -8,23 +8,23 @@ from runbench import units
 from runbench.analysis.accuracy import Assessment, lead
 from runbench.analysis.cells import Cell, at_best_threads
 from runbench.analysis.checks import same_value
-from runbench.analysis.grouping import describe, group, ladder_key, problem_key
-from runbench.analysis.speedup import quickest
+from runbench.analysis.grouping import describe, group, ladder_key, problem_key, size_name, work_key
+from runbench.records.schema import LIMITS
 
 
 def answers(cells: Sequence[Cell], assessments: Sequence[Assessment]) -> list[str]:
     """Who is quickest, by how much, and at what accuracy."""
     found = [
         f"On {describe(each.cells[0].example, atol=False)}: {each.verdict()}"
-        + (f" Errors are against {each.truth}." if each.truth.uncertainty < each.target else "")
+        + (f" {each.basis()}" if each.truth.uncertainty < each.target else "")
         for each in assessments
     ]
     assessed = {problem_key(each.cells[0].example) for each in assessments}
-    for ladder in group(cells, lambda cell: ladder_key(cell.example)).values():
-        ladder = [cell for cell in at_best_threads(ladder) if cell.complete and cell.time and not cell.series.fault]
+    for tried in group(cells, lambda cell: ladder_key(cell.example)).values():
+        sound = [cell for cell in at_best_threads(tried) if not cell.series.fault and cell.terms != 0]
+        ladder = [cell for cell in sound if cell.complete and cell.time]
         if all(problem_key(cell.example) in assessed for cell in ladder):
             continue
-        winner = quickest(ladder)
         races = [race for race in group(ladder, lambda cell: cell.example.size).values() if len(race) > 1]
         if not races:
             continue
@@ -37,8 +37,10 @@ def answers(cells: Sequence[Cell], assessments: Sequence[Assessment]) -> list[st
         if best.value is not None and second.value is not None:
             gap = "agree" if same_value(best.value, second.value) else f"differ by {abs(best.value - second.value):.1e}"
             sentence += f" Their values {gap}."
-        if winner and ladder[-1].example.num_qubits > best.example.num_qubits:
-            sentence += f" Only {winner.name} finished the largest size."
+        largest = ladder[-1].example
+        stopped = [c for c in sound if c.example.size == largest.size and c.status in (*LIMITS, "skipped")]
+        if stopped and largest.num_qubits > best.example.num_qubits:
+            sentence += f" At {size_name(largest)}, {ladder[-1].series.name} alone finished within the limits."
         found.append(sentence)
     return found
 
@@ -94,6 +96,9 @@ def _own_methods(cells: list[Cell]) -> list[str]:
     jobs = max(record.machine.jobs for record in records)
     sharing = "one at a time" if jobs == 1 else f"up to {jobs} side by side on separate cores"
     versions = _listing(record.runbench_version or "" for record in records)
+    races = group(records, work_key).values()
+    together = all(len({record.run_id for record in race}) == 1 for race in races)
+    order = ", with the engines interleaved" if together else ", not all in one interleaved run"
     exact = sum(record.memory_exact for record in records)
     sentences = [
         f"Measurements were made with runbench {versions} on {'; and on '.join(machines)}.",
@@ -115,7 +120,7 @@ def _own_methods(cells: list[Cell]) -> list[str]:
         any(record.gpu for record in records) and "Device memory is the GPU allocator's high-water mark.",
         "Each point was run once."
         if most == 1
-        else f"Points were run {repeats}, with the engines interleaved; figures are medians, "
+        else f"Points were run {repeats}{order}; figures are medians, "
         "and spreads span the smallest to the largest repeat.",
     ]
     return [sentence for sentence in sentences if isinstance(sentence, str)]
