@@ -65,7 +65,10 @@ def test_each_engine_keeps_its_best_thread_count():
 @pytest.mark.parametrize(
     ("records", "message"),
     [
-        ([made_up(), made_up("ppvm", value=0.503), made_up("qiskit", value=0.501)], "3.0e-03 at 6×6 (monoprop, ppvm)"),
+        (
+            [made_up(), made_up("ppvm", value=0.503), made_up("qiskit", value=0.501)],
+            "3.0e-03 at 6×6 (monoprop against ppvm)",
+        ),
         ([made_up(rule="r"), made_up("ppvm", rule="r", terms=770)], "claim the same rule"),
         ([made_up(threads=8)], "kept 1.0 of 8 busy"),
         ([made_up(threaded=False, threads_requested=56)], "Serial, though given several threads"),

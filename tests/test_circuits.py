@@ -91,7 +91,7 @@ def test_the_three_formats_give_the_same_point():
     "body",
     [
         "gate g(_t) _a, b { cx _a, b; rz(-_t) b; }\ng(3*pi/8) q[2], q[0];\nh q;\nc[0] = measure q[0];",
-        "rx(3/2) q[0]; ry(1.0/3) q[1];",
+        "rx(4/2) q[0]; ry(1.0/3) q[1]; rz(pi*3/4) q[2];",
         "inv @ s q[0]; ctrl @ rx(0.2) q[0], q[1]; phase(0.1) q[2];",
     ],
 )
@@ -125,6 +125,7 @@ def test_a_pauli_evolution_stays_one_rotation():
         (QASM2 + "h q[0]\nh q[1];", "line 6"),
         (QASM3 + "h q[0]\nh q[1];", "line 6"),
         (QASM2 + "qreg huge[1000000000];", "limit"),
+        (QASM3 + "rx(3/4*pi) q[0];", "line 5: .* write 3.0/4"),
         (QASM2, "no gates"),
     ],
 )

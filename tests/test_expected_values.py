@@ -42,7 +42,7 @@ def test_pauli_engines_give_the_exact_values_for_an_odd_observable(engine):
 @pytest.mark.parametrize("sites", ["4", "6"])
 @pytest.mark.parametrize("engine", MAJORANA)
 def test_majorana_engines_give_the_exact_hubbard_values(engine, sites):
-    record = measure(engine, model="hubbard", sizes=sites, steps=10, atol=1e-10, cutoff="none")
+    record = measure(engine, model="hubbard", sizes=sites, steps=10, atol=1e-11, cutoff="none")
     exact = [EXACT["hubbard", sites]["values"][step.step - 1] for step in record.steps]
     assert [step.value for step in record.steps] == pytest.approx(exact, abs=1e-8)
 

@@ -9,8 +9,6 @@ from helpers import ROOT, cli, made_up, shared, write
 from runbench.records.schema import Machine, Reference
 from runbench_drivers.engines import BUILT_IN
 
-PUBLISHED = ("scaling_results.jsonl", "pauli_results.json", "majorana_results.json")
-
 
 def ladder(engines=BUILT_IN, sides=(6, 8, 10, 12, 14, 16, 18), failing=False):
     return [
@@ -31,7 +29,7 @@ def ladder(engines=BUILT_IN, sides=(6, 8, 10, 12, 14, 16, 18), failing=False):
 
 
 def published():
-    return runbench.load(*(shared(f"published/{name}") for name in PUBLISHED))
+    return runbench.load(shared("published"))
 
 
 def words(figure):

@@ -122,3 +122,13 @@ def test_a_newer_format_gets_a_clear_message(line):
     Path("new.jsonl").write_text(line)
     with pytest.raises(runbench.BadInput, match=r"format 2.*upgrade runbench"):
         runbench.load("new.jsonl")
+
+
+@pytest.mark.parametrize(("field", "bad"), [("label", None), ("total_runtime_s", math.nan), ("status", "fine")])
+def test_a_damaged_row_of_another_harness_names_its_line_and_field(field, bad):
+    row = {"backend": "ppvm", "label": "QuEra ppvm", "nx": 6.0, "ny": 6, "status": " OK", "num_steps": 2}
+    Path("theirs.jsonl").write_text(json.dumps(row))
+    assert [(record.size, record.status) for record in runbench.load("theirs.jsonl")] == [("6x6", "ok")]
+    Path("theirs.jsonl").write_text(f"{json.dumps(row)}\n{json.dumps(row | {field: bad})}")
+    with pytest.raises(runbench.BadInput, match=f"line 2.*{field}"):
+        runbench.load("theirs.jsonl")

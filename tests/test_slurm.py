@@ -175,7 +175,6 @@ def test_a_requeued_task_carries_on_where_it_stopped(cluster, toy, hold):
     slurm("scontrol", "requeue", f"{array}_0")
     wait_until(lambda: states() == ["done", "queued"])
     hold.unlink()
-    wait_until(lambda: slurm("scontrol", "update", f"job={array}_0", "StartTime=now") or states() == ["done", "done"])
     drain()
     (result_file,) = OUTPUT.glob("tasks/*.jsonl")
     assert [json.loads(line)["status"] for line in result_file.read_text().splitlines()] == ["ok", "interrupted", "ok"]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import io
 import json
 import secrets
 import tomllib
@@ -26,7 +27,7 @@ def read_bytes(path: Path) -> bytes:
 
 def read_text(path: Path) -> str:
     try:
-        return read_bytes(path).decode("utf-8-sig")
+        return io.TextIOWrapper(io.BytesIO(read_bytes(path)), encoding="utf-8-sig").read()
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise BadInput(f"{path}, line {line}: this is not UTF-8 text; save the file as UTF-8") from None
@@ -39,8 +40,8 @@ def read_table(path: Path) -> dict[str, Any]:
         table = json.loads(text) if path.suffix.lower() == ".json" else tomllib.loads(text)
     except ValueError as error:
         raise BadInput(f"{path}: {error}") from None
-    if not isinstance(table, dict):
-        raise BadInput(f"{path}: expected a table of settings")
+    if not (isinstance(table, dict) and table):
+        raise BadInput(f"{path} holds no settings")
     return table
 
 

@@ -130,8 +130,8 @@ class Cell:
 
     @property
     def lost_everything(self) -> bool:
-        """Truncation has left no term, or none that adds to the value."""
-        return bool(self.example.atol) and (self.terms == 0 or (self.value is not None and abs(self.value) < 1e-15))
+        """The value is below the threshold, as it is when truncation has removed all that adds to it."""
+        return self.value is not None and abs(self.value) < (self.example.atol or 0)
 
     @property
     def seconds(self) -> float:
@@ -145,11 +145,14 @@ def middle(spread: Spread | None) -> float | None:
 
 def make_cells(records: Sequence[Record]) -> list[Cell]:
     """In an order that does not depend on that of the records."""
-    series = name_series(records)
+    series = {study: name_series(members) for study, members in group(records, study_key).items()}
     repeats = group(records, lambda record: (work_key(record), series_key(record), record.threads))
     # One repeat can have been asked for in two ways, such as with the default thread count and with that number.
     cells = [
-        Cell(series[key], [max(tries, key=merit) for _, tries in sorted(group(members, lambda r: r.repeat).items())])
+        Cell(
+            series[study_key(members[0])][key],
+            [max(tries, key=merit) for _, tries in sorted(group(members, lambda r: r.repeat).items())],
+        )
         for (_, key, _), members in repeats.items()
     ]
 
@@ -160,6 +163,11 @@ def make_cells(records: Sequence[Record]) -> list[Cell]:
         return repr(study_key(record)), size, -(record.atol or 0), task, cell.series, record.threads or 0
 
     return sorted(cells, key=order)
+
+
+def by_series(cells: Sequence[Cell]) -> list[list[Cell]]:
+    """Across studies."""
+    return sorted(group(cells, lambda cell: cell.series.key).values(), key=lambda members: members[0].series)
 
 
 def at_best_threads(cells: Sequence[Cell]) -> list[Cell]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from runbench import units
 from runbench.analysis.cells import Cell
-from runbench.analysis.grouping import describe, group, ladder_key, problem_key, size_name, study_key, work_key
+from runbench.analysis.grouping import describe, group, ladder_key, size_name, study_key, work_key
 
 _PLATEAU = 1.001
 _SERIAL_BUSY_CORES = 1.15
@@ -39,32 +39,29 @@ def _where(cell: Cell) -> str:
 def _disagreement(cells: list[Cell]) -> Iterator[str]:
     comparable = [cell for cell in cells if cell.value is not None and not cell.example.pare]
     for study in group(comparable, lambda cell: (study_key(cell.example), cell.example.picture)).values():
-        gaps = []
+        extremes = []
         for size in group(study, lambda cell: cell.example.size).values():
-            races = [
-                race
-                for race in group(size, lambda c: c.example.atol or 0).values()
-                if len({c.series for c in race}) > 1
-            ]
-            if races:
-                race = sorted(min(races, key=lambda race: race[0].example.atol or 0), key=lambda cell: cell.value or 0)
-                low, high = race[0], race[-1]
-                if not same_value(low.value or 0, high.value or 0):
-                    gap = f"{(high.value or 0) - (low.value or 0):.1e}"
-                    gaps.append(f"{gap} at {size_name(low.example)} ({low.series.name}, {high.series.name})")
-                else:
-                    gaps.append(f"none at {size_name(low.example)}")
+            races = group(size, lambda cell: cell.example.atol or 0).items()
+            if contested := {atol: race for atol, race in races if len({cell.series for cell in race}) > 1}:
+                race = sorted(contested[min(contested)], key=lambda cell: cell.value or 0)
+                extremes.append((race[0], race[-1], (race[-1].value or 0) - (race[0].value or 0)))
+        if all(same_value(low.value or 0, high.value or 0) for low, high, _ in extremes):
+            advice = ""
+        else:
+            advice = " Equal thresholds are not equal accuracy: rank engines with `runbench accuracy`."
+        gaps = [
+            f"{gap:.1e} at {size_name(low.example)} ({low.series.name} against {high.series.name})"
+            for low, high, gap in extremes
+        ]
         if gaps:
             subject = describe(study[0].example, size=False, atol=False, task=False)
-            agree = all(gap.startswith("none") for gap in gaps)
-            advice = "" if agree else " Equal thresholds are not equal accuracy: rank engines with `runbench accuracy`."
             yield f"Largest disagreement in final value on {subject}: {'; '.join(gaps)}.{advice}"
 
 
 def _emptied(cells: list[Cell]) -> Iterator[str]:
     if emptied := [_where(cell) for cell in cells if cell.lost_everything]:
         yield (
-            f"No term that adds to the value is left for {_some(emptied)}. Unless the true value is 0, "
+            f"The final value is below the threshold for {_some(emptied)}. Unless the true value is that small, "
             "truncation has removed everything and the time means nothing: lower --atol."
         )
 
@@ -165,10 +162,8 @@ def conditions_of(cells: Sequence[Cell]) -> Iterator[str]:
         yield f"Memory was sampled, not exact, for {_some(sampled)}; peaks may be missed."
     if any(cell.series.gpu for cell in measured) and not all(cell.series.gpu for cell in measured):
         yield "GPU engines ran on different hardware from the rest."
-    machines = sorted({cell.example.machine.key for cell in cells if not cell.series.gpu})
-    if any(
-        len({c.example.machine.key for c in peers if not c.series.gpu}) > 1
-        for peers in group(measured, lambda c: problem_key(c.example)).values()
-    ):
-        listing = "; ".join(f"{number} is {key}" for number, key in enumerate(machines, start=1))
-        yield f"Times from different machines do not compare: machine {listing}."
+    for study in group(cells, lambda cell: study_key(cell.example)).values():
+        if len(machines := sorted({cell.example.machine.key for cell in study if not cell.series.gpu})) > 1:
+            listing = "; ".join(f"{number} is {key}" for number, key in enumerate(machines, start=1))
+            subject = describe(study[0].example, size=False, atol=False, task=False)
+            yield f"Times from different machines do not compare. On {subject}, machine {listing}."

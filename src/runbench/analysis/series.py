@@ -19,6 +19,7 @@ class Series:
     sibling: int  # counts the series of this engine, from 0
     gpu: bool
     fault: str | None
+    key: str  # the same in every study, unlike the name
 
 
 def series_key(record: Record) -> tuple[Hashable, ...]:
@@ -56,6 +57,7 @@ def name_series(records: Iterable[Record]) -> dict[Hashable, Series]:
             engines[:position].count(record.engine),
             record.gpu,
             record.fault,
+            repr(series_key(record)),
         )
         for position, record in enumerate(examples)
     }

@@ -6,8 +6,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from runbench.analysis.cells import Cell, Spread
-from runbench.analysis.grouping import group, work_key
+from runbench.analysis.cells import Cell, Spread, middle
+from runbench.analysis.grouping import work_key
 from runbench.analysis.series import Series
 
 
@@ -39,14 +39,12 @@ def ratios(cells: Sequence[Cell], baseline: Series) -> list[Ratio]:
 
 def quickest(cells: Sequence[Cell]) -> Series | None:
     """Of the series with no known fault: the one that finishes the largest size, in the least time."""
-    by_series = group((cell for cell in cells if cell.time and not cell.series.fault), lambda cell: cell.series)
-
-    def standing(series: Series) -> tuple[float, ...]:
-        finished = [cell for cell in by_series[series] if cell.complete]
-        best = max(finished or by_series[series], key=lambda cell: cell.example.num_qubits)
-        return not finished, -best.example.num_qubits, -best.last_step, best.time.median if best.time else math.inf
-
-    return min(by_series, key=standing, default=None)
+    timed = [cell for cell in cells if cell.time and not cell.series.fault]
+    furthest = max(((cell.complete, cell.example.num_qubits) for cell in timed), default=None)
+    finalists = [cell for cell in timed if (cell.complete, cell.example.num_qubits) == furthest]
+    step = min((cell.last_step for cell in finalists), default=0)
+    best = min(finalists, key=lambda cell: middle(cell.time_through(step)) or math.inf, default=None)
+    return best.series if best else None
 
 
 def core_seconds(cell: Cell) -> float | None:

@@ -19,6 +19,7 @@ COMMANDS = ("scaling", "depth", "accuracy", "ops")
 OPERATIONS = ("build_graph", "propagate", "energy", "gradient")
 PICTURES = ("heisenberg", "schrodinger")
 
+_REPORT_SUFFIXES = (".csv", ".parquet", ".xlsx", ".html", ".md", ".tex", ".pdf", ".png", ".svg")
 _MULTIPLE_OF_PI = re.compile(r"([+-]?)(\d+\.?\d*)?\*?(?:pi|π)(?:/([1-9]\d*))?")
 
 
@@ -63,7 +64,10 @@ def _changes(given: Any) -> dict[str, Any]:
         except ValueError:
             number = math.nan
         if not math.isfinite(number):
-            raise ValueError(f"{name} needs a finite number, as in dt=0.1 or theta=3*pi/32")
+            raise ValueError(
+                f"cannot read {f'{name}={value}'.rstrip('=')!r}; give a finite number with a decimal point, "
+                "as in dt=0.1 or theta=3*pi/32"
+            )
     return changes
 
 
@@ -189,4 +193,6 @@ class Campaign(Options):
         if self.slurm:
             return (self.output or Path("results", "local", name)).expanduser()
         output = (self.output or Path("results", "local")).expanduser()
+        if output.suffix.lower() in _REPORT_SUFFIXES:
+            raise BadOption("output", f"records are JSONL, not {output.suffix}; `runbench report` converts them")
         return output / f"{name}.jsonl" if self.output is None or output.is_dir() else output

@@ -37,8 +37,12 @@ def carry_out(campaign: Campaign, dry_run: bool, as_json: bool) -> int:
     if dry_run:
         _show_plan(api.plan(campaign), campaign, as_json)
         return 0
-    with progress() as observer:
-        records = api.run(campaign, observer=observer, command_line=command_line)
+    try:
+        with progress() as observer:
+            records = api.run(campaign, observer=observer, command_line=command_line)
+    except SystemExit:
+        say(f"Interrupted. What finished is in {output}; the same command runs the rest.")
+        raise
     say(f"Records: {output}")
     target = next((sweep.target_error for sweep in campaign.sweeps if sweep.target_error), None)
     try:

@@ -50,7 +50,7 @@ def verify(
         )
     ]
     table = Table.of("Verification", ({name.capitalize(): entry for name, entry in row.items()} for row in results))
-    emit((json.dumps(results) if as_json else terminal.table(table, None)) + "\n")
+    emit((json.dumps(results) if as_json else terminal.table(table, terminal_width())) + "\n")
     raise typer.Exit(int(any(row["status"] != "ok" for row in results)))
 
 

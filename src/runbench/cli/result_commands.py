@@ -91,9 +91,11 @@ def report(
     from runbench.reports.formats import BY_SUFFIX
 
     positive("target_error", target_error)
-    form = form.lower() if form else BY_SUFFIX.get(output.suffix.lower() if output else "", "table")
     if output and holds_results(output):
-        raise BadOption("output", f"{output} holds results, which are never overwritten")
+        raise BadOption("output", f"{output} holds results, or is named for them, and they are never overwritten")
+    if not (form := form or BY_SUFFIX.get(output.suffix.lower() if output and output.suffix else ".txt")):
+        raise BadOption("output", f"{output} names no format; end it in {', '.join(BY_SUFFIX)}, or give --format")
+    form = form.lower()
     if form == "parquet" and not output and terminal_width():
         raise BadOption("output", "Parquet is binary, so name a file")
     content = api.report(_load(files, filters), form, target_error, None if output else terminal_width())
@@ -136,7 +138,7 @@ def compare(
         for file, name, side in ((files[0], baseline, "baseline"), (files[-1], candidate, "candidate"))
     )
     comparison = api.compare(before, after, max_ratio, strict)
-    emit(render(comparison, "json" if as_json else form))
+    emit(render(comparison, "json" if as_json else form, terminal_width()))
     raise typer.Exit(int(comparison.verdict != "pass"))
 
 
@@ -160,7 +162,7 @@ def status(
         {"State": p.state, "Point": p.point, "Record": p.status, "Cause": p.detail} for p in points if p.status != "ok"
     ]
     if rows:
-        emit(f"{terminal.table(Table.of('Points that are not ok', rows), None)}\n\n")
+        emit(f"{terminal.table(Table.of('Points that are not ok', rows), terminal_width())}\n\n")
     emit(", ".join(f"{count} {state}" for state, count in counts.items()) + "\n")
     if counts["lost"] or counts["missing"]:
         say("The same command again runs the lost and missing points.")

@@ -14,13 +14,14 @@ from runbench.limits import MAX_QUBITS
 from runbench.problems.plain_qasm3 import as_qasm2
 
 _COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
+_WHOLE_NUMBER_DIVISION = re.compile(r"(?:[(,]|(?<![*/eE])[+-])\s*(\d+)\s*/\s*(\d+)(?![\d.eE])")
 _REGISTER_WIDTH = re.compile(r"\b(?:[qc]reg\s+\w+|qubit|bit)\s*\[\s*(\d+)\s*\]")
 
 
 def read_circuit(path: Path) -> Any:
     is_qpy = read_bytes(path).startswith(b"QISKIT")
     text = "" if is_qpy else read_text(path)
-    code = _COMMENT.sub("", text)
+    code = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
     if any(float(width) > MAX_QUBITS for width in _REGISTER_WIDTH.findall(code)):
         raise BadOption("circuit", f"{path} has a register beyond the limit of {MAX_QUBITS:,} qubits")
     complaints = io.StringIO()  # the OpenQASM 3 parser prints the line and cause, and raises without them
@@ -54,6 +55,10 @@ def _from_qasm(text: str, code: str, folder: Path) -> Any:
 
     if re.search(r"OPENQASM\s+2|qelib1\.inc", code):
         return _from_qasm2(text, code, folder)
+    for match in _WHOLE_NUMBER_DIVISION.finditer(code):
+        if int(match[2]) and int(match[1]) % int(match[2]):
+            line, (a, b) = code.count("\n", 0, match.start(1)) + 1, match.groups()
+            raise ValueError(f"line {line}: OpenQASM 3 rounds {a}/{b} to a whole number; write {a}.0/{b}")
     if (plain := as_qasm2(code)) is not None:
         with suppress(qasm2.QASM2ParseError):  # it uses more of OpenQASM 3, or has a mistake to be told in its terms
             return _from_qasm2(plain, plain, folder)

@@ -60,7 +60,9 @@ def _products(text: str, family: str, num_qubits: int, source: str | None) -> Pr
     if not all(map(math.isfinite, kept.values())):
         raise BadOption("observable", "a coefficient is not a finite number")
     if not any(sites for _, sites in kept):
-        raise BadOption("observable", f"{source or repr(text)} is a constant, so there is nothing to propagate")
+        raise BadOption(
+            "observable", f"{source or repr(text)} is empty or a constant, so there is nothing to propagate"
+        )
     if len(kept) > MAX_OBSERVABLE_TERMS:
         raise BadOption("observable", f"it has more than the limit of {MAX_OBSERVABLE_TERMS:,} terms")
     return kept

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from pydantic import ValidationError
+
 from runbench.errors import BadInput
 from runbench.files import digest
-from runbench.records.schema import Machine, Record, Step
+from runbench.records.published_formats import DepthFile, HubbardFile, LadderRow
+from runbench.records.schema import Machine, Record, Step, first_cause
 from runbench.units import MIB
-
-Row = dict[str, Any]
 
 _ENGINES = {
     "monoprop": "monoprop",
@@ -28,7 +28,6 @@ _FAULTS = {
     "qiskit": "that harness left duplicate terms unmerged, under a term budget taken from monoprop",
 }
 _SERIAL = ("ppvm", "qiskit")
-_STATUSES = {"ok": "ok", "timeout": "timeout", "killed": "crashed"}
 
 
 def is_published_series(content: bytes) -> bool:
@@ -39,16 +38,25 @@ def read_published(content: bytes, path: Path) -> list[Record] | None:
     """None if the content is in none of these formats."""
     if re.match(rb'\s*\{"schema"', content):
         return None
+    place = str(path)
     try:
+        if is_published_series(content) and b'"n_spinful_sites"' in content:
+            return list(_hubbard(HubbardFile.model_validate_json(content)))
         if is_published_series(content):
-            series = json.loads(content)
-            return list(_hubbard(series) if "n_spinful_sites" in series else _depth(series))
-        if re.match(rb'\s*\{[^\n]*"backend"', content):
-            return list(_ladder([json.loads(line) for line in content.splitlines() if line.strip()]))
-    except (ValueError, KeyError, TypeError, IndexError) as error:
-        cause = f"{error} is missing" if isinstance(error, KeyError) else error
-        raise BadInput(f"{path} looks like a bench-third-party result file but cannot be read: {cause}") from None
-    return None
+            return list(_depth(DepthFile.model_validate_json(content)))
+        if not re.match(rb'\s*\{[^\n]*"backend"', content):
+            return None
+        rows = []
+        for number, line in enumerate(content.splitlines(), start=1):
+            place = f"{path}, line {number},"
+            if line.strip():
+                rows.append(LadderRow.model_validate_json(line))
+        return list(_ladder(rows))
+    except ValidationError as error:
+        cause = first_cause(error)
+    except (KeyError, IndexError):
+        cause = "its series do not all have the same engines and steps"
+    raise BadInput(f"{place} looks like a bench-third-party result but cannot be read: {cause}")
 
 
 def _bytes(mebibytes: float | None) -> int | None:
@@ -76,61 +84,60 @@ def _record(title: str, host: str | None, caveats: list[str], **fields: Any) -> 
     )
 
 
-def _ladder(rows: list[Row]) -> Iterator[Record]:
-    finished = [row for row in rows if row["status"] == "ok"]
+def _ladder(rows: list[LadderRow]) -> Iterator[Record]:
+    finished = [row for row in rows if row.status == "ok"]
     for row in rows:
         # A failed row has no settings or host, so it takes those of its engine's finished ones.
-        siblings = [other for other in finished if other["backend"] == row["backend"]]
-        source = row if row["status"] == "ok" else next(iter(siblings or finished), row)
-        settings = dict(re.findall(r"(dt|atol|cutoff)=([\d.e+-]+)", source.get("settings", "")))
-        cutoff = int(settings.get("cutoff") or source["num_qubits"])
+        siblings = [other for other in finished if other.label == row.label]
+        source = row if row.status == "ok" else next(iter(siblings or finished), row)
+        settings = dict(re.findall(r"(dt|atol|cutoff)=(\d[\d.e+-]*)", source.settings))
+        cutoff = float(settings.get("cutoff", "inf"))
         yield _record(
-            row["label"],
-            source.get("host"),
+            row.label,
+            source.host,
             [],
             model="tfim",
-            size=f"{row['nx']}x{row['ny']}",
-            num_qubits=row["num_qubits"],
+            size=f"{row.nx}x{row.ny}",
+            num_qubits=row.nx * row.ny,
             parameters={"dt": settings["dt"]} if "dt" in settings else {},
-            requested_steps=source.get("num_steps"),
+            requested_steps=source.num_steps,
             atol=settings.get("atol"),
-            cutoff=cutoff if cutoff < source["num_qubits"] else None,
-            threads=source.get("threads"),
-            engine_version=source.get("library_version") if siblings else None,
-            status=_STATUSES.get(row["status"], "error"),
-            detail=row.get("detail"),
-            timeout_s=row.get("elapsed_s") and round(row["elapsed_s"]),
+            cutoff=cutoff if cutoff < source.nx * source.ny else None,
+            threads=source.threads,
+            engine_version=source.library_version if siblings else None,
+            status="crashed" if row.status == "killed" else row.status,
+            detail=row.detail,
+            timeout_s=row.elapsed_s and round(row.elapsed_s),
             memory_exact=True,
-            steps=[_ladder_total(row)] if row["status"] == "ok" else [],
+            steps=[_ladder_total(row, row.num_steps)] if row.num_steps else [],
         )
 
 
-def _ladder_total(row: Row) -> Step:
-    own_estimate = _bytes(row.get("operator_memory_MB"))
+def _ladder_total(row: LadderRow, steps: int) -> Step:
+    own_estimate = _bytes(row.operator_memory_MB)
     return Step(
-        step=row["num_steps"],
-        wall_s=row["total_runtime_s"],
-        value=row["final_expval"],
-        terms=row["final_num_terms"],
-        peak_rss_bytes=_bytes(row.get("peak_rss_MB")),
-        peak_device_bytes=own_estimate if row["backend"] == "cupauliprop" else None,
+        step=steps,
+        wall_s=row.total_runtime_s,
+        value=row.final_expval,
+        terms=row.final_num_terms,
+        peak_rss_bytes=_bytes(row.peak_rss_MB),
+        peak_device_bytes=own_estimate if _ENGINES.get(row.label) == "cupauliprop" else None,
         native_bytes=own_estimate,
     )
 
 
-def _depth(series: Row) -> Iterator[Record]:
-    """Its `step_range` counts by two, but each entry is one step."""
-    for title, values in series["expvals"].items():
+def _depth(series: DepthFile) -> Iterator[Record]:
+    for title, values in series.expvals.items():
         gpu = _ENGINES.get(title) == "cupauliprop"
-        times = [None] * (len(values) - len(series["runtime"][title])) + series["runtime"][title]
-        native = series.get("native_memory", {}).get(title) or [None] * len(values)
+        times = [*[None] * (len(values) - len(series.runtime[title])), *series.runtime[title]]
+        native = series.native_memory.get(title) or [0.0] * len(values)
         steps = [
             Step(
                 step=index + 1,
                 wall_s=times[index],
                 value=value,
-                terms=series["num_terms"][title][index],
-                peak_rss_bytes=None if gpu else _bytes(series["memory"][title][index]),
+                terms=series.num_terms[title][index],
+                peak_rss_bytes=None if gpu else _bytes(series.memory[title][index]),
                 peak_device_bytes=_bytes(native[index]) if gpu else None,
                 native_bytes=_bytes(native[index]),
             )
@@ -145,7 +152,7 @@ def _depth(series: Row) -> Iterator[Record]:
             num_qubits=144,
             observable="Z20 Z21",
             default_observable=False,
-            requested_steps=len(series["step_range"]),
+            requested_steps=len(series.step_range),
             atol=1e-6,
             status="ok",
             memory_exact=True,
@@ -153,19 +160,18 @@ def _depth(series: Row) -> Iterator[Record]:
         )
 
 
-def _hubbard(series: Row) -> Iterator[Record]:
-    """Its series start at step 0, and its times are cumulative."""
-    sites = series["n_spinful_sites"]
-    for title, values in series["expectation_value"].items():
-        elapsed = series["runtime_seconds"][title]
-        native = series.get("native_memory_MB", {}).get(title) or [None] * len(values)
+def _hubbard(series: HubbardFile) -> Iterator[Record]:
+    sites = series.n_spinful_sites
+    for title, values in series.expectation_value.items():
+        elapsed = series.runtime_seconds[title]
+        native = series.native_memory_MB.get(title) or [0.0] * len(values)
         steps = [
             Step(
                 step=step,
                 wall_s=elapsed[step] - elapsed[step - 1],
                 value=values[step],
-                terms=series["num_terms"][title][step] + (title == "monoprop"),  # it omits the identity
-                peak_rss_bytes=_bytes(series["memory_MB"][title][step]),
+                terms=series.num_terms[title][step] + (title == "monoprop"),  # it omits the identity
+                peak_rss_bytes=_bytes(series.memory_MB[title][step]),
                 native_bytes=_bytes(native[step]),
             )
             for step in range(1, len(values))
@@ -178,10 +184,10 @@ def _hubbard(series: Row) -> Iterator[Record]:
             family="majorana",
             size=str(sites),
             num_qubits=2 * sites,
-            requested_steps=series["n_layers"],
+            requested_steps=series.n_layers,
             atol=1e-8,
             cutoff=10,
-            threads=series.get("num_threads", {}).get(title),
+            threads=series.num_threads.get(title),
             status="ok",
             memory_exact=True,
             steps=steps,

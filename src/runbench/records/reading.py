@@ -15,7 +15,7 @@ from pydantic import ValidationError
 from runbench.errors import BadInput, RunbenchWarning
 from runbench.records.journal import journals, replay
 from runbench.records.published import is_published_series, read_published
-from runbench.records.schema import SCHEMA_VERSION, Record
+from runbench.records.schema import SCHEMA_VERSION, Record, first_cause
 
 _RECORD_START = b'{"schema":'
 
@@ -72,17 +72,10 @@ def _parse(content: bytes, path: Path) -> list[Record]:
                 records.append(record)
     if not records and not all(_RECORD_START.startswith(line[: len(_RECORD_START)]) for _, line, _ in damaged):
         number, _, error_ = damaged[0]
-        raise BadInput(f"{path} is not a runbench result file in UTF-8 (line {number}: {_cause(error_)})")
+        raise BadInput(f"{path} is not a runbench result file in UTF-8 (line {number}: {first_cause(error_)})")
     for number, _, error_ in damaged:
-        warnings.warn(f"{path}, line {number} is left out: {_cause(error_)}", RunbenchWarning, stacklevel=2)
+        warnings.warn(f"{path}, line {number} is left out: {first_cause(error_)}", RunbenchWarning, stacklevel=2)
     return records
-
-
-def _cause(error: ValidationError) -> str:
-    first = error.errors()[0]
-    if first["type"] == "json_invalid":
-        return "it is torn, or not JSON"
-    return f"{'.'.join(map(str, first['loc']))}: {first['msg'].lower()}"
 
 
 def _version_of(line: bytes) -> object:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 SCHEMA_VERSION = 1
 
@@ -171,3 +171,10 @@ class Record(BaseModel):
 
 def json_schema() -> dict[str, Any]:
     return Record.model_json_schema(by_alias=True)
+
+
+def first_cause(error: ValidationError) -> str:
+    first = error.errors()[0]
+    if first["type"] == "json_invalid":
+        return "it is not one whole JSON record"
+    return f"{'.'.join(map(str, first['loc']))}: {first['msg'].lower()}"

@@ -8,7 +8,9 @@ from runbench.reports import bmf, data, latex, markdown, terminal
 from runbench.reports.document import make_document
 
 FORMATS = ("table", "md", "latex", "html", "json", "csv", "parquet", "bmf")
-BY_SUFFIX = {".txt": "table", ".tex": "latex", **{f".{form}": form for form in FORMATS}}
+BY_SUFFIX = {".txt": "table", ".tex": "latex"} | {
+    f".{form}": form for form in FORMATS if form not in ("table", "latex")
+}
 
 
 def render(records: Sequence[Record], form: str, target_error: float | None = None, width: int | None = None) -> bytes:

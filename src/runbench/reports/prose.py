@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from runbench import units
 from runbench.analysis.accuracy import Assessment, lead
-from runbench.analysis.cells import Cell, at_best_threads
+from runbench.analysis.cells import Cell, at_best_threads, by_series
 from runbench.analysis.checks import same_value
 from runbench.analysis.grouping import describe, group, ladder_key, problem_key, size_name, work_key
 from runbench.records.schema import LIMITS
@@ -35,7 +35,11 @@ def answers(cells: Sequence[Cell], assessments: Sequence[Assessment]) -> list[st
             f"in {units.duration(best.seconds)}; {lead(best, second)}."
         )
         if best.value is not None and second.value is not None:
-            gap = "agree" if same_value(best.value, second.value) else f"differ by {abs(best.value - second.value):.1e}"
+            gap = (
+                "agree to seven digits"
+                if same_value(best.value, second.value)
+                else f"differ by {abs(best.value - second.value):.1e}"
+            )
             sentence += f" Their values {gap}."
         largest = ladder[-1].example
         stopped = [c for c in sound if c.example.size == largest.size and c.status in (*LIMITS, "skipped")]
@@ -82,7 +86,8 @@ def _own_methods(cells: list[Cell]) -> list[str]:
         for m in {record.machine.key: record.machine for record in records}.values()
     ]
     engines = []
-    for series, members in sorted(group(cells, lambda cell: cell.series).items()):
+    for members in by_series(cells):
+        series = members[0].series
         counts = sorted({cell.threads or 1 for cell in members})
         threads = f"{_listing(map(str, counts))} thread{'' if counts == [1] else 's'}"
         version = members[0].example.engine_version or ""

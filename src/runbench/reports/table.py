@@ -43,7 +43,11 @@ def text(entry: Entry) -> str:
 
 def printable(words: str) -> str:
     """One line, free of the control characters that steer a terminal or break a table."""
-    return words if words.isprintable() else "".join(c if c.isprintable() else " " for c in words)
+    return (
+        words
+        if words.isprintable()
+        else "".join(c if c.isprintable() or c == "\N{NO-BREAK SPACE}" else " " for c in words)
+    )
 
 
 def number(amount: float | None, form: str) -> Number | None:

@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from runbench import units
 from runbench.analysis.accuracy import Assessment
-from runbench.analysis.cells import Cell, middle
+from runbench.analysis.cells import Cell, by_series, middle
 from runbench.analysis.grouping import describe, group, size_name, study_key, task_name, work_key
 from runbench.analysis.speedup import core_seconds
 from runbench.reports import table as entries
@@ -162,7 +162,8 @@ def failure_tables(cells: Sequence[Cell]) -> list[Table]:
 
 def provenance_table(cells: Sequence[Cell]) -> Table:
     rows = []
-    for series, members in sorted(group(cells, lambda cell: cell.series).items()):
+    for members in by_series(cells):
+        series = members[0].series
         records = [record for cell in members for record in cell.records if record.steps]
         if not records:
             continue

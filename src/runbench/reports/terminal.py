@@ -27,23 +27,40 @@ def table(source: Table, width: int | None) -> str:
             shown.remove(source.columns.index(column))
             hidden.append(column.lower())
 
+    if width and sum(widths[index] + len(_GAP) for index in shown) - len(_GAP) > width:
+        return _stacked(source.title, cells, width)
+
     def line(row: list[str]) -> str:
         pads = [" " * (widths[index] - cell_len(row[index])) for index in shown]
         return _GAP.join(
             pad + row[i] if numeric[i] else row[i] + pad for i, pad in zip(shown, pads, strict=True)
         ).rstrip()
 
-    rule = _GAP.join("─" * widths[index] for index in shown)[:width]
+    rule = _GAP.join("─" * widths[index] for index in shown)
     footer = [f"(A wider terminal also shows: {', '.join(hidden)}.)"] if hidden else []
     return "\n".join([printable(source.title), line(cells[0]), rule, *map(line, cells[1:]), *footer])
 
 
+def _stacked(title: str, cells: list[list[str]], width: int) -> str:
+    """A paragraph per row, for a table that cannot be made to fit."""
+    columns, *rows = cells
+    tie = str.maketrans(" ", "\N{NO-BREAK SPACE}")
+    items = [
+        "; ".join(
+            f"{column}: {entry}".translate(tie if len(entry) < 30 else {})
+            for column, entry in zip(columns, row, strict=True)
+        )
+        for row in rows
+    ]
+    return bullets(printable(title), items, width)
+
+
 def bullets(heading: str, items: Iterable[str], width: int | None) -> str:
     lines = [
-        textwrap.fill(printable(item), width, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
+        textwrap.fill(item, width, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
         if width
-        else f"- {printable(item)}"
-        for item in items
+        else f"- {item}"
+        for item in map(printable, items)
     ]
     return "\n".join([heading, *lines]) if lines else ""
 

@@ -32,9 +32,9 @@ def _table(comparison: Comparison) -> Table:
     return Table.of(f"Candidate over baseline: median ratio and its interval ({limit})", rows)
 
 
-def render(comparison: Comparison, form: str) -> str:
+def render(comparison: Comparison, form: str, width: int | None) -> str:
     if form == "json":
         return json.dumps({"verdict": comparison.verdict} | asdict(comparison)) + "\n"
     if form == "md":
         return markdown.page(f"**Verdict: {comparison.verdict}**", markdown.table(_table(comparison)))
-    return f"{terminal.table(_table(comparison), None)}\n\nVerdict: {comparison.verdict}\n"
+    return f"{terminal.table(_table(comparison), width)}\n\nVerdict: {comparison.verdict}\n"

@@ -19,8 +19,8 @@ def run_checks(
     """Engines that were not named are left out if they are not installed, or have no baseline."""
     if not named:
         engines = [e for e in engines if not e.missing and (not against or golden.baseline_path(against, e).exists())]
-    if not engines:
-        raise BadOption("against" if against else "engines", "no installed engine has anything to be checked by")
+    if not engines and against:
+        raise BadOption("against", f"there is no baseline of an installed engine in {against}; make one with --save")
     for engine in engines:
         if engine.absence:
             yield engine, "installation", gate.Verdict("unavailable", engine.absence)
