@@ -80,3 +80,10 @@ def test_monoprops_operations_match_the_state_vector_and_parameter_shift(operati
     verdict = gate.check(installed("monoprop"), "majorana", operation, picture, use_cache=False)
     assert verdict.status == "ok", verdict.detail
     assert ("gradient" in verdict.detail) == (operation == "gradient")
+
+
+@pytest.mark.parametrize(("name", "family"), CASES)
+def test_a_threshold_below_every_term_changes_nothing(name, family):
+    problem = asymmetric_problem(family, seed=5)
+    value = finished(installed(name), problem, atol=1e-14).steps[-1]["value"]
+    assert value == pytest.approx(list(exact_values(problem))[-1], abs=1e-10)

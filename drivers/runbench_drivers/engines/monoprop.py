@@ -54,14 +54,12 @@ class Monoprop(Driver):
             for index, gate in enumerate(gates)
         ]
         self.parameters = [-gate.angle / 2 for gate in gates]  # its gate is exp(+ipH)
-        self.step = self._circuit(steps=1)
-        self.whole = self._circuit(problem.steps) if settings.operation not in (None, "propagate") else None
+        # What its public `propagate` would work out again, in Python, on every step.
+        strings, weights, mapping, _ = monoprop.expand_monomials(self.gates, range(len(gates)), problem.num_qubits)
+        self.step = (strings, mapping, weights, self.parameters, None)
+        if settings.operation not in (None, "propagate"):
+            self.whole = monoprop.Circuit(self.gates * problem.steps, problem.num_qubits, self.parameters)
         self.bound: list[float] | None = None
-
-    def _circuit(self, steps: int) -> Any:
-        from monoprop import Circuit
-
-        return Circuit(gates=self.gates * steps, system_size=self.problem.num_qubits, parameters=self.parameters)
 
     def _operator(self, terms: Sequence[Term]) -> Any:
         from monoprop import MajoranaOperator, Pauli, PauliOperator
@@ -71,7 +69,7 @@ class Monoprop(Driver):
         return MajoranaOperator({q: c * majorana_phase(len(q)) for _, q, c in terms}, self.problem.num_qubits)
 
     def advance(self) -> None:
-        self.propagator.propagate(self.step)
+        self.propagator._simulator.propagate(*self.step)
 
     def value(self) -> float:
         return float(self.propagator.expectation_value(self.bound))

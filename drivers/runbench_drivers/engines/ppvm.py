@@ -37,7 +37,9 @@ class Ppvm(Driver):
         terms = [(label(term, width), term.coefficient) for term in self.problem.observable]
         self.sum = PauliSum.new(width, terms, self.settings.atol, self.settings.cutoff)
         self.calls: list[Callable[[], None]] = []
-        for group in reversed(lower(self.problem.gates, CLIFFORDS, AXES)):
+        # S and SX are twice as quick as rotations, given a threshold to clear the terms that those leave at zero.
+        named = ("h", "x", "y", "z", "cx", "cz") if self.settings.atol else CLIFFORDS
+        for group in reversed(lower(self.problem.gates, named, AXES)):
             # A Clifford changes no magnitude, so only a weight cutoff has anything to cut after it.
             cuts = self.settings.cutoff is not None or any(isinstance(part, Rotation) for part in group.parts)
             self.calls += [self._call(part, False) for part in reversed(group.parts[1:])]
