@@ -15,13 +15,19 @@ from runbench_drivers import Settings
 SIZES, ENGINES = ("6", "8", "10"), ("monoprop", "ppvm", "qiskit")
 LADDER = ("scaling", "--sizes", *SIZES, "--steps", 15, "--engines", *ENGINES, "--threads", 1)
 ONE_MONOPROP = ("--engines", "monoprop", "--threads", 1)
-DRIVER_CASES = (("tfim", "7x5", 14, 1e-6), ("tfim", "5x4", 7, 1e-6), ("hubbard", "14", 9, 1e-8))
+# Model, size, steps, threshold, threads.
+DRIVER_CASES = (
+    ("tfim", "7x5", 14, 1e-6, 1),
+    ("tfim", "7x5", 14, 1e-6, 2),
+    ("hubbard", "14", 9, 1e-8, 1),
+    ("tfim", "5x4", 7, 1e-6, 1),
+)
 
 
-def bare(engine, model, size, steps, atol):
+def bare(engine, model, size, steps, atol, threads=1):
     spec, path = specify(model, size, steps), FOLDER / f"{model}-{size}-{steps}.json"
     path.write_text(json.dumps(spec.build()))
-    settings = json.dumps(Settings(atol, None, spec.cutoff_kind, 1, 8 * 2**30))
+    settings = json.dumps(Settings(atol, None, spec.cutoff_kind, threads, 8 * 2**30))
     return [sys.executable, str(Path(__file__).with_name("bare.py").absolute()), engine, str(path), settings]
 
 
@@ -56,17 +62,19 @@ def points():
 
 
 def drivers():
-    for model, size, steps, atol in DRIVER_CASES:
+    for model, size, steps, atol, threads in DRIVER_CASES:
         for engine in Catalog().choose([]):
             if engine.missing or specify(model, size).family not in engine.families:
                 continue
-            command, pairs = bare(str(engine), model, size, steps, atol), []
+            if threads > 1 and not engine.threaded:
+                continue
+            command, pairs = bare(str(engine), model, size, steps, atol, threads), []
             flags = ("--model", model, "--sizes", size, "--steps", steps, "--atol", atol, "--cutoff", "none")
             for _ in range(9):
-                (record,) = campaign("depth", *flags, "--engines", engine, "--threads", 1)[1]
-                pairs.append((stepping(record), float(subprocess.check_output(command))))
+                (record,) = campaign("depth", *flags, "--engines", engine, "--threads", threads)[1]
+                pairs.append((stepping(record), float(subprocess.check_output(command, stderr=subprocess.DEVNULL))))
             ratio, seconds = median(ours / plain for ours, plain in pairs), median(plain for _, plain in pairs)
-            what = f"Reported over bare: {engine}, {model} {size}, {steps} steps"
+            what = f"Reported over bare: {engine}, {model} {size}, {threads} thread(s)"
             show(what, f"{ratio:.3f} of {seconds:.3f} s", "at most 1.02")
 
 

@@ -67,7 +67,7 @@ def test_each_engine_keeps_its_best_thread_count():
     [
         (
             [made_up(), made_up("ppvm", value=0.503), made_up("qiskit", value=0.501)],
-            "3.0e-03 at 6×6 (monoprop against ppvm)",
+            "3.0e-03 at size 6×6 (monoprop against ppvm)",
         ),
         ([made_up(rule="r"), made_up("ppvm", rule="r", terms=770)], "claim the same rule"),
         ([made_up(threads=8)], "kept 1.0 of 8 busy"),

@@ -33,7 +33,7 @@ def _some(names: Sequence[str]) -> str:
 
 
 def _where(cell: Cell) -> str:
-    return f"{cell.series.name} at {size_name(cell.example)}"
+    return f"{cell.series.name} at size {size_name(cell.example)}"
 
 
 def _disagreement(cells: list[Cell]) -> Iterator[str]:
@@ -50,7 +50,7 @@ def _disagreement(cells: list[Cell]) -> Iterator[str]:
         else:
             advice = " Equal thresholds are not equal accuracy: rank engines with `runbench accuracy`."
         gaps = [
-            f"{gap:.1e} at {size_name(low.example)} ({low.series.name} against {high.series.name})"
+            f"{gap:.1e} at size {size_name(low.example)} ({low.series.name} against {high.series.name})"
             for low, high, gap in extremes
         ]
         if gaps:

@@ -22,7 +22,7 @@ from runbench.execution.watcher import MemoryWatcher
 from runbench.records.schema import Status
 
 STARTUP_LIMIT_S = 600.0
-POLL_S = 0.025
+POLL_S = 0.04
 _KEEPER = str(Path(__file__).with_name("keeper.py"))
 _LAUNCHER_GRACE_S = 3
 

@@ -28,7 +28,7 @@ class MemoryWatcher:
         if (now := time.monotonic()) > self._next_search:
             with suppress(psutil.Error):
                 self._processes |= {child.pid: child for child in self._keeper.children(recursive=True)}
-            self._next_search = now + max(_SEARCH_S, 50 * (time.monotonic() - now))
+            self._next_search = now + max(_SEARCH_S, 250 * (time.monotonic() - now))
         sizes = []
         for pid, process in list(self._processes.items()):
             try:

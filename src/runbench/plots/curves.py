@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
+from runbench import units
 from runbench.analysis.cells import Cell, Spread
 from runbench.analysis.grouping import group, size_name
 from runbench.analysis.series import Series
@@ -95,6 +96,10 @@ def step_axis(axes: Axes) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(nbins=6, integer=True, min_n_ticks=1))
 
 
+def _plain_tick(tick: float, _position: int) -> str:
+    return units.threshold(tick) if not 1e-4 <= tick < 1e7 else f"{tick:,.0f}" if tick >= 1000 else f"{tick:g}"
+
+
 def log_axis(axes: Axes, label: str, which: str = "y") -> None:
     """Call once the data is drawn. Ticks are plain numbers wherever those are short."""
     axis = axes.yaxis if which == "y" else axes.xaxis
@@ -107,10 +112,10 @@ def log_axis(axes: Axes, label: str, which: str = "y") -> None:
         axes.set(**{f"{which}lim": (math.sqrt(low * high) / 1.8, math.sqrt(low * high) * 1.8)})
     low, high = axis.get_view_interval()
     decades = math.log10(high / low)
-    if decades < (2.5 if which == "y" else 1.7):
-        axis.set_major_locator(LogLocator(subs=(1, 1.5, 2, 3, 4, 5, 7) if decades < 0.8 else (1, 2, 5)))
-    if decades < 1.7 or (low > 5e-4 and high < 2e5):
-        axis.set_major_formatter(FuncFormatter(lambda tick, _: f"{tick:,.0f}" if tick >= 1000 else f"{tick:g}"))
-    elif decades < 2.5:
-        axis.set_major_locator(LogLocator())
+    crowded = which == "x" and decades > 1.3
+    if decades < 2.5:
+        subs = (1, 3) if crowded else (1, 1.5, 2, 3, 4, 5, 7) if decades < 0.8 else (1, 2, 5)
+        axis.set_major_locator(LogLocator(subs=subs))
+    if decades < 2.5 or (low > 2e-4 and high < 1e5):
+        axis.set_major_formatter(FuncFormatter(_plain_tick))
     axis.set_minor_formatter(NullFormatter())

@@ -53,11 +53,13 @@ def draw_speedup(cells: list[Cell], options: FigureOptions) -> Sheet | None:
     axes.axhline(1, color=GREY, linewidth=0.8)
     canvas.explain(f"baseline: {baseline.name}{threads}", color=GREY, linewidth=0.8)
     size_axis(canvas, axes, cells)
+    left, right = axes.get_xlim()
+    axes.set_xlim(left, right * (right / left) ** (0.3 / canvas.panel_width))  # room for the last points' labels
     axes.margins(y=0.15)
     meaning = (
         f"Speed-up of {baseline.name} over each engine" if baseline == fastest else f"Speed-up over {baseline.name}"
     )
-    log_axis(axes, canvas.wrap(meaning, 1.5))
+    log_axis(axes, canvas.wrap(meaning, 1.7))
 
     rows = [
         {
