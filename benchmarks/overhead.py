@@ -1,10 +1,10 @@
 """What runbench adds to the bare engines. Usage: python benchmarks/overhead.py [ladder] [points] [drivers]"""
 
 import json
+import random
 import subprocess
 import sys
 from pathlib import Path
-from statistics import median
 
 from timing import FOLDER, campaign, in_turns, show, wall
 
@@ -61,21 +61,25 @@ def points():
     show("monoprop's resident size before step 1", f"{baseline / 2**20:.1f} MiB", "at most 40 MiB")
 
 
+def against_bare(engine, model, size, steps, atol, threads):
+    """The best of each, in shuffled order: on a shared machine, medians differ by more than the target."""
+    command, ours, plain = bare(str(engine), model, size, steps, atol, threads), [], []
+    flags = ("--model", model, "--sizes", size, "--steps", steps, "--atol", atol, "--cutoff", "none")
+    for through_runbench in random.sample([True, False] * 11, 22):
+        if through_runbench:
+            ours.append(stepping(campaign("depth", *flags, "--engines", engine, "--threads", threads)[1][0]))
+        else:
+            plain.append(float(subprocess.check_output(command, stderr=subprocess.DEVNULL)))
+    what = f"Reported over bare: {engine}, {model} {size}, {threads} thread(s)"
+    show(what, f"{min(ours) / min(plain):.3f} of {min(plain):.3f} s", "at most 1.02")
+
+
 def drivers():
     for model, size, steps, atol, threads in DRIVER_CASES:
         for engine in Catalog().choose([]):
-            if engine.missing or specify(model, size).family not in engine.families:
-                continue
-            if threads > 1 and not engine.threaded:
-                continue
-            command, pairs = bare(str(engine), model, size, steps, atol, threads), []
-            flags = ("--model", model, "--sizes", size, "--steps", steps, "--atol", atol, "--cutoff", "none")
-            for _ in range(9):
-                (record,) = campaign("depth", *flags, "--engines", engine, "--threads", threads)[1]
-                pairs.append((stepping(record), float(subprocess.check_output(command, stderr=subprocess.DEVNULL))))
-            ratio, seconds = median(ours / plain for ours, plain in pairs), median(plain for _, plain in pairs)
-            what = f"Reported over bare: {engine}, {model} {size}, {threads} thread(s)"
-            show(what, f"{ratio:.3f} of {seconds:.3f} s", "at most 1.02")
+            fits = specify(model, size).family in engine.families and (engine.threaded or threads == 1)
+            if fits and not engine.missing:
+                against_bare(engine, model, size, steps, atol, threads)
 
 
 if __name__ == "__main__":

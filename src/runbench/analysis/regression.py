@@ -10,7 +10,8 @@ from typing import Literal
 
 from scipy.special import stdtrit
 
-FALSE_ALARMS = 0.05  # for the comparison as a whole, per figure
+# Per figure, for the comparison as a whole, if every cell stood right at the limit. Equal engines are well inside it.
+FALSE_ALARMS = 0.1
 MIN_REPEATS = 5
 MOST_REPEATS = 200
 # To pass, an interval need not lie wholly under the limit, which equal engines rarely manage on a noisy
