@@ -16,7 +16,7 @@ class KickedIsing(Model):
     atol = 1e-4
     ladder = quick_ladder = ("127",)
     single_size = accuracy_size = size = "127"
-    quick_steps = 6
+    quick_steps = 4
     num_qubits = 127
 
     def __init__(self, size: str, parameters: Parameters) -> None:
