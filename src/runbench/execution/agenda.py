@@ -10,6 +10,7 @@ from dataclasses import dataclass, replace
 
 from runbench import units
 from runbench.campaign.point import Point
+from runbench.campaign.support import why_unsupported
 from runbench.engines.catalog import Catalog
 from runbench.engines.engine import Engine
 from runbench.errors import BadOption, RunbenchWarning
@@ -164,7 +165,7 @@ def _reason(earlier: list[Record], attempts: list[Record], retry: bool) -> str:
 
 
 def _refusal(point: Point, engine: Engine, resources: Resources) -> tuple[Status, str] | None:
-    if reason := _unsupported(point, engine):
+    if reason := why_unsupported(point, engine):
         return "unsupported", reason
     if engine.absence:
         return "unavailable", engine.absence
@@ -177,22 +178,4 @@ def _refusal(point: Point, engine: Engine, resources: Resources) -> tuple[Status
             )
         if point.ranks > 1 and not mpi_launcher(engine.python, point.ranks, 1):
             return "unavailable", "no mpiexec was found; put it on the PATH or name it in RUNBENCH_MPI_LAUNCHER"
-    return None
-
-
-def _unsupported(point: Point, engine: Engine) -> str | None:
-    problem, name = point.problem, engine.name
-    if problem.family not in engine.families:
-        return f"{name} does not propagate {problem.family.title()} strings"
-    if point.operation and point.operation not in engine.operations:
-        return f"{name} has no {point.operation} operation"
-    if point.picture not in engine.pictures:
-        return f"{name} has no {point.picture.title()} picture"
-    if point.cutoff is not None and problem.cutoff_kind not in engine.cutoffs:
-        cause = engine.cutoff_caveat or "its driver declares no such cutoff"
-        return f"{name} cannot apply the {problem.cutoff_kind} cutoff: {cause}; --cutoff none lifts it"
-    if engine.max_qubits and problem.num_qubits > engine.max_qubits:
-        return f"{name} takes at most {engine.max_qubits} qubits"
-    if point.ranks > 1 and not engine.mpi:
-        return f"{name} has no MPI mode"
     return None
