@@ -34,7 +34,8 @@ def campaign_status(path: Path) -> list[PointStatus]:
     waiting, running, submitted = set(task_states), set(), set()
     names: dict[str, str] = {}
     for folder, manifest in zip(folders, manifests, strict=True):
-        sent = {point for array in manifest.tasks.values() for task in array for point in task if was_submitted(folder)}
+        arrays = manifest.tasks.values() if was_submitted(folder) else ()
+        sent = {point for array in arrays for task in array for point in task}
         submitted |= sent
         # Scripts that were only written count while they are the latest word on the campaign.
         current = [

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import TypeVar
 
 from runbench import units
+from runbench.problems.models import MODELS
 from runbench.records.schema import Record
 
 T = TypeVar("T")
@@ -61,16 +62,18 @@ def task_name(record: Record) -> str:
     return ", ".join(filter(None, [*pieces, "Schrödinger" if record.picture == "schrodinger" else ""]))
 
 
+def changed_parameters(record: Record) -> dict[str, float]:
+    defaults = MODELS[record.model].defaults if record.model in MODELS else {}
+    return {name: value for name, value in record.parameters.items() if defaults.get(name) != value}
+
+
 def describe(record: Record, size: bool = True, atol: bool = True, task: bool = True) -> str:
     """The problem in a line, naming whatever is not the model's default."""
-    from runbench.problems.models import MODELS
-
-    defaults = MODELS[record.model].defaults if record.model in MODELS else {}
     subject = record.circuit or record.model
     observable = record.observable or ""
     pieces = [
         f"{subject} {size_name(record)}" if size and not record.circuit else subject,
-        *(f"{name}={value:g}" for name, value in record.parameters.items() if defaults.get(name) != value),
+        *(f"{name}={value:g}" for name, value in changed_parameters(record).items()),
         not record.default_observable and f"⟨{observable if len(observable) < 40 else observable[:36] + '…'}⟩",
         record.initial_state is not None and f"{units.plural(len(record.initial_state), 'qubit')} set to 1",
         record.requested_steps and units.plural(record.requested_steps, "step"),

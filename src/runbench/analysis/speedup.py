@@ -31,7 +31,7 @@ def ratio(cell: Cell, baseline: Cell) -> Ratio | None:
 
 
 def ratios(cells: Sequence[Cell], baseline: Series) -> list[Ratio]:
-    """`cells` holds one thread count per series."""
+    """`cells` holds one thread count per series and size."""
     bases = {work_key(cell.example): cell for cell in cells if cell.series == baseline}
     pairs = [(cell, bases.get(work_key(cell.example))) for cell in cells if cell.series != baseline]
     return [found for cell, base in pairs if base and (found := ratio(cell, base))]

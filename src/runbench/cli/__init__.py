@@ -14,6 +14,7 @@ from runbench.cli import engine_commands, result_commands, run_commands
 from runbench.cli.parsing import ListCommand
 from runbench.cli.streams import emit, say
 from runbench.errors import BadInput, RunbenchWarning
+from runbench.execution.signals import STOP_SIGNALS
 
 app = typer.Typer(
     name="runbench",
@@ -46,7 +47,7 @@ def _leave(number: int, _frame: object) -> None:
 
 
 def main() -> None:
-    for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGUSR1):
+    for number in STOP_SIGNALS:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
             signal.signal(number, _leave)
     warnings.simplefilter("default", RunbenchWarning)

@@ -19,6 +19,7 @@ from runbench.records.schema import FAULTS, Record
 from runbench.reports import table as entries
 from runbench.reports import terminal
 from runbench.reports.table import Table
+from runbench.text import printable
 
 _FIGURES = {
     "scaling": ("scaling", "speedup", "threads"),
@@ -132,7 +133,7 @@ def _submit(campaign: Campaign, dry_run: bool, as_json: bool, command_line: str)
         lines.append(f"Wrote scripts for {units.plural(made.tasks, 'task')} in {made.folder}")
         lines.append(made.receipt or "Nothing was submitted; submit.sh in that folder does it.")
     lines.append(f"Follow it with: runbench status {shlex.quote(str(campaign.output_path()))}")
-    emit("".join(f"{entries.printable(line)}\n" for line in lines))
+    emit("".join(f"{printable(line)}\n" for line in lines))
 
 
 def run_slurm_task(folder: Path, node_class: str, index: int) -> int:

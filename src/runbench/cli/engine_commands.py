@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from runbench.cli.parsing import option, positive, split
+from runbench.cli.parsing import AsJson, option, positive, split
 from runbench.cli.streams import emit, say, terminal_width
 from runbench.errors import BadOption
 
@@ -14,7 +14,6 @@ Engines = Annotated[
     list[str] | None,
     option("NAME[:VARIANT][@VERSION], or a driver's file.", "--engines", "--backends", metavar="ENGINE..."),
 ]
-AsJson = Annotated[bool, option("Print JSON.", "--json")]
 
 
 def verify(

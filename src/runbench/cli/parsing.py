@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 import os
 from collections.abc import Callable
-from typing import Any
+from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand
@@ -40,6 +40,10 @@ def _is_flag(argument: str) -> bool:
 
 def option(help: str, *flags: str, metavar: str | None = None) -> Any:
     return typer.Option(*flags, help=help, metavar=metavar, show_default=False)
+
+
+Many = list[str] | None
+AsJson = Annotated[bool, option("Print JSON.", "--json")]
 
 
 def with_options_of(*sources: Callable[..., None]) -> Callable[[Callable[..., None]], Callable[..., None]]:

@@ -14,7 +14,7 @@ from runbench.cli.streams import say
 from runbench.execution.agenda import Item
 from runbench.execution.observer import Observer
 from runbench.records.schema import Record, Step
-from runbench.reports.table import printable
+from runbench.text import printable
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID

@@ -6,17 +6,15 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from runbench.cli.parsing import given, option, positive, split, with_options_of
+from runbench.cli.parsing import AsJson, Many, given, option, positive, split, with_options_of
 from runbench.cli.streams import emit, say, terminal_width
 from runbench.errors import BadInput, BadOption, unknown
 
 if TYPE_CHECKING:
     from runbench.records.schema import Record
 
-Many = list[str] | None
 Files = Annotated[list[Path], typer.Argument(help="Result files or folders.", metavar="FILE...")]
 TargetError = Annotated[float | None, option("The error to reach. Default: as recorded, or 1e-3.", metavar="X")]
-AsJson = Annotated[bool, option("Print JSON.", "--json")]
 
 
 def _filters(

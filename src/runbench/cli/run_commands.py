@@ -6,10 +6,9 @@ from typing import Annotated, Any
 
 import typer
 
-from runbench.cli.parsing import given, option, with_options_of
+from runbench.cli.parsing import Many, given, option, with_options_of
 
 One = str | None
-Many = list[str] | None
 
 
 def _shared(

@@ -8,6 +8,8 @@ import signal
 import sys
 from typing import TextIO
 
+from runbench.text import printable
+
 
 def _discard(stream: TextIO) -> None:
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
@@ -25,7 +27,7 @@ def emit(data: str | bytes) -> None:
 def say(words: str) -> None:
     """A campaign goes on when nobody is listening."""
     try:
-        print("".join(c if c.isprintable() else " " for c in words), file=sys.stderr, flush=True)
+        print(printable(words), file=sys.stderr, flush=True)
     except OSError:
         _discard(sys.stderr)
 

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import math
 import warnings
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from runbench import units
+from runbench.analysis.grouping import group
 from runbench.campaign.point import Point
 from runbench.campaign.support import why_unsupported
 from runbench.engines.catalog import Catalog
@@ -28,7 +27,6 @@ class Resources:
     memory: int | None
     jobs: int
     machine_key: str | None  # None: a record from any node of the cluster will do
-    nodes: int = 1
 
     @classmethod
     def here(cls, jobs: int, any_machine: bool = False) -> Resources:
@@ -36,7 +34,7 @@ class Resources:
         if jobs > cores:
             raise BadOption("jobs", f"{jobs} jobs need a core each, and {units.plural(cores, 'core')} can be used here")
         key = None if any_machine else machine.this_machine().key
-        return cls(cores, memory, jobs, key, machine.node_count())
+        return cls(cores, memory, jobs, key)
 
 
 @dataclass
@@ -62,29 +60,27 @@ class Item:
 def make_agenda(
     points: Sequence[Point], catalog: Catalog, resources: Resources, history: Iterable[Record], retry: bool
 ) -> list[Item]:
-    attempts = defaultdict(list)
-    for record in history:
-        attempts[record.id].append(record)
+    attempts = group(history, lambda record: record.id)
     agenda = []
     for point in points:
-        engine = catalog.find(point.engine)
-        item = Item(point, engine, _threads(point, engine, resources), _memory_limit(point, resources), [])
-        item.earlier = [record for record in attempts[point.id] if _same_conditions(record, item, resources)]
+        engine, tried = catalog.find(point.engine), attempts.get(point.id, [])
+        item = Item(point, engine, _threads(point, resources), _memory_limit(point, resources), [])
+        item.earlier = [record for record in tried if _same_conditions(record, item, resources)]
         if settled := [record for record in item.earlier if _settles(record, item, retry)]:
             item.reused = standing([settled])[0]
         else:
             item.refusal = _refusal(point, engine, resources)
-            item.reason = _reason(item.earlier, attempts[point.id], retry)
+            item.reason = _reason(item.earlier, tried, retry)
         agenda.append(item)
     _skip_twins(agenda)
     _warn_of_cuts(agenda, resources)
     return agenda
 
 
-def _threads(point: Point, engine: Engine, resources: Resources) -> int | None:
+def _threads(point: Point, resources: Resources) -> int | None:
     if resources.cores is None:
         return point.threads
-    per_rank = max(1, resources.cores // math.ceil(point.ranks / resources.nodes))
+    per_rank = max(1, resources.cores // machine.ranks_per_node(point.ranks))
     if point.threads is None:
         return max(1, per_rank // resources.jobs)
     return point.threads if _keeps_its_shape(point) else min(point.threads, per_rank)
@@ -170,7 +166,7 @@ def _refusal(point: Point, engine: Engine, resources: Resources) -> tuple[Status
     if engine.absence:
         return "unavailable", engine.absence
     if resources.cores is not None and _keeps_its_shape(point):
-        needed = math.ceil(point.ranks / resources.nodes) * (point.threads or 1)
+        needed = machine.ranks_per_node(point.ranks) * (point.threads or 1)
         if needed > resources.cores:
             return (
                 "skipped",

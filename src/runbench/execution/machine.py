@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import platform
 import socket
@@ -38,6 +39,14 @@ def usable_cores() -> list[Core]:
 
 def node_count() -> int:
     return int(os.environ.get("SLURM_JOB_NUM_NODES", 1))
+
+
+def ranks_per_node(ranks: int) -> int:
+    return math.ceil(ranks / node_count())
+
+
+def default_memory_limit() -> int:
+    return int(MEMORY_SHARE * usable_memory())
 
 
 def usable_memory() -> int:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import signal
 import time
 from collections import deque
@@ -71,7 +70,7 @@ class Runner:
         if point.reference is not None:
             self._references[spec.hash] = Reference(kind="given", values={spec.steps: point.reference})
         elif point.command == "accuracy" and spec.hash not in self._references:
-            room = int(machine.MEMORY_SHARE * machine.usable_memory())
+            room = machine.default_memory_limit()
             self._references[spec.hash] = exact_reference(self._problem(spec), room, self.observer.message)
 
     def _reuse(self, item: Item, record: Record) -> None:
@@ -116,7 +115,7 @@ class Runner:
     def _reserve_cores(self, item: Item) -> list[machine.Core]:
         needed = len(self._free_cores)
         if self.jobs > 1:
-            needed = (item.threads or 1) * math.ceil(item.point.ranks / machine.node_count())
+            needed = (item.threads or 1) * machine.ranks_per_node(item.point.ranks)
         gpu_taken = item.engine.gpu and any(attempt.item.engine.gpu for attempt in self._running)
         if len(self._running) >= self.jobs or needed > len(self._free_cores) or gpu_taken:
             return []

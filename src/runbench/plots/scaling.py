@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from runbench.analysis.cells import Cell, Spread, at_best_threads, middle
-from runbench.analysis.grouping import describe
+from runbench.analysis.grouping import describe, group
 from runbench.plots.canvas import Canvas
 from runbench.plots.curves import ladder, log_axis, time_bound
 from runbench.plots.sheet import FigureOptions, Sheet
@@ -25,11 +25,7 @@ def _working_set(record: Record) -> int | None:
 
 def device_kinds(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
     """Device figures that were measured in different ways never share an axis."""
-    kinds: dict[str, list[Cell]] = {}
-    for cell in cells:
-        if cell.device_memory:
-            kinds.setdefault(cell.example.device_memory_method or "device", []).append(cell)
-    return kinds
+    return group((c for c in cells if c.device_memory), lambda cell: cell.example.device_memory_method or "device")
 
 
 def note_failures(canvas: Canvas, cells: Sequence[Cell]) -> None:

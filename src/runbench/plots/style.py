@@ -11,7 +11,7 @@ import matplotlib.style
 
 from runbench.analysis.series import Series
 from runbench.errors import BadOption
-from runbench.reports.table import printable
+from runbench.text import printable
 
 _ENGINES = {
     "monoprop": ("#0072B2", "o"),

@@ -8,16 +8,15 @@ from collections.abc import Sequence
 
 from runbench import units
 from runbench.analysis.cells import Cell, Spread
+from runbench.analysis.grouping import changed_parameters
 from runbench.analysis.series import pin
 from runbench.errors import BadInput, RunbenchWarning
 from runbench.files import digest
-from runbench.problems.models import MODELS
 from runbench.records.schema import Record
 
 
 def benchmark_name(record: Record) -> str:
     """Made of what was asked for, never of the build or the machine, so that a history stays one line."""
-    defaults = MODELS[record.model].defaults if record.model in MODELS else {}
     pieces = [
         record.engine + (f":{record.variant}" if record.variant else "") + (f"@{pin(record)}" if pin(record) else ""),
         f"{record.model}-{record.circuit_hash or record.size}",
@@ -27,7 +26,7 @@ def benchmark_name(record: Record) -> str:
         f"atol={units.threshold(record.atol or 0)}",
         record.cutoff and f"cutoff={record.cutoff}",
         record.pare and f"pare={units.threshold(record.pare)}",
-        *(f"{name}={value!r}" for name, value in sorted(record.parameters.items()) if defaults.get(name) != value),
+        *(f"{name}={value!r}" for name, value in sorted(changed_parameters(record).items())),
         not record.default_observable and f"observable={digest(record.observable)[:8]}",
         record.initial_state is not None and f"state={digest(record.initial_state)[:8]}",
         f"threads={record.threads}",

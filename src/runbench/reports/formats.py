@@ -2,6 +2,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from runbench.analysis.cells import make_cells
 from runbench.errors import BadOption, unknown
 from runbench.records.schema import Record
 from runbench.reports import bmf, data, latex, markdown, terminal
@@ -20,13 +21,13 @@ def render(records: Sequence[Record], form: str, target_error: float | None = No
         return data.as_parquet(records)
     if form == "csv":
         return data.as_csv(records).encode()
+    if form == "bmf":
+        return bmf.as_bmf(make_cells(records)).encode()
     document = make_document(records, target_error)
     if form == "html":
         from runbench.reports import html
 
         return html.render(document, records, target_error).encode()
-    if form == "bmf":
-        return bmf.as_bmf(document.cells).encode()
     if form == "table":
         return terminal.render(document, width).encode()
     return {"md": markdown.render, "latex": latex.render, "json": data.as_json}[form](document).encode()

@@ -5,7 +5,8 @@ from __future__ import annotations
 import unicodedata
 
 from runbench.reports.document import Document
-from runbench.reports.table import Table, printable, text
+from runbench.reports.table import Table, text
+from runbench.text import printable
 
 _ROWS_PER_PAGE = 45
 _SPECIAL = {

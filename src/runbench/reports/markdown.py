@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 
 from runbench.reports.document import Document
-from runbench.reports.table import Table, printable, text
+from runbench.reports.table import Table, text
+from runbench.text import printable
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&$~!#@]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=//)|(?<=www)\.")
 

@@ -41,15 +41,6 @@ def text(entry: Entry) -> str:
     return entry.text if isinstance(entry, Number) else units.UNKNOWN if entry is None else entry
 
 
-def printable(words: str) -> str:
-    """One line, free of the control characters that steer a terminal or break a table."""
-    return (
-        words
-        if words.isprintable()
-        else "".join(c if c.isprintable() or c == "\N{NO-BREAK SPACE}" else " " for c in words)
-    )
-
-
 def number(amount: float | None, form: str) -> Number | None:
     return None if amount is None else Number(format(amount, form), amount)
 

@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from rich.cells import cell_len
 
 from runbench.reports.document import Document
-from runbench.reports.table import Table, printable, text
+from runbench.reports.table import Table, text
+from runbench.text import printable
 
 _FIRST_TO_GO = ("Per core", "Process peak", "Value", "Busy", "Baseline", "Ratio", "Threads")
 _GAP = "  "
@@ -22,12 +23,16 @@ def table(source: Table, width: int | None) -> str:
     ]
     widths = [max(cell_len(row[index]) for row in cells) for index in range(len(source.columns))]
     shown, numeric, hidden = list(range(len(widths))), source.numeric, []
+
+    def exceeds(limit: int) -> bool:
+        return sum(widths[index] + len(_GAP) for index in shown) - len(_GAP) > limit
+
     for column in _FIRST_TO_GO:
-        if width and column in source.columns and sum(widths[i] + len(_GAP) for i in shown) - len(_GAP) > width:
+        if width and column in source.columns and exceeds(width):
             shown.remove(source.columns.index(column))
             hidden.append(column.lower())
 
-    if width and sum(widths[index] + len(_GAP) for index in shown) - len(_GAP) > width:
+    if width and exceeds(width):
         return _stacked(source.title, cells, width)
 
     def line(row: list[str]) -> str:

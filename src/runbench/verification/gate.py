@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from runbench.engines.engine import Engine
 from runbench.execution.launcher import worker_command
-from runbench.execution.machine import MEMORY_SHARE, usable_memory
+from runbench.execution.machine import default_memory_limit
 from runbench.execution.supervisor import Limits, Outcome, run_to_end
 from runbench.files import recall, remember
 from runbench.records.schema import Status
@@ -34,7 +34,7 @@ def propagate(
     picture: str = "heisenberg",
 ) -> Outcome:
     """Run a small problem on one thread, and bring back its terms."""
-    limits = Limits(_TIMEOUT_S, int(MEMORY_SHARE * usable_memory()))
+    limits = Limits(_TIMEOUT_S, default_memory_limit())
     kind, bound = cutoff or ("weight" if problem.family == "pauli" else "length", None)
     settings = Settings(atol, bound, kind, 1, limits.memory_bytes, operation, picture)
     return run_to_end(worker_command(engine.python), engine.job(problem, settings, export=True), limits)
