@@ -12,8 +12,8 @@ import pytest
 import runbench
 from runbench.engines.catalog import Catalog
 from runbench.engines.spec import EngineSpec
-from runbench.execution.machine import usable_cores
 from runbench.records.schema import Machine, Record, Step
+from runbench.supervision.machine import usable_cores
 
 ROOT = Path(__file__).parent.parent
 MIB = 2**20

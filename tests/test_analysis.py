@@ -101,7 +101,7 @@ def sweep(engine, errors, cost=1, **fields):
 def test_a_lucky_loose_threshold_does_not_count():
     records = sweep("monoprop", [1e-4, 5e-3, 5e-4, 1e-5], reference=TRUTH) + sweep("ppvm", [1e-2, 9e-4, 1e-4], cost=1.1)
     (found,) = assessments(make_cells(records), 1e-3)
-    assert [(cell.series.name, cell.example.atol) for cell in found.ranking()] == [("ppvm", 1e-3), ("monoprop", 1e-4)]
+    assert [(cell.series.name, cell.record.atol) for cell in found.ranking()] == [("ppvm", 1e-3), ("monoprop", 1e-4)]
 
 
 def test_error_is_taken_only_over_steps_that_every_engine_reports():
@@ -115,7 +115,7 @@ def test_inside_an_estimates_uncertainty_no_error_is_claimed_and_no_winner_named
     cells = make_cells(sweep("monoprop", [3e-2, 2e-3, 0]) + sweep("ppvm", [2e-2, 1e-3, 4e-4]))
     (found,) = assessments(cells, 1e-3)
     assert (found.truth.kind, found.truth.uncertainty) == ("estimated", pytest.approx(2e-3))
-    assert [cell.example.atol for cell in found.errors if found.resolved(cell)] == [1e-2, 1e-2]
+    assert [cell.record.atol for cell in found.errors if found.resolved(cell)] == [1e-2, 1e-2]
     assert (found.ranking(), found.verdict()[:9]) == ([], "No winner")
     assert assessments(cells, 1e-2)[0].ranking()
 

@@ -9,8 +9,8 @@ import runbench
 from helpers import MIB, cli, made_up, run, shared, write
 from runbench.analysis.regression import estimate
 from runbench.errors import RunbenchWarning
-from runbench.execution.machine import usable_cores
 from runbench.records.schema import Machine
+from runbench.supervision.machine import usable_cores
 
 
 def repeats(count=6, seconds=1.0, **fields):

@@ -5,7 +5,7 @@ import pytest
 from helpers import installed
 from runbench.exact.operator import exact_terms
 from runbench.exact.state_vector import exact_values
-from runbench.verification import gate
+from runbench.verification import correctness
 from runbench.verification.differences import first_difference
 from runbench.verification.probes import asymmetric_problem
 from runbench_drivers import Group, Problem, Rotation, Term
@@ -35,7 +35,7 @@ def spread_out(problem, places, width):
 
 
 def finished(engine, problem, **settings):
-    outcome = gate.propagate(engine, problem, **settings)
+    outcome = correctness.propagate(engine, problem, **settings)
     assert outcome.status == "ok", (outcome.detail, outcome.log_tail)
     return outcome
 
@@ -46,7 +46,7 @@ def test_every_term_matches_the_exact_operator(name, family):
     outcome = finished(engine, problem)
     assert outcome.steps[-1]["value"] == pytest.approx(list(exact_values(problem))[-1], abs=1e-10)
     if engine.stepped:
-        terms = gate.exported_terms(outcome)
+        terms = correctness.exported_terms(outcome)
         assert first_difference(terms, exact_terms(problem), 1e-10, same_strings=False) is None
         assert outcome.steps[-1]["terms"] == len(terms)
 
@@ -56,7 +56,7 @@ def test_strings_that_span_several_machine_words_are_merged(name):
     small, places = asymmetric_problem("pauli", seed=3), (2, 31, 40, 64, 129)
     exact = spread_out(small._replace(observable=tuple(exact_terms(small))), places, 131).observable
     outcome = finished(installed(name), spread_out(small, places, 131))
-    assert first_difference(gate.exported_terms(outcome), exact, 1e-10, same_strings=False) is None
+    assert first_difference(correctness.exported_terms(outcome), exact, 1e-10, same_strings=False) is None
     assert outcome.steps[-1]["value"] == pytest.approx(list(exact_values(small))[-1], abs=1e-10)
 
 
@@ -77,7 +77,7 @@ def test_a_threshold_above_every_branch_is_survived(name, family):
 @pytest.mark.parametrize("picture", ["heisenberg", "schrodinger"])
 @pytest.mark.parametrize("operation", ["build_graph", "propagate", "energy", "gradient"])
 def test_monoprops_operations_match_the_state_vector_and_parameter_shift(operation, picture):
-    verdict = gate.check(installed("monoprop"), "majorana", operation, picture, use_cache=False)
+    verdict = correctness.check(installed("monoprop"), "majorana", operation, picture, use_cache=False)
     assert verdict.status == "ok", verdict.detail
     assert ("gradient" in verdict.detail) == (operation == "gradient")
 

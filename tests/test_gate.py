@@ -9,7 +9,7 @@ import runbench
 from helpers import cli, installed, lines, run
 from runbench.engines.catalog import Catalog
 from runbench.engines.spec import EngineSpec
-from runbench.verification import gate
+from runbench.verification import correctness
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def catalog():
     ],
 )
 def test_a_faulty_driver_fails_the_gate(toy, catalog, fault, message):
-    verdict = gate.check(catalog.find(EngineSpec.parse(f"{toy}:{fault}")), "pauli")
+    verdict = correctness.check(catalog.find(EngineSpec.parse(f"{toy}:{fault}")), "pauli")
     assert verdict.status == "wrong"
     assert message in verdict.detail
 
@@ -44,7 +44,7 @@ def test_a_pass_is_cached_until_the_driver_changes(toy, monkeypatch):
     driver = Path(shutil.copy(Path(toy).with_name("dictionary_engine.py"), "mine.py"))
     assert run(engines="mine.py", sizes=2, steps=1)[0].gate == "passed"
     with monkeypatch.context() as patch:
-        patch.setattr(gate, "propagate", None)
+        patch.setattr(correctness, "propagate", None)
         assert run(engines="mine.py", sizes=3, steps=1)[0].status == "ok"
     driver.write_text(driver.read_text().replace("reversed(self.gates)", "self.gates"))
     assert run(engines="mine.py", sizes=3, steps=1)[0].status == "wrong"

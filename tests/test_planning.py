@@ -7,8 +7,8 @@ import pytest
 import runbench
 from helpers import ROOT, campaign, cli, installed, shared
 from runbench.errors import RunbenchWarning
-from runbench.execution.machine import usable_cores
 from runbench.execution.order import longest_first
+from runbench.supervision.machine import usable_cores
 
 TWO = ["monoprop", "qiskit"]
 

@@ -8,7 +8,7 @@ import pytest
 import runbench
 from helpers import cli, wait_until
 from runbench.slurm.manifest import read_manifest
-from runbench.status import campaign_status
+from runbench.slurm.status import campaign_status
 from slurm_cluster import running_cluster, slurm
 
 PROFILE = """

@@ -8,7 +8,7 @@ import pytest
 
 import runbench
 from helpers import MIB, cli, is_alive, lines, needs_two_cores, run, start, wait_until
-from runbench.execution.endings import without_secrets
+from runbench.supervision.endings import without_secrets
 
 SMALL = {"sizes": "2", "steps": 5}
 
@@ -115,7 +115,7 @@ def test_jobs_run_on_disjoint_cores_and_share_the_memory_limit(toy):
 
 
 def test_a_devices_peak_is_recorded_per_step_with_its_method(toy, monkeypatch):
-    monkeypatch.setattr("runbench.execution.watcher.device_bytes", lambda uuid, pids: len(uuid))
+    monkeypatch.setattr("runbench.supervision.watcher.device_bytes", lambda uuid, pids: len(uuid))
     (record,) = run(engines=f"{toy}:gpu", sizes=2, steps=2)
     assert [step.peak_device_bytes for step in record.steps] == [MIB, 2 * MIB]
     assert [step.peak_nvml_bytes for step in record.steps] == [len("GPU-toy")] * 2

@@ -6,8 +6,8 @@ import sys
 from pathlib import Path
 
 from helpers import ROOT
-from runbench.execution.launcher import worker_command
 from runbench.problems.spec import specify
+from runbench.supervision.launcher import worker_command
 from runbench_drivers import Settings
 
 ENGINES = {"monoprop", "ppvm", "pauli_prop", "paulistrings", "propaq", "juliacall", "cuquantum", "cupy"}

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from runbench.errors import BadInput, BadOption
-from runbench.records.attempts import standing
+from runbench.records.attempts import best_attempts
 from runbench.records.reading import read_path
 from runbench.records.schema import Record
 from runbench.records.selection import select
@@ -18,9 +18,9 @@ if TYPE_CHECKING:
 
     from runbench.analysis.comparison import Comparison
     from runbench.campaign.options import Campaign
-    from runbench.execution.agenda import Item
+    from runbench.execution.agenda import PlannedPoint
     from runbench.execution.observer import Observer
-    from runbench.plots.sheet import Sheet
+    from runbench.plots.finished import FinishedFigure
     from runbench.slurm.submission import Submission
 
 StrPath = str | os.PathLike[str]
@@ -34,7 +34,7 @@ def read_campaign(path: StrPath, **overrides: Any) -> Campaign:
     return build_campaign(Path(path), overrides)
 
 
-def plan(campaign: Campaign) -> list[Item]:
+def plan(campaign: Campaign) -> list[PlannedPoint]:
     """What `run` would reuse, refuse and measure. Nothing is written."""
     from runbench.execution.local import dry_agenda
 
@@ -81,12 +81,12 @@ def load(*paths: StrPath, engines: Names = (), model: Names = (), sizes: Names =
     if not any(files):
         raise BadInput(f"there are no records in {', '.join(map(str, paths))}")
     kept = set(map(id, select((record for records in files for record in records), **wanted)))
-    return standing([[record for record in records if id(record) in kept] for records in files])
+    return best_attempts([[record for record in records if id(record) in kept] for records in files])
 
 
-def _sheets(kind: str, records: Sequence[Record], options: dict[str, Any]) -> Iterator[Sheet]:
+def _sheets(kind: str, records: Sequence[Record], options: dict[str, Any]) -> Iterator[FinishedFigure]:
     from runbench.plots.drawing import draw
-    from runbench.plots.sheet import FigureOptions
+    from runbench.plots.finished import FigureOptions
 
     return draw(kind, records, FigureOptions(**options))
 
@@ -112,7 +112,7 @@ def report(
     records: Sequence[Record], form: str = "table", target_error: float | None = None, width: int | None = None
 ) -> bytes:
     """table, md, latex, html, json, csv, parquet or bmf. All but Parquet are UTF-8 text."""
-    from runbench.reports.formats import render
+    from runbench.export.formats import render
 
     return render(records, form, target_error, width)
 

@@ -6,7 +6,7 @@ from math import inf
 from typing import Any
 
 from runbench_drivers.driver import CUT_MERGED
-from runbench_drivers.julia_driver import JuliaDriver
+from runbench_drivers.julia.driver import JuliaDriver
 from runbench_drivers.problem import Clifford, Gate, Rotation, Term, parts
 
 CLIFFORDS = {name: name.upper() for name in ("h", "s", "sx", "x", "y", "z", "cz", "swap")} | {

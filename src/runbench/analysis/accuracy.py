@@ -9,8 +9,9 @@ from statistics import median
 
 from runbench import units
 from runbench.analysis.cells import Cell, at_best_threads, middle
-from runbench.analysis.grouping import group, problem_key
+from runbench.analysis.grouping import problem_key
 from runbench.analysis.series import Series
+from runbench.groups import group
 
 DEFAULT_TARGET_ERROR = 1e-3
 
@@ -86,20 +87,20 @@ def lead(best: Cell, second: Cell) -> str:
 
 
 def _threshold(cell: Cell) -> float:
-    return cell.example.atol or 0.0
+    return cell.record.atol or 0.0
 
 
 def assessments(cells: Sequence[Cell], target: float | None = None) -> list[Assessment]:
     """One for each problem that has a stored reference or a sweep of thresholds."""
     found = []
-    for members in group(cells, lambda cell: problem_key(cell.example)).values():
+    for members in group(cells, lambda cell: problem_key(cell.record)).values():
         records = [record for cell in members for record in cell.records]
         swept = len({record.atol for record in records}) > 1
         if not (swept or any(record.reference or record.command == "accuracy" for record in records)):
             continue
         # A one-call run from another sweep would shrink everyone's error to that of the last step.
         stepped = [cell for cell in members if len(cell.step_numbers) != 1 or not cell.complete]
-        asked_for = [cell for cell in members if cell in stepped or cell.example.command == "accuracy"]
+        asked_for = [cell for cell in members if cell in stepped or cell.record.command == "accuracy"]
         members = at_best_threads(asked_for if any(cell.complete for cell in stepped) else members)
         finished = [cell for cell in members if cell.complete and cell.value is not None]
         if not finished:

@@ -10,9 +10,10 @@ from itertools import accumulate
 from statistics import median
 from typing import NamedTuple
 
-from runbench.analysis.grouping import group, study_key, work_key
+from runbench.analysis.grouping import study_key, work_key
 from runbench.analysis.series import Series, name_series, series_key
-from runbench.records.attempts import merit
+from runbench.groups import group
+from runbench.records.attempts import attempt_rank
 from runbench.records.schema import LIMITS, NOT_RUN, Record, Status, Step
 
 _OPERATION_ORDER = {"build_graph": 1, "propagate": 2, "energy": 3, "gradient": 4}
@@ -38,12 +39,12 @@ class Cell:
     records: list[Record]
 
     @property
-    def example(self) -> Record:
+    def record(self) -> Record:
         return self.records[0]
 
     @property
     def threads(self) -> int | None:
-        return self.example.threads
+        return self.record.threads
 
     @cached_property
     def _steps(self) -> list[dict[int, tuple[Step, float | None]]]:
@@ -131,7 +132,7 @@ class Cell:
     @property
     def lost_everything(self) -> bool:
         """The value is below the threshold, as it is when truncation has removed all that adds to it."""
-        return self.value is not None and abs(self.value) < (self.example.atol or 0)
+        return self.value is not None and abs(self.value) < (self.record.atol or 0)
 
     @property
     def seconds(self) -> float:
@@ -151,13 +152,13 @@ def make_cells(records: Sequence[Record]) -> list[Cell]:
     cells = [
         Cell(
             series[study_key(members[0])][key],
-            [max(tries, key=merit) for _, tries in sorted(group(members, lambda r: r.repeat).items())],
+            [max(tries, key=attempt_rank) for _, tries in sorted(group(members, lambda r: r.repeat).items())],
         )
         for (_, key, _), members in repeats.items()
     ]
 
     def order(cell: Cell) -> tuple[object, ...]:
-        record = cell.example
+        record = cell.record
         task = (record.picture, _OPERATION_ORDER.get(record.operation or "", 0), record.pare or 0)
         size = (record.num_qubits, record.size)
         return repr(study_key(record)), size, -(record.atol or 0), task, cell.series, record.threads or 0
@@ -175,19 +176,19 @@ def at_best_threads(cells: Sequence[Cell]) -> list[Cell]:
     chosen: set[Cell] = set()
     for members in group(cells, lambda cell: cell.series).values():
         counts = list(group(members, lambda cell: cell.threads).values())
-        finished = [{work_key(cell.example) for cell in count if cell.complete} for count in counts]
+        finished = [{work_key(cell.record) for cell in count if cell.complete} for count in counts]
         most = max(map(len, finished))
         shared = set.intersection(*(keys for keys in finished if len(keys) == most))
         ranked = [
             (
                 -len(keys),
-                sum(c.seconds for c in count if work_key(c.example) in shared),
+                sum(c.seconds for c in count if work_key(c.record) in shared),
                 -sum(c.last_step for c in count),
             )
             for keys, count in zip(finished, counts, strict=True)
         ]
         best = set(counts[ranked.index(min(ranked))])
         # Where that count did not finish, or was not tried, another may stand in.
-        for rivals in group(members, lambda cell: work_key(cell.example)).values():
+        for rivals in group(members, lambda cell: work_key(cell.record)).values():
             chosen.add(min(rivals, key=lambda cell: (not cell.complete, cell not in best, cell.seconds)))
     return [cell for cell in cells if cell in chosen]

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from runbench import units
 from runbench.analysis.cells import Cell
-from runbench.analysis.grouping import describe, group, ladder_key, size_name, study_key, work_key
+from runbench.analysis.grouping import describe, ladder_key, size_name, study_key, work_key
+from runbench.groups import group
 
 _PLATEAU = 1.001
 _SERIAL_BUSY_CORES = 1.15
@@ -33,15 +34,15 @@ def _some(names: Sequence[str]) -> str:
 
 
 def _where(cell: Cell) -> str:
-    return f"{cell.series.name} at size {size_name(cell.example)}"
+    return f"{cell.series.name} at size {size_name(cell.record)}"
 
 
 def _disagreement(cells: list[Cell]) -> Iterator[str]:
-    comparable = [cell for cell in cells if cell.value is not None and not cell.example.pare]
-    for study in group(comparable, lambda cell: (study_key(cell.example), cell.example.picture)).values():
+    comparable = [cell for cell in cells if cell.value is not None and not cell.record.pare]
+    for study in group(comparable, lambda cell: (study_key(cell.record), cell.record.picture)).values():
         extremes = []
-        for size in group(study, lambda cell: cell.example.size).values():
-            races = group(size, lambda cell: cell.example.atol or 0).items()
+        for size in group(study, lambda cell: cell.record.size).values():
+            races = group(size, lambda cell: cell.record.atol or 0).items()
             if contested := {atol: race for atol, race in races if len({cell.series for cell in race}) > 1}:
                 race = sorted(contested[min(contested)], key=lambda cell: cell.value or 0)
                 extremes.append((race[0], race[-1], (race[-1].value or 0) - (race[0].value or 0)))
@@ -50,11 +51,11 @@ def _disagreement(cells: list[Cell]) -> Iterator[str]:
         else:
             advice = " Equal thresholds are not equal accuracy: rank engines with `runbench accuracy`."
         gaps = [
-            f"{gap:.1e} at size {size_name(low.example)} ({low.series.name} against {high.series.name})"
+            f"{gap:.1e} at size {size_name(low.record)} ({low.series.name} against {high.series.name})"
             for low, high, gap in extremes
         ]
         if gaps:
-            subject = describe(study[0].example, size=False, atol=False, task=False)
+            subject = describe(study[0].record, size=False, atol=False, task=False)
             yield f"Largest disagreement in final value on {subject}: {'; '.join(gaps)}.{advice}"
 
 
@@ -67,9 +68,9 @@ def _emptied(cells: list[Cell]) -> Iterator[str]:
 
 
 def _rule_mismatch(cells: list[Cell]) -> Iterator[str]:
-    ruled = [cell for cell in cells if cell.terms and not (cell.example.rule or "undeclared").startswith("undeclared")]
+    ruled = [cell for cell in cells if cell.terms and not (cell.record.rule or "undeclared").startswith("undeclared")]
     found = []
-    for peers in group(ruled, lambda cell: (work_key(cell.example), cell.example.rule)).values():
+    for peers in group(ruled, lambda cell: (work_key(cell.record), cell.record.rule)).values():
         fewest, most = min(peers, key=lambda cell: cell.terms or 0), max(peers, key=lambda cell: cell.terms or 0)
         if fewest.terms != most.terms:
             found.append(f"{_where(most)} has {most.terms:,} and {fewest.series.name} {fewest.terms:,}")
@@ -81,12 +82,12 @@ def _rule_mismatch(cells: list[Cell]) -> Iterator[str]:
 
 
 def _energy_mismatch(cells: list[Cell]) -> Iterator[str]:
-    timed = [cell for cell in cells if cell.example.operation and not cell.example.pare and cell.value is not None]
+    timed = [cell for cell in cells if cell.record.operation and not cell.record.pare and cell.value is not None]
     found = []
     for peers in group(
-        timed, lambda c: (study_key(c.example), c.example.size, c.example.atol, c.example.picture, c.series)
+        timed, lambda c: (study_key(c.record), c.record.size, c.record.atol, c.record.picture, c.series)
     ).values():
-        values = {cell.example.operation: cell.value or 0.0 for cell in peers}
+        values = {cell.record.operation: cell.value or 0.0 for cell in peers}
         if "propagate" in values:
             found += [
                 f"{_where(peers[0])} gives {value:.10g} by {operation} and {values['propagate']:.10g} by propagate"
@@ -98,7 +99,7 @@ def _energy_mismatch(cells: list[Cell]) -> Iterator[str]:
 
 
 def _idle_threads(cells: list[Cell]) -> Iterator[str]:
-    asked = [cell for cell in cells if cell.example.threaded is False and (cell.example.threads_requested or 1) > 1]
+    asked = [cell for cell in cells if cell.record.threaded is False and (cell.record.threads_requested or 1) > 1]
     if names := [cell.series.name for cell in asked if not cell.series.gpu]:
         yield (
             f"Serial, though given several threads: {_some(names)}. "
@@ -108,22 +109,22 @@ def _idle_threads(cells: list[Cell]) -> Iterator[str]:
         f"{_where(cell)} kept {cell.busy_cores:.1f} of {cell.threads} busy"
         for cell in cells
         if (cell.threads or 1) > 1 and cell.busy_cores and cell.seconds > _SHORTEST_JUDGED_S
-        if cell.busy_cores < _SERIAL_BUSY_CORES * cell.example.ranks and not cell.series.gpu
+        if cell.busy_cores < _SERIAL_BUSY_CORES * cell.record.ranks and not cell.series.gpu
     ]
     if idle:
         yield f"Ran serially despite several threads: {_some(idle)}. Check the affinity mask, or quote one thread."
 
 
 def _plateau(cells: list[Cell]) -> Iterator[str]:
-    for ladder in group(cells, lambda cell: ladder_key(cell.example)).values():
+    for ladder in group(cells, lambda cell: ladder_key(cell.record)).values():
         for members in group(ladder, lambda cell: cell.series).values():
-            rungs = list({cell.example.num_qubits: cell for cell in members if cell.terms}.values())
+            rungs = list({cell.record.num_qubits: cell for cell in members if cell.terms}.values())
             flat = [(a.terms or 0) / _PLATEAU < (b.terms or 0) < (a.terms or 0) * _PLATEAU for a, b in pairwise(rungs)]
             if flat and flat[-1]:
                 start = rungs[max((index + 1 for index, still in enumerate(flat) if not still), default=0)]
                 yield (
-                    f"The term count has stopped growing with size from {size_name(start.example)} on "
-                    f"({describe(start.example, size=False)}): larger sizes only add idle qubits. "
+                    f"The term count has stopped growing with size from {size_name(start.record)} on "
+                    f"({describe(start.record, size=False)}): larger sizes only add idle qubits. "
                     "Raise --steps to measure a harder problem."
                 )
                 break
@@ -156,14 +157,14 @@ def conditions_of(cells: Sequence[Cell]) -> Iterator[str]:
     measured = [cell for cell in cells if cell.last_step]
     for series in sorted({cell.series for cell in measured if cell.series.fault}):
         yield f"† {series.name.removesuffix(' †')} has a known driver fault: {series.fault}."
-    if jobs := max((cell.example.machine.jobs for cell in measured), default=1) - 1:
+    if jobs := max((cell.record.machine.jobs for cell in measured), default=1) - 1:
         yield f"Up to {units.plural(jobs + 1, 'point')} shared the machine (--jobs), which can slow them."
     if sampled := [cell.series.name for cell in measured if not cell.memory_exact]:
         yield f"Memory was sampled, not exact, for {_some(sampled)}; peaks may be missed."
     if any(cell.series.gpu for cell in measured) and not all(cell.series.gpu for cell in measured):
         yield "GPU engines ran on different hardware from the rest."
-    for study in group(cells, lambda cell: study_key(cell.example)).values():
-        if len(machines := sorted({cell.example.machine.key for cell in study if not cell.series.gpu})) > 1:
+    for study in group(cells, lambda cell: study_key(cell.record)).values():
+        if len(machines := sorted({cell.record.machine.key for cell in study if not cell.series.gpu})) > 1:
             listing = "; ".join(f"{number} is {key}" for number, key in enumerate(machines, start=1))
-            subject = describe(study[0].example, size=False, atol=False, task=False)
+            subject = describe(study[0].record, size=False, atol=False, task=False)
             yield f"Times from different machines do not compare. On {subject}, machine {listing}."

@@ -62,7 +62,7 @@ def compare(
 
 
 def _name(cell: Cell) -> str:
-    record = cell.example
+    record = cell.record
     shape = units.plural(record.threads or 1, "thread") + (f" × {record.ranks} ranks" if record.ranks > 1 else "")
     return f"{record.engine}: {describe(record)}, {shape}"
 
@@ -70,7 +70,7 @@ def _name(cell: Cell) -> str:
 def _by_key(records: Sequence[Record], by_engine: bool, by_label: bool) -> dict[tuple[Hashable, Hashable], Cell]:
     cells: dict[tuple[Hashable, Hashable], Cell] = {}
     for cell in make_cells(records):
-        record = cell.example
+        record = cell.record
         work = (work_key(record), by_engine and (record.engine, record.variant), by_label and record.label)
         if (key := (work, (record.threads, record.ranks))) in cells:
             raise BadInput(
@@ -92,7 +92,7 @@ def _refuse_mismatch(
         if key not in after and (other := unmatched.get(key[0])):
             raise BadInput(f"the two sides have different thread shapes ({_name(cell)} against {_name(other)})")
         if key in after:
-            one, two = (f"{c.example.machine.key}, --jobs {c.example.machine.jobs}" for c in (cell, after[key]))
+            one, two = (f"{c.record.machine.key}, --jobs {c.record.machine.jobs}" for c in (cell, after[key]))
             if one != two:
                 raise BadInput(f"the two sides ran on different machines ({one} against {two})")
 

@@ -2,23 +2,11 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterable
-from typing import TypeVar
+from collections.abc import Hashable
 
 from runbench import units
 from runbench.problems.models import MODELS
 from runbench.records.schema import Record
-
-T = TypeVar("T")
-K = TypeVar("K", bound=Hashable)
-
-
-def group(items: Iterable[T], key: Callable[[T], K]) -> dict[K, list[T]]:
-    groups: dict[K, list[T]] = defaultdict(list)
-    for item in items:
-        groups[key(item)].append(item)
-    return dict(groups)
 
 
 def study_key(record: Record) -> tuple[Hashable, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass
 
-from runbench.analysis.grouping import group
+from runbench.groups import group
 from runbench.records.attempts import conditions
 from runbench.records.schema import Record
 from runbench_drivers.engines import BUILT_IN

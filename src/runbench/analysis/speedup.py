@@ -32,16 +32,16 @@ def ratio(cell: Cell, baseline: Cell) -> Ratio | None:
 
 def ratios(cells: Sequence[Cell], baseline: Series) -> list[Ratio]:
     """`cells` holds one thread count per series and size."""
-    bases = {work_key(cell.example): cell for cell in cells if cell.series == baseline}
-    pairs = [(cell, bases.get(work_key(cell.example))) for cell in cells if cell.series != baseline]
+    bases = {work_key(cell.record): cell for cell in cells if cell.series == baseline}
+    pairs = [(cell, bases.get(work_key(cell.record))) for cell in cells if cell.series != baseline]
     return [found for cell, base in pairs if base and (found := ratio(cell, base))]
 
 
 def quickest(cells: Sequence[Cell]) -> Series | None:
     """Of the series with no known fault: the one that finishes the largest size, in the least time."""
     timed = [cell for cell in cells if cell.time and not cell.series.fault]
-    furthest = max(((cell.complete, cell.example.num_qubits) for cell in timed), default=None)
-    finalists = [cell for cell in timed if (cell.complete, cell.example.num_qubits) == furthest]
+    furthest = max(((cell.complete, cell.record.num_qubits) for cell in timed), default=None)
+    finalists = [cell for cell in timed if (cell.complete, cell.record.num_qubits) == furthest]
     step = min((cell.last_step for cell in finalists), default=0)
     best = min(finalists, key=lambda cell: middle(cell.time_through(step)) or math.inf, default=None)
     return best.series if best else None

@@ -14,7 +14,7 @@ from runbench.cli import engine_commands, result_commands, run_commands
 from runbench.cli.parsing import ListCommand
 from runbench.cli.streams import emit, say
 from runbench.errors import BadInput, RunbenchWarning
-from runbench.execution.signals import STOP_SIGNALS
+from runbench.supervision.signals import STOP_SIGNALS
 
 app = typer.Typer(
     name="runbench",

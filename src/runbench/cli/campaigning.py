@@ -13,12 +13,12 @@ from runbench import api, units
 from runbench.campaign.options import Campaign
 from runbench.cli.progress import progress, summarise_agenda
 from runbench.cli.streams import emit, say, terminal_width
-from runbench.execution.agenda import Item
-from runbench.execution.endings import without_secrets
+from runbench.execution.agenda import PlannedPoint
 from runbench.records.schema import FAULTS, Record
 from runbench.reports import table as entries
 from runbench.reports import terminal
 from runbench.reports.table import Table
+from runbench.supervision.endings import without_secrets
 from runbench.text import printable
 
 _FIGURES = {
@@ -70,7 +70,7 @@ def _exit_status(records: Sequence[Record]) -> int:
 
 def _draw(records: Sequence[Record], commands: Sequence[str], output: Path, target: float | None) -> None:
     from runbench.plots.drawing import draw_supported
-    from runbench.plots.sheet import FigureOptions
+    from runbench.plots.finished import FigureOptions
 
     kinds = list(dict.fromkeys([*(kind for command in commands for kind in _FIGURES[command]), "headline"]))
     for sheet in draw_supported(kinds, records, FigureOptions(target_error=target)):
@@ -78,13 +78,13 @@ def _draw(records: Sequence[Record], commands: Sequence[str], output: Path, targ
         say(f"Figure: {paths[0]} (and {', '.join(path.suffix for path in paths[1:])})")
 
 
-def _action(item: Item) -> str:
+def _action(item: PlannedPoint) -> str:
     if item.reused:
         return f"reuse ({item.reused.status})"
     return ": ".join(item.refusal) if item.refusal else "run" if item.reason == "new" else f"run ({item.reason})"
 
 
-def _show_plan(agenda: list[Item], campaign: Campaign, as_json: bool) -> None:
+def _show_plan(agenda: list[PlannedPoint], campaign: Campaign, as_json: bool) -> None:
     limits = [item.point.timeout_s for item in agenda if item.runs]
     worst = max([sum(limits) / campaign.jobs, *limits])
     if as_json:

@@ -55,8 +55,8 @@ def verify(
 
 def engines(engines: Engines = None, as_json: AsJson = False) -> None:
     """List what runs here, what each engine can do, and how to get the rest."""
+    from runbench.cli.engine_list import render
     from runbench.engines.catalog import Catalog
-    from runbench.reports.engine_list import render
 
     emit(render(Catalog().choose(split(engines)), as_json, terminal_width()))
 
@@ -68,7 +68,7 @@ def setup(
     ] = None,
 ) -> None:
     """Install Julia engines and pinned versions ahead of time, for nodes with no network."""
-    from runbench.engines.preparation import prepare
+    from runbench.verification.preparation import prepare
 
     raise typer.Exit(0 if prepare(split(engines), julia_project, say) else 1)
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from runbench import units
 from runbench.cli.streams import say
-from runbench.execution.agenda import Item
+from runbench.execution.agenda import PlannedPoint
 from runbench.execution.observer import Observer
 from runbench.records.schema import Record, Step
 from runbench.text import printable
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 _PLAIN_INTERVAL_S = 5
 
 
-def summarise_agenda(agenda: list[Item]) -> str:
+def summarise_agenda(agenda: list[PlannedPoint]) -> str:
     reasons = Counter(item.reason for item in agenda if item.runs)
     why = f" ({', '.join(f'{count} {reason}' for reason, count in reasons.items())})" if set(reasons) - {"new"} else ""
     pieces = [f"{reasons.total()} to run{why}"]
@@ -36,7 +36,7 @@ def summarise_agenda(agenda: list[Item]) -> str:
     return f"{units.plural(len(agenda), 'point')}: {', '.join(pieces)}."
 
 
-def _state(item: Item, step: Step) -> str:
+def _state(item: PlannedPoint, step: Step) -> str:
     return f"step {step.step}/{item.point.problem.steps}, {step.terms:,} terms, {units.memory(step.peak_rss_bytes)}"
 
 
@@ -46,7 +46,7 @@ class PlainProgress(Observer):
         self._started: dict[str, float] = {}
         self._last_line = time.monotonic()
 
-    def planned(self, agenda: list[Item]) -> None:
+    def planned(self, agenda: list[PlannedPoint]) -> None:
         self.total = sum(item.reused is None for item in agenda)
         self.message(summarise_agenda(agenda))
 
@@ -54,16 +54,16 @@ class PlainProgress(Observer):
         self._last_line = time.monotonic()
         say(text)
 
-    def started(self, item: Item) -> None:
+    def started(self, item: PlannedPoint) -> None:
         self._started[item.point.id] = time.monotonic()
 
-    def stepped(self, item: Item, step: Step) -> None:
+    def stepped(self, item: PlannedPoint, step: Step) -> None:
         if (now := time.monotonic()) - self._last_line > _PLAIN_INTERVAL_S:
             self.message(
                 f"  {item}: {_state(item, step)}, {units.duration(now - self._started[item.point.id])} elapsed"
             )
 
-    def finished(self, item: Item, record: Record) -> None:
+    def finished(self, item: PlannedPoint, record: Record) -> None:
         self.done += 1
         figures = f", {_state(item, record.steps[-1])}, {units.duration(record.time_s)}" if record.steps else ""
         cause = f": {record.detail}" if record.detail else ""
@@ -76,14 +76,14 @@ class LiveProgress(PlainProgress):
         self._bars = bars
         self._tasks: dict[str, TaskID] = {}
 
-    def started(self, item: Item) -> None:
+    def started(self, item: PlannedPoint) -> None:
         name = printable(f"{item.engine} {item.point.problem.size}")
         self._tasks[item.point.id] = self._bars.add_task(name, total=item.point.problem.steps, state="starting")
 
-    def stepped(self, item: Item, step: Step) -> None:
+    def stepped(self, item: PlannedPoint, step: Step) -> None:
         self._bars.update(self._tasks[item.point.id], completed=step.step, state=_state(item, step))
 
-    def finished(self, item: Item, record: Record) -> None:
+    def finished(self, item: PlannedPoint, record: Record) -> None:
         if (task := self._tasks.pop(item.point.id, None)) is not None:
             self._bars.remove_task(task)
         super().finished(item, record)

@@ -85,8 +85,8 @@ def report(
 ) -> None:
     """Tables, caveats and methods from records."""
     from runbench import api
+    from runbench.export.formats import BY_SUFFIX
     from runbench.records.reading import holds_results
-    from runbench.reports.formats import BY_SUFFIX
 
     positive("target_error", target_error)
     if output and holds_results(output):
@@ -149,7 +149,7 @@ def status(
 
     from runbench.reports import terminal
     from runbench.reports.table import Table
-    from runbench.status import STATES, campaign_status
+    from runbench.slurm.status import STATES, campaign_status
 
     points = sorted(campaign_status(path), key=lambda point: STATES.index(point.state))
     counts = {state: sum(point.state == state for point in points) for state in STATES}

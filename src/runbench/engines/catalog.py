@@ -17,9 +17,9 @@ from runbench.engines import releases
 from runbench.engines.engine import Engine
 from runbench.engines.spec import EngineSpec
 from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
-from runbench.execution.launcher import worker_command
-from runbench.execution.machine import usable_memory
-from runbench.execution.supervisor import STARTUP_LIMIT_S, Limits, Outcome, run_to_end
+from runbench.supervision.launcher import worker_command
+from runbench.supervision.machine import usable_memory
+from runbench.supervision.supervisor import STARTUP_LIMIT_S, Limits, Outcome, run_to_end
 from runbench_drivers.describe import declaration, installation
 from runbench_drivers.engines import BUILT_IN
 from runbench_drivers.imports import drivers_in

@@ -13,7 +13,7 @@ from typing import Any
 
 from runbench.errors import BadInput, unknown
 from runbench.files import digest, write_whole
-from runbench_drivers.julia_driver import (
+from runbench_drivers.julia.project import (
     Marker,
     checksum,
     environment,

@@ -7,16 +7,16 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from runbench import units
-from runbench.analysis.grouping import group
 from runbench.campaign.point import Point
 from runbench.campaign.support import why_unsupported
 from runbench.engines.catalog import Catalog
 from runbench.engines.engine import Engine
 from runbench.errors import BadOption, RunbenchWarning
-from runbench.execution import machine
-from runbench.execution.launcher import mpi_launcher
-from runbench.records.attempts import conditions, standing
+from runbench.groups import group
+from runbench.records.attempts import best_attempts, conditions
 from runbench.records.schema import FAULTS, LIMITS, NOT_RUN, Record, Status
+from runbench.supervision import machine
+from runbench.supervision.launcher import mpi_launcher
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Resources:
 
 
 @dataclass
-class Item:
+class PlannedPoint:
     point: Point
     engine: Engine
     threads: int | None
@@ -59,15 +59,15 @@ class Item:
 
 def make_agenda(
     points: Sequence[Point], catalog: Catalog, resources: Resources, history: Iterable[Record], retry: bool
-) -> list[Item]:
+) -> list[PlannedPoint]:
     attempts = group(history, lambda record: record.id)
     agenda = []
     for point in points:
         engine, tried = catalog.find(point.engine), attempts.get(point.id, [])
-        item = Item(point, engine, _threads(point, resources), _memory_limit(point, resources), [])
+        item = PlannedPoint(point, engine, _threads(point, resources), _memory_limit(point, resources), [])
         item.earlier = [record for record in tried if _same_conditions(record, item, resources)]
         if settled := [record for record in item.earlier if _settles(record, item, retry)]:
-            item.reused = standing([settled])[0]
+            item.reused = best_attempts([settled])[0]
         else:
             item.refusal = _refusal(point, engine, resources)
             item.reason = _reason(item.earlier, tried, retry)
@@ -98,7 +98,7 @@ def _memory_limit(point: Point, resources: Resources) -> int | None:
     return int(min(wanted, machine.MOST_MEMORY_SHARE * resources.memory)) // resources.jobs
 
 
-def _skip_twins(agenda: list[Item]) -> None:
+def _skip_twins(agenda: list[PlannedPoint]) -> None:
     """Cutting a sweep's thread counts down to the cores can make two of its points the same."""
     shapes = {item.point.id for item in agenda if item.threads == item.point.threads}
     for item in agenda:
@@ -108,7 +108,7 @@ def _skip_twins(agenda: list[Item]) -> None:
             shapes.add(shape)
 
 
-def _warn_of_cuts(agenda: list[Item], resources: Resources) -> None:
+def _warn_of_cuts(agenda: list[PlannedPoint], resources: Resources) -> None:
     cuts = set()
     for item in agenda:
         point = item.point
@@ -123,7 +123,7 @@ def _warn_of_cuts(agenda: list[Item], resources: Resources) -> None:
         warnings.warn(cut, RunbenchWarning, stacklevel=2)
 
 
-def _same_conditions(record: Record, item: Item, resources: Resources) -> bool:
+def _same_conditions(record: Record, item: PlannedPoint, resources: Resources) -> bool:
     engine = item.engine
     key = resources.machine_key or record.machine.key
     same_threads = resources.machine_key is None or record.threads == item.threads
@@ -136,7 +136,7 @@ def _same_conditions(record: Record, item: Item, resources: Resources) -> bool:
     )
 
 
-def _settles(record: Record, item: Item, retry: bool) -> bool:
+def _settles(record: Record, item: PlannedPoint, retry: bool) -> bool:
     if record.status == "ok" or retry:
         return record.status == "ok"
     if record.status in LIMITS:
@@ -144,7 +144,7 @@ def _settles(record: Record, item: Item, retry: bool) -> bool:
     return record.status in (*FAULTS, "unsupported")
 
 
-def has_higher_limit(item: Item, record: Record) -> bool:
+def has_higher_limit(item: PlannedPoint, record: Record) -> bool:
     """Than the one that the record hit."""
     if record.status == "timeout":
         return item.point.timeout_s > (record.timeout_s or 0)

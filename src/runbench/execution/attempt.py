@@ -13,13 +13,13 @@ from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 
-from runbench.execution import machine
-from runbench.execution.agenda import Item
-from runbench.execution.launcher import worker_command
-from runbench.execution.supervisor import Event, Limits, Supervisor
+from runbench.execution.agenda import PlannedPoint
 from runbench.files import digest
 from runbench.records.journal import Journal
 from runbench.records.schema import Record, Status, Step
+from runbench.supervision import machine
+from runbench.supervision.launcher import worker_command
+from runbench.supervision.supervisor import Event, Limits, Supervisor
 from runbench_drivers import Problem, Settings
 
 _STEP_FIELDS = [each.name for each in fields(Step)]
@@ -42,7 +42,7 @@ def utc_now() -> str:
     return datetime.now(UTC).isoformat(timespec="microseconds")
 
 
-def draft_record(item: Item, invocation: Invocation, jobs: int, status: Status, detail: str | None) -> Record:
+def draft_record(item: PlannedPoint, invocation: Invocation, jobs: int, status: Status, detail: str | None) -> Record:
     point, problem, engine = item.point, item.point.problem, item.engine
     observable = problem.observable
     if len(observable) > _LONGEST_OBSERVABLE:
@@ -106,12 +106,12 @@ class Attempt:
 
     def __init__(
         self,
-        item: Item,
+        item: PlannedPoint,
         record: Record,
         problem: Problem,
         output: Path,
         cores: Sequence[machine.Core],
-        on_step: Callable[[Item, Step], None],
+        on_step: Callable[[PlannedPoint, Step], None],
     ) -> None:
         assert item.threads and item.memory_limit
         self.item, self.record, self.cores, self.on_step = item, record, cores, on_step

@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 from pathlib import Path
 
-from runbench.execution.agenda import Item
+from runbench.execution.agenda import PlannedPoint
 from runbench.files import write_whole
 from runbench.records.journal import work_folder
 
 
-def note_expected(output: Path, agenda: list[Item]) -> None:
+def note_expected(output: Path, agenda: list[PlannedPoint]) -> None:
     write_whole(work_folder(output) / "expected.json", json.dumps({item.point.id: str(item) for item in agenda}))
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from runbench.campaign.options import Campaign
 from runbench.campaign.planner import plan
 from runbench.engines.catalog import Catalog
-from runbench.execution.agenda import Item, Resources, make_agenda
+from runbench.execution.agenda import PlannedPoint, Resources, make_agenda
 from runbench.execution.attempt import Invocation
 from runbench.execution.expected import forget_expected, note_expected
 from runbench.execution.observer import Observer
@@ -14,7 +14,7 @@ from runbench.records.schema import Record
 from runbench.records.store import Store, existing_records
 
 
-def dry_agenda(campaign: Campaign) -> list[Item]:
+def dry_agenda(campaign: Campaign) -> list[PlannedPoint]:
     resources, catalog = Resources.here(campaign.jobs), Catalog()
     history = existing_records(campaign.output_path())
     return make_agenda(plan(campaign, catalog), catalog, resources, history, campaign.retry)

@@ -6,12 +6,12 @@ import math
 from collections import defaultdict
 
 from runbench import units
-from runbench.analysis.grouping import group
-from runbench.execution.agenda import Item, has_higher_limit
+from runbench.execution.agenda import PlannedPoint, has_higher_limit
+from runbench.groups import group
 from runbench.records.schema import LIMITS, Record
 
 
-def longest_first(items: list[Item]) -> list[Item]:
+def longest_first(items: list[PlannedPoint]) -> list[PlannedPoint]:
     """A race with repeats moves as a whole, so that its engines stay interleaved."""
     races = group(items, lambda item: (item.point.problem.hash, item.point.atol, item.point.operation)).values()
     blocks = [
@@ -23,7 +23,7 @@ def longest_first(items: list[Item]) -> list[Item]:
     return [item for block in blocks for item in block]
 
 
-def _expected_cost(item: Item) -> float:
+def _expected_cost(item: PlannedPoint) -> float:
     problem, tightness = item.point.problem, 1 / math.sqrt(item.point.atol or 1e-12)
     return item.engine.relative_cost * problem.num_qubits * problem.steps * tightness / (item.threads or 1)
 
@@ -32,11 +32,11 @@ class LimitsHit:
     def __init__(self) -> None:
         self._by_chain: dict[object, dict[tuple[str, float], Record]] = defaultdict(dict)
 
-    def note(self, item: Item, record: Record) -> None:
+    def note(self, item: PlannedPoint, record: Record) -> None:
         if record.status in LIMITS:
             self._by_chain[item.point.chain].setdefault((record.size, item.point.atol), record)
 
-    def cause_to_skip(self, item: Item) -> str | None:
+    def cause_to_skip(self, item: PlannedPoint) -> str | None:
         """Set if the engine has hit a limit, no lower than this point's, on an easier point."""
         point, size = item.point, item.point.problem.size
         for (failed_size, atol), record in self._by_chain[point.chain].items() if point.skip_after_fail else ():

@@ -7,17 +7,17 @@ import time
 from collections import deque
 
 from runbench.exact.reference import exact_reference
-from runbench.execution import machine
-from runbench.execution.agenda import Item
+from runbench.execution.agenda import PlannedPoint
 from runbench.execution.attempt import Attempt, Invocation, draft_record, utc_now
 from runbench.execution.observer import Observer
 from runbench.execution.order import LimitsHit, longest_first
-from runbench.execution.signals import deferred_signals
-from runbench.execution.supervisor import attend
 from runbench.problems.spec import ProblemSpec
 from runbench.records.schema import NOT_RUN, Record, Reference, Status
 from runbench.records.store import Store
-from runbench.verification import gate
+from runbench.supervision import machine
+from runbench.supervision.signals import deferred_signals
+from runbench.supervision.supervisor import poll
+from runbench.verification import correctness
 from runbench_drivers import Problem
 
 _SIGNAL_LAG_S = 1.0
@@ -33,12 +33,12 @@ class Runner:
         self._free_cores = machine.usable_cores()
         self._running: list[Attempt] = []
 
-    def learn_limits(self, items: list[Item]) -> None:
+    def learn_limits(self, items: list[PlannedPoint]) -> None:
         for item in items:
             if item.reused:
                 self._limits_hit.note(item, item.reused)
 
-    def run(self, agenda: list[Item]) -> list[Record]:
+    def run(self, agenda: list[PlannedPoint]) -> list[Record]:
         self.observer.planned(agenda)
         self.learn_limits(agenda)
         for item in agenda:
@@ -65,7 +65,7 @@ class Runner:
             self._built = spec, spec.build()
         return self._built[1]
 
-    def _find_reference(self, item: Item) -> None:
+    def _find_reference(self, item: PlannedPoint) -> None:
         point, spec = item.point, item.point.problem
         if point.reference is not None:
             self._references[spec.hash] = Reference(kind="given", values={spec.steps: point.reference})
@@ -73,7 +73,7 @@ class Runner:
             room = machine.default_memory_limit()
             self._references[spec.hash] = exact_reference(self._problem(spec), room, self.observer.message)
 
-    def _reuse(self, item: Item, record: Record) -> None:
+    def _reuse(self, item: PlannedPoint, record: Record) -> None:
         """A new reference or tag is stored with a copy of the record, so that readers need nothing else."""
         reference = self._references.get(item.point.problem.hash) or record.reference
         tags = list(dict.fromkeys([*record.tags, *item.point.tags]))
@@ -82,15 +82,19 @@ class Runner:
             self.store.append(record)
         self._records[item.point.id] = record
 
-    def _pass_gate(self, items: list[Item]) -> list[Item]:
-        verdicts: dict[object, gate.Verdict] = {}
+    def _pass_gate(self, items: list[PlannedPoint]) -> list[PlannedPoint]:
+        verdicts: dict[object, correctness.Verdict] = {}
         passed = []
         for item in items:
             point = item.point
-            own = [(point.operation, point.picture)] if gate.needs_own_check(point.operation, point.picture) else []
+            own = (
+                [(point.operation, point.picture)]
+                if correctness.needs_own_check(point.operation, point.picture)
+                else []
+            )
             for task in [(None, "heisenberg"), *own]:
                 if (key := (point.engine, point.problem.family, *task)) not in verdicts:
-                    verdicts[key] = gate.check(item.engine, point.problem.family, *task)
+                    verdicts[key] = correctness.check(item.engine, point.problem.family, *task)
                 if (verdict := verdicts[key]).status != "ok":
                     record = self._draft(item, verdict.status, verdict.detail)
                     record.gate = None if verdict.status == "unavailable" else "failed"
@@ -101,18 +105,18 @@ class Runner:
                 passed.append(item)
         return passed
 
-    def _measure(self, waiting: deque[Item], signals: list[int]) -> None:
+    def _measure(self, waiting: deque[PlannedPoint], signals: list[int]) -> None:
         while (waiting or self._running) and not signals:
             if waiting and (cause := self._limits_hit.cause_to_skip(waiting[0])):
                 self._decline(waiting.popleft(), "skipped", cause)
             elif waiting and (cores := self._reserve_cores(waiting[0])):
                 self._start(waiting.popleft(), cores)
             else:
-                attend([attempt.supervisor for attempt in self._running])
+                poll([attempt.supervisor for attempt in self._running])
                 self._collect(signals)
                 self.store.claim.renew()
 
-    def _reserve_cores(self, item: Item) -> list[machine.Core]:
+    def _reserve_cores(self, item: PlannedPoint) -> list[machine.Core]:
         needed = len(self._free_cores)
         if self.jobs > 1:
             needed = (item.threads or 1) * machine.ranks_per_node(item.point.ranks)
@@ -122,7 +126,7 @@ class Runner:
         cores, self._free_cores = self._free_cores[:needed], self._free_cores[needed:]
         return cores
 
-    def _start(self, item: Item, cores: list[machine.Core]) -> None:
+    def _start(self, item: PlannedPoint, cores: list[machine.Core]) -> None:
         record = self._draft(item, "interrupted", None)
         record.gate = "passed"
         self.observer.started(item)
@@ -141,15 +145,15 @@ class Runner:
             self._keep(attempt.item, record)
             attempt.journal.discard()
 
-    def _draft(self, item: Item, status: Status, detail: str | None) -> Record:
+    def _draft(self, item: PlannedPoint, status: Status, detail: str | None) -> Record:
         record = draft_record(item, self.invocation, self.jobs, status, detail)
         record.reference = self._references.get(item.point.problem.hash)
         return record
 
-    def _decline(self, item: Item, status: Status, detail: str) -> None:
+    def _decline(self, item: PlannedPoint, status: Status, detail: str) -> None:
         self._keep(item, self._draft(item, status, detail))
 
-    def _keep(self, item: Item, record: Record) -> None:
+    def _keep(self, item: PlannedPoint, record: Record) -> None:
         said_before = any((old.status, old.detail) == (record.status, record.detail) for old in item.earlier)
         if not (record.status in NOT_RUN and said_before):
             self.store.append(record)

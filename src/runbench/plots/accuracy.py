@@ -7,23 +7,24 @@ import math
 from runbench import units
 from runbench.analysis.accuracy import assessments
 from runbench.analysis.cells import Cell
-from runbench.analysis.grouping import describe, group
+from runbench.analysis.grouping import describe
+from runbench.groups import group
 from runbench.plots.canvas import GREY, Canvas
 from runbench.plots.curves import log_axis
-from runbench.plots.sheet import FigureOptions, Sheet
+from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.style import hollow, look
 from runbench.reports import tables
 
 _ROUNDING = 1e-16  # an error of exactly zero has no place on a logarithmic axis
 
 
-def draw_accuracy(cells: list[Cell], options: FigureOptions) -> Sheet | None:
+def draw_accuracy(cells: list[Cell], options: FigureOptions) -> FinishedFigure | None:
     if not (assessed := assessments(cells, options.target_error)):
         return None
     (found,) = assessed
     if not math.isfinite(found.truth.uncertainty):
         return None
-    canvas = Canvas(2, describe(cells[0].example, atol=False), options)
+    canvas = Canvas(2, describe(cells[0].record, atol=False), options)
     canvas.name_series(list(found.errors))
     floor = max(found.truth.uncertainty, _ROUNDING)
     for axes, cost, unit, label in (
@@ -48,7 +49,7 @@ def draw_accuracy(cells: list[Cell], options: FigureOptions) -> Sheet | None:
             axes.axhspan(bottom, floor, color=GREY, alpha=0.12, linewidth=0)
             axes.set_ylim(bottom, top)
     canvas.explain(f"target {units.threshold(found.target)}", color=GREY, linestyle="--", linewidth=0.8)
-    thresholds = [cell.example.atol or 0 for cell in found.errors]
+    thresholds = [cell.record.atol or 0 for cell in found.errors]
     span = " to ".join(dict.fromkeys(map(units.threshold, (max(thresholds), min(thresholds)))))
     canvas.notes.append(f"One marker per finished threshold, {span}. {found.basis()}")
     numbers = [tables.accuracy_table(found), *tables.result_tables(found.cells, tables.errors_of(assessed))]

@@ -19,9 +19,10 @@ from matplotlib.lines import Line2D
 from runbench import units
 from runbench.analysis.cells import Cell
 from runbench.analysis.checks import conditions_of
-from runbench.analysis.grouping import group, size_name
+from runbench.analysis.grouping import size_name
+from runbench.groups import group
+from runbench.plots.finished import WIDTHS, FigureOptions, FinishedFigure
 from runbench.plots.labels import Label, place_labels
-from runbench.plots.sheet import WIDTHS, FigureOptions, Sheet
 from runbench.plots.style import literal, look
 from runbench.reports.table import Table
 
@@ -65,7 +66,7 @@ class Canvas:
             shown = ""
             if threads and counts and not series.gpu:
                 usual = max(counts, key=lambda count: len(counts[count]))
-                others = [f"{n} at {size_name(cell.example)}" for n in counts if n != usual for cell in counts[n]]
+                others = [f"{n} at {size_name(cell.record)}" for n in counts if n != usual for cell in counts[n]]
                 shown = f", {units.plural(usual, 'thread')}" + (f" ({', '.join(others)})" if others else "")
             if series.name + shown not in self._entries and series.name in self._named:
                 shown += f" ({panel})"
@@ -73,13 +74,13 @@ class Canvas:
             if any(cell.last_step or cell.status == "timeout" for cell in members):
                 self.explain(series.name + shown, **look(series))
 
-    def finish(self, name: str, caption: str, tables: list[Table], cells: list[Cell]) -> Sheet:
+    def finish(self, name: str, caption: str, tables: list[Table], cells: list[Cell]) -> FinishedFigure:
         notes = list(dict.fromkeys([*self.notes, *conditions_of(cells)]))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
             self._lay_out(notes)
             place_labels(self.labels, self._renderer)
-        return Sheet(name, self.title, " ".join([caption, *notes]), self.figure, tables, cells, self.options)
+        return FinishedFigure(name, self.title, " ".join([caption, *notes]), self.figure, tables, cells, self.options)
 
     def _lay_out(self, notes: list[str]) -> None:
         figure, inches = self.figure, self.figure.dpi_scale_trans

@@ -10,8 +10,9 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 from runbench import units
 from runbench.analysis.cells import Cell, Spread
-from runbench.analysis.grouping import group, size_name
+from runbench.analysis.grouping import size_name
 from runbench.analysis.series import Series
+from runbench.groups import group
 from runbench.plots.canvas import Canvas
 from runbench.plots.style import hollow, literal, look
 from runbench.problems.models import MODELS
@@ -47,9 +48,9 @@ def ladder(
 ) -> None:
     """Against size. A point that hit a limit is hollow, at the least that it would have needed."""
     for series, members in sorted(group(cells, lambda cell: cell.series).items()):
-        finished = [(cell.example.num_qubits, spread) for cell in members if cell.complete and (spread := figure(cell))]
+        finished = [(cell.record.num_qubits, spread) for cell in members if cell.complete and (spread := figure(cell))]
         curve(axes, series, finished, unit)
-        bounds = [(c.example.num_qubits, y / unit) for c in members if c.status in LIMITS and (y := lower_bound(c))]
+        bounds = [(c.record.num_qubits, y / unit) for c in members if c.status in LIMITS and (y := lower_bound(c))]
         if bounds:
             before = [(x, spread.median / unit) for x, spread in finished if x < bounds[0][0]][-1:]
             axes.plot(*zip(*before, bounds[0], strict=True), ":", color=look(series)["color"], linewidth=0.8)
@@ -67,8 +68,8 @@ def time_bound(cell: Cell) -> float | None:
 
 def size_axis(canvas: Canvas, axes: Axes, cells: Sequence[Cell]) -> None:
     names = {
-        qubits: "/".join(dict.fromkeys(size_name(cell.example) for cell in members))
-        for qubits, members in sorted(group(cells, lambda cell: cell.example.num_qubits).items())
+        qubits: "/".join(dict.fromkeys(size_name(cell.record) for cell in members))
+        for qubits, members in sorted(group(cells, lambda cell: cell.record.num_qubits).items())
     }
     low, high = min(names) / 1.15, max(names) * 1.15
     axes.set(xscale="log", xlim=(low, high))
@@ -85,7 +86,7 @@ def size_axis(canvas: Canvas, axes: Axes, cells: Sequence[Cell]) -> None:
         rotation=90 if slanted else 0,
     )
     axes.xaxis.set_minor_locator(NullLocator())
-    model = cells[0].example.model
+    model = cells[0].record.model
     axes.set_xlabel(
         "Lattice" if model == "tfim" else (MODELS[model].size_unit if model in MODELS else "qubits").capitalize()
     )

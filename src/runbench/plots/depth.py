@@ -10,8 +10,8 @@ from runbench.analysis.cells import Cell, at_best_threads, middle
 from runbench.analysis.grouping import describe
 from runbench.plots.canvas import Canvas
 from runbench.plots.curves import curve, log_axis, step_axis
+from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.scaling import MEDIANS, device_kinds
-from runbench.plots.sheet import FigureOptions, Sheet
 from runbench.plots.style import hollow
 from runbench.reports import table as entries
 from runbench.reports import tables
@@ -49,10 +49,10 @@ def step_table(cells: Sequence[Cell]) -> Table:
     return Table.of("By step", rows)
 
 
-def draw_depth(cells: list[Cell], options: FigureOptions) -> Sheet | None:
+def draw_depth(cells: list[Cell], options: FigureOptions) -> FinishedFigure | None:
     cells = at_best_threads(cells)
     devices = device_kinds(cells)
-    canvas = Canvas(4 + len(devices), describe(cells[0].example), options)
+    canvas = Canvas(4 + len(devices), describe(cells[0].record), options)
     canvas.name_series([cell for cell in cells if cell.last_step])
     time, memory, terms, value, *rest = canvas.axes
     for axes, field, unit, label in (

@@ -9,14 +9,15 @@ from typing import NamedTuple
 
 from runbench import units
 from runbench.analysis.cells import Cell, make_cells
-from runbench.analysis.grouping import group, ladder_key, problem_key, study_key, work_key
+from runbench.analysis.grouping import ladder_key, problem_key, study_key, work_key
 from runbench.errors import BadInput, RunbenchWarning, unknown
 from runbench.files import digest
+from runbench.groups import group
 from runbench.plots.accuracy import draw_accuracy
 from runbench.plots.depth import draw_depth
+from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.headline import draw_headline, headline_cells
 from runbench.plots.scaling import draw_scaling
-from runbench.plots.sheet import FigureOptions, Sheet
 from runbench.plots.speedup import draw_speedup
 from runbench.plots.style import styled
 from runbench.plots.threads import draw_threads
@@ -26,7 +27,7 @@ from runbench.records.selection import one_engine
 
 class Kind(NamedTuple):
     key: Callable[[Record], Hashable]
-    draw: Callable[[list[Cell], FigureOptions], Sheet | None]
+    draw: Callable[[list[Cell], FigureOptions], FinishedFigure | None]
     needs: str
 
 
@@ -40,7 +41,7 @@ _KINDS = {
 KINDS = (*_KINDS, "headline", "all")
 
 
-def draw(kind: str, records: Sequence[Record], options: FigureOptions) -> Iterator[Sheet]:
+def draw(kind: str, records: Sequence[Record], options: FigureOptions) -> Iterator[FinishedFigure]:
     """A figure for each problem. Raises BadInput if a named kind has nothing to show."""
     if kind not in KINDS:
         raise BadInput(unknown("figure", kind, KINDS))
@@ -59,13 +60,13 @@ def draw(kind: str, records: Sequence[Record], options: FigureOptions) -> Iterat
         )
 
 
-def draw_supported(kinds: Sequence[str], records: Sequence[Record], options: FigureOptions) -> Iterator[Sheet]:
+def draw_supported(kinds: Sequence[str], records: Sequence[Record], options: FigureOptions) -> Iterator[FinishedFigure]:
     """Leaves out figures that would say nothing, such as a ladder of one size that nobody asked for."""
     for kind in kinds:
         yield from _sheets(kind, records, options, choosy=True)
 
 
-def _sheets(kind: str, records: Sequence[Record], options: FigureOptions, choosy: bool) -> Iterator[Sheet]:
+def _sheets(kind: str, records: Sequence[Record], options: FigureOptions, choosy: bool) -> Iterator[FinishedFigure]:
     if kind == "headline":
         pauli, majorana = headline_cells(records)
         if (pauli and majorana) or (not choosy and (pauli or majorana)):

@@ -6,12 +6,13 @@ from collections.abc import Callable, Hashable, Sequence
 
 from runbench import units
 from runbench.analysis.cells import Cell, at_best_threads, make_cells
-from runbench.analysis.grouping import describe, group, ladder_key, size_name, work_key
+from runbench.analysis.grouping import describe, ladder_key, size_name, work_key
+from runbench.groups import group
 from runbench.plots.canvas import Canvas
 from runbench.plots.curves import ladder, log_axis, time_bound
 from runbench.plots.depth import by_step, step_table
+from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.scaling import MEDIANS, note_failures
-from runbench.plots.sheet import FigureOptions, Sheet
 from runbench.records.schema import Record
 from runbench.reports import tables
 
@@ -40,7 +41,7 @@ def headline_cells(records: Sequence[Record]) -> tuple[list[Cell], list[Cell]]:
     )
 
 
-def draw_headline(pauli: list[Cell], majorana: list[Cell], options: FigureOptions) -> Sheet:
+def draw_headline(pauli: list[Cell], majorana: list[Cell], options: FigureOptions) -> FinishedFigure:
     canvas = Canvas(bool(pauli) + bool(majorana), "", options)
     numbers = []
     for family, cells, axes in (("Pauli", pauli, canvas.axes[0]), ("Majorana", majorana, canvas.axes[-1])):
@@ -56,11 +57,11 @@ def draw_headline(pauli: list[Cell], majorana: list[Cell], options: FigureOption
             numbers.append(step_table(cells))
         log_axis(axes, "Runtime (s)" if cells is pauli else "Runtime so far (s)")
         axes.set_title(
-            canvas.wrap(f"{family}: {describe(cells[0].example, size=cells is majorana)}", canvas.panel_width - 0.6)
+            canvas.wrap(f"{family}: {describe(cells[0].record, size=cells is majorana)}", canvas.panel_width - 0.6)
         )
     for series, members in group((c for c in pauli + majorana if c.device_memory), lambda cell: cell.series).items():
         largest = members[-1]
-        amount = f"{units.memory(largest.device_memory)} of device memory ({largest.example.device_memory_method})"
-        canvas.notes.append(f"{series.name}: {amount} at {size_name(largest.example)}.")
+        amount = f"{units.memory(largest.device_memory)} of device memory ({largest.record.device_memory_method})"
+        canvas.notes.append(f"{series.name}: {amount} at {size_name(largest.record)}.")
     caption = f"Pauli propagation: runtime against size. Majorana propagation: runtime against depth. {MEDIANS}"
     return canvas.finish("headline", caption, numbers, pauli + majorana)

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from runbench.analysis.cells import Cell, Spread, at_best_threads, middle
-from runbench.analysis.grouping import describe, group
+from runbench.analysis.grouping import describe
+from runbench.groups import group
 from runbench.plots.canvas import Canvas
 from runbench.plots.curves import ladder, log_axis, time_bound
-from runbench.plots.sheet import FigureOptions, Sheet
+from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.records.schema import FAULTS, Record
 from runbench.reports import table as entries
 from runbench.reports import tables
@@ -25,7 +26,7 @@ def _working_set(record: Record) -> int | None:
 
 def device_kinds(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
     """Device figures that were measured in different ways never share an axis."""
-    return group((c for c in cells if c.device_memory), lambda cell: cell.example.device_memory_method or "device")
+    return group((c for c in cells if c.device_memory), lambda cell: cell.record.device_memory_method or "device")
 
 
 def note_failures(canvas: Canvas, cells: Sequence[Cell]) -> None:
@@ -35,11 +36,11 @@ def note_failures(canvas: Canvas, cells: Sequence[Cell]) -> None:
         )
 
 
-def draw_scaling(cells: list[Cell], options: FigureOptions) -> Sheet | None:
+def draw_scaling(cells: list[Cell], options: FigureOptions) -> FinishedFigure | None:
     cells = at_best_threads(cells)
     summed = options.memory_key == "working_set_MB"
     devices = {} if summed else device_kinds(cells)
-    canvas = Canvas(2 + len(devices), describe(cells[0].example, size=False), options)
+    canvas = Canvas(2 + len(devices), describe(cells[0].record, size=False), options)
     canvas.name_series(cells)
 
     def memory(cell: Cell) -> Spread | None:

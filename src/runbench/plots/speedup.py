@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from runbench import units
 from runbench.analysis.cells import Cell, Spread, at_best_threads
-from runbench.analysis.grouping import describe, group
+from runbench.analysis.grouping import describe
 from runbench.analysis.speedup import quickest, ratios
+from runbench.groups import group
 from runbench.plots.canvas import GREY, Canvas
 from runbench.plots.curves import curve, log_axis, size_axis
+from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.labels import Label
 from runbench.plots.scaling import MEDIANS
-from runbench.plots.sheet import FigureOptions, Sheet
 from runbench.plots.style import hollow, look
 from runbench.records.selection import engine_names, one_engine
 from runbench.reports import table as entries
@@ -18,14 +19,14 @@ from runbench.reports import tables
 from runbench.reports.table import Table
 
 
-def draw_speedup(cells: list[Cell], options: FigureOptions) -> Sheet | None:
+def draw_speedup(cells: list[Cell], options: FigureOptions) -> FinishedFigure | None:
     cells = at_best_threads(cells)
     baseline = fastest = quickest(cells)
     if name := options.baseline:
-        if not any(name.lower() in map(str.lower, engine_names(cell.example)) for cell in cells):
+        if not any(name.lower() in map(str.lower, engine_names(cell.record)) for cell in cells):
             return None
-        chosen = set(map(id, one_engine([cell.example for cell in cells], name, "baseline")))
-        baseline = next(cell.series for cell in cells if id(cell.example) in chosen)
+        chosen = set(map(id, one_engine([cell.record for cell in cells], name, "baseline")))
+        baseline = next(cell.series for cell in cells if id(cell.record) in chosen)
     if baseline is None or not (found := ratios(cells, baseline)):
         return None
 
@@ -33,14 +34,14 @@ def draw_speedup(cells: list[Cell], options: FigureOptions) -> Sheet | None:
         """Whichever way round makes a speed-up a number above one."""
         return slowdown if baseline == fastest else Spread(1 / slowdown.median, 1 / slowdown.high, 1 / slowdown.low)
 
-    canvas = Canvas(1, describe(cells[0].example, size=False), options)
+    canvas = Canvas(1, describe(cells[0].record, size=False), options)
     (axes,) = canvas.axes
     canvas.name_series([ratio.cell for ratio in found])
     for series, members in sorted(group(found, lambda ratio: ratio.cell.series).items()):
         whole = [ratio for ratio in members if not ratio.partial]
-        curve(axes, series, [(ratio.cell.example.num_qubits, shown(ratio.slowdown)) for ratio in whole])
+        curve(axes, series, [(ratio.cell.record.num_qubits, shown(ratio.slowdown)) for ratio in whole])
         for ratio in members:
-            x, y = ratio.cell.example.num_qubits, shown(ratio.slowdown).median
+            x, y = ratio.cell.record.num_qubits, shown(ratio.slowdown).median
             if ratio.partial:
                 axes.plot(x, y, **hollow(series))
                 canvas.explain_hollow("stopped early: at the last shared step, or a bound")

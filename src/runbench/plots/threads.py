@@ -5,22 +5,23 @@ from __future__ import annotations
 from matplotlib.ticker import NullLocator, PercentFormatter
 
 from runbench.analysis.cells import Cell, Spread
-from runbench.analysis.grouping import describe, group
+from runbench.analysis.grouping import describe
+from runbench.groups import group
 from runbench.plots.canvas import GREY, Canvas
 from runbench.plots.curves import curve
-from runbench.plots.sheet import FigureOptions, Sheet
+from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.reports import table as entries
 from runbench.reports import tables
 from runbench.reports.table import Table
 
 
-def draw_threads(cells: list[Cell], options: FigureOptions) -> Sheet | None:
+def draw_threads(cells: list[Cell], options: FigureOptions) -> FinishedFigure | None:
     finished = group((cell for cell in cells if cell.complete and cell.threads), lambda cell: cell.series)
     if not (sweeps := {series: members for series, members in sorted(finished.items()) if len(members) > 1}):
         return None
     swept = [cell for members in sweeps.values() for cell in members]
     counts = sorted({cell.threads or 1 for cell in swept})
-    canvas = Canvas(2, describe(cells[0].example), options)
+    canvas = Canvas(2, describe(cells[0].record), options)
     canvas.name_series(swept, threads=False)
     speedup_axes, efficiency_axes = canvas.axes
     rows = []

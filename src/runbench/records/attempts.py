@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from runbench.records.schema import NOT_RUN, Record
 
 
-def standing(files: Sequence[Iterable[Record]]) -> list[Record]:
+def best_attempts(files: Sequence[Iterable[Record]]) -> list[Record]:
     """`ok` wins, then the most steps, then the earlier file, then the newest.
 
     Attempts with different builds, machines or sharing are different measurements, and all stand.
@@ -15,7 +15,7 @@ def standing(files: Sequence[Iterable[Record]]) -> list[Record]:
     best: dict[Hashable, tuple[tuple[bool, int, bool, int, str], Record]] = {}
     for position, records in enumerate(files):
         for record in records:
-            rank = merit(record, position)
+            rank = attempt_rank(record, position)
             key = (record.id, record.threads, conditions(record))
             if key not in best or rank >= best[key][0]:
                 best[key] = (rank, record)
@@ -24,7 +24,7 @@ def standing(files: Sequence[Iterable[Record]]) -> list[Record]:
     return [record for record in winners if record.status != "unavailable" or record.id not in available]
 
 
-def merit(record: Record, file_position: int = 0) -> tuple[bool, int, bool, int, str]:
+def attempt_rank(record: Record, file_position: int = 0) -> tuple[bool, int, bool, int, str]:
     return record.status == "ok", len(record.steps), record.status not in NOT_RUN, -file_position, record.written_utc
 
 

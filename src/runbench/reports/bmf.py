@@ -49,7 +49,7 @@ def as_bmf(cells: Sequence[Cell]) -> str:
     benchmarks: dict[str, dict[str, dict[str, float]]] = {}
     failed, inexact = [], []
     for cell in cells:
-        name = benchmark_name(cell.example)
+        name = benchmark_name(cell.record)
         if not cell.complete or not cell.time:
             failed.append(name)
             continue

@@ -51,9 +51,9 @@ def _spread(spread: Spread | None) -> dict[str, float] | None:
 
 
 def _cell(cell: Cell) -> dict[str, Any]:
-    return {name: getattr(cell.example, name) for name in _POINT} | {
+    return {name: getattr(cell.record, name) for name in _POINT} | {
         "series": cell.series.name,
-        "machine": cell.example.machine.key,
+        "machine": cell.record.machine.key,
         "status": cell.status,
         "detail": cell.failure and cell.failure.detail,
         "repeats": sum(record.status == "ok" for record in cell.records),
@@ -70,7 +70,7 @@ def _cell(cell: Cell) -> dict[str, Any]:
 
 
 def _assessment(found: Assessment) -> dict[str, Any]:
-    example, ranking = found.cells[0].example, found.ranking()
+    example, ranking = found.cells[0].record, found.ranking()
     return {
         "model": example.model,
         "size": example.size,

@@ -8,30 +8,31 @@ from runbench import units
 from runbench.analysis.accuracy import Assessment, lead
 from runbench.analysis.cells import Cell, at_best_threads, by_series
 from runbench.analysis.checks import same_value
-from runbench.analysis.grouping import describe, group, ladder_key, problem_key, size_name, work_key
+from runbench.analysis.grouping import describe, ladder_key, problem_key, size_name, work_key
+from runbench.groups import group
 from runbench.records.schema import LIMITS
 
 
 def answers(cells: Sequence[Cell], assessments: Sequence[Assessment]) -> list[str]:
     """Who is quickest, by how much, and at what accuracy."""
     found = [
-        f"On {describe(each.cells[0].example, atol=False)}: {each.verdict()}"
+        f"On {describe(each.cells[0].record, atol=False)}: {each.verdict()}"
         + (f" {each.basis()}" if each.truth.uncertainty < each.target else "")
         for each in assessments
     ]
-    assessed = {problem_key(each.cells[0].example) for each in assessments}
-    for tried in group(cells, lambda cell: ladder_key(cell.example)).values():
+    assessed = {problem_key(each.cells[0].record) for each in assessments}
+    for tried in group(cells, lambda cell: ladder_key(cell.record)).values():
         sound = [cell for cell in at_best_threads(tried) if not cell.series.fault and cell.terms != 0]
         ladder = [cell for cell in sound if cell.complete and cell.time]
-        if all(problem_key(cell.example) in assessed for cell in ladder):
+        if all(problem_key(cell.record) in assessed for cell in ladder):
             continue
-        races = [race for race in group(ladder, lambda cell: cell.example.size).values() if len(race) > 1]
+        races = [race for race in group(ladder, lambda cell: cell.record.size).values() if len(race) > 1]
         if not races:
             continue
         race = sorted(races[-1], key=lambda cell: cell.seconds)
         best, second = race[:2]
         sentence = (
-            f"On {describe(best.example)}: {best.series.name} is quickest, "
+            f"On {describe(best.record)}: {best.series.name} is quickest, "
             f"in {units.duration(best.seconds)}; {lead(best, second)}."
         )
         if best.value is not None and second.value is not None:
@@ -41,9 +42,9 @@ def answers(cells: Sequence[Cell], assessments: Sequence[Assessment]) -> list[st
                 else f"differ by {abs(best.value - second.value):.1e}"
             )
             sentence += f" Their values {gap}."
-        largest = ladder[-1].example
-        stopped = [c for c in sound if c.example.size == largest.size and c.status in (*LIMITS, "skipped")]
-        if stopped and largest.num_qubits > best.example.num_qubits:
+        largest = ladder[-1].record
+        stopped = [c for c in sound if c.record.size == largest.size and c.status in (*LIMITS, "skipped")]
+        if stopped and largest.num_qubits > best.record.num_qubits:
             sentence += f" At {size_name(largest)}, {ladder[-1].series.name} alone finished within the limits."
         found.append(sentence)
     return found
@@ -67,8 +68,8 @@ def caveats(cells: Sequence[Cell]) -> list[str]:
 
 def methods(cells: Sequence[Cell]) -> str:
     measured = [cell for cell in cells if cell.last_step]
-    own = [cell for cell in measured if cell.example.runbench_version]
-    imported = [cell.series.name.removesuffix(" †") for cell in measured if not cell.example.runbench_version]
+    own = [cell for cell in measured if cell.record.runbench_version]
+    imported = [cell.series.name.removesuffix(" †") for cell in measured if not cell.record.runbench_version]
     sentences = _own_methods(own) if own else []
     if imported:
         sentences.append(
@@ -90,11 +91,11 @@ def _own_methods(cells: list[Cell]) -> list[str]:
         series = members[0].series
         counts = sorted({cell.threads or 1 for cell in members})
         threads = f"{_listing(map(str, counts))} thread{'' if counts == [1] else 's'}"
-        version = members[0].example.engine_version or ""
+        version = members[0].record.engine_version or ""
         engines.append(f"{series.name}{'' if version in series.name else f' {version}'} ({threads})")
     rules = [
         f"{_listing(cell.series.name for cell in members)}: {rule}"
-        for rule, members in group(cells, lambda cell: cell.example.rule).items()
+        for rule, members in group(cells, lambda cell: cell.record.rule).items()
     ]
     fewest, most = (pick(len(cell.records) for cell in cells) for pick in (min, max))
     repeats = f"{most} times" if fewest == most else f"{fewest} to {most} times"

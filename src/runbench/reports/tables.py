@@ -9,14 +9,15 @@ from collections.abc import Mapping, Sequence
 from runbench import units
 from runbench.analysis.accuracy import Assessment
 from runbench.analysis.cells import Cell, by_series, middle
-from runbench.analysis.grouping import describe, group, size_name, study_key, task_name, work_key
+from runbench.analysis.grouping import describe, size_name, study_key, task_name, work_key
 from runbench.analysis.speedup import core_seconds
+from runbench.groups import group
 from runbench.reports import table as entries
 from runbench.reports.table import Entry, Number, Table
 
 
 def size(cell: Cell) -> Number:
-    return Number(size_name(cell.example), cell.example.num_qubits)
+    return Number(size_name(cell.record), cell.record.num_qubits)
 
 
 def status(cell: Cell) -> str:
@@ -39,7 +40,7 @@ def relative_costs(cells: Sequence[Cell]) -> dict[Cell, tuple[float, float | Non
     """Each finished cell's time, and time × busy cores, over that of the quickest at the same work."""
     costs = {}
     for race in group(
-        (cell for cell in cells if math.isfinite(cell.seconds)), lambda cell: work_key(cell.example)
+        (cell for cell in cells if math.isfinite(cell.seconds)), lambda cell: work_key(cell.record)
     ).values():
         best = min(race, key=lambda cell: (bool(cell.series.fault), cell.seconds))
         for cell in race if len(race) > 1 else ():
@@ -51,13 +52,13 @@ def relative_costs(cells: Sequence[Cell]) -> dict[Cell, tuple[float, float | Non
 def result_tables(cells: Sequence[Cell], errors: Mapping[Cell, Entry]) -> list[Table]:
     """One per study. The figures of a cell that did not finish are those of the steps that it did."""
     tables, costs = [], relative_costs(cells)
-    for study in group(cells, lambda cell: study_key(cell.example)).values():
-        swept = len({cell.example.atol for cell in study}) > 1
+    for study in group(cells, lambda cell: study_key(cell.record)).values():
+        swept = len({cell.record.atol for cell in study}) > 1
         rows = [
             {
                 "Size": size(cell),
-                "Operation": task_name(cell.example) or None,
-                "Threshold": entries.threshold(cell.example.atol) if swept else None,
+                "Operation": task_name(cell.record) or None,
+                "Threshold": entries.threshold(cell.record.atol) if swept else None,
                 "Engine": cell.series.name,
                 "Threads": entries.number(cell.threads, "d"),
                 "Time": entries.seconds(middle(cell.time)),
@@ -67,7 +68,7 @@ def result_tables(cells: Sequence[Cell], errors: Mapping[Cell, Entry]) -> list[T
                 "Busy": entries.number(cell.busy_cores, ".1f"),
                 "Memory": entries.memory(middle(cell.memory), cell.memory_exact),
                 "Baseline": entries.memory(middle(cell.over_repeats(lambda record: record.baseline_rss_bytes))),
-                "Process peak": _process_peak(cell) if cell.example.operation else None,
+                "Process peak": _process_peak(cell) if cell.record.operation else None,
                 "Device": entries.memory(cell.device_memory),
                 "Terms": entries.number(cell.terms, ","),
                 "Value": entries.number(cell.value, ".8g"),
@@ -76,7 +77,7 @@ def result_tables(cells: Sequence[Cell], errors: Mapping[Cell, Entry]) -> list[T
             }
             for cell in study
         ]
-        tables.append(Table.of(describe(study[0].example, size=False, atol=not swept, task=False), rows))
+        tables.append(Table.of(describe(study[0].record, size=False, atol=not swept, task=False), rows))
     return tables
 
 
@@ -87,15 +88,15 @@ def _process_peak(cell: Cell) -> Entry:
 
 def side_by_side(cells: Sequence[Cell]) -> list[Table]:
     """Labelled configurations as columns."""
-    if not any(cell.example.label for cell in cells):
+    if not any(cell.record.label for cell in cells):
         return []
-    shapes = group(cells, lambda cell: (cell.example.label, cell.threads, cell.series))
+    shapes = group(cells, lambda cell: (cell.record.label, cell.threads, cell.series))
     uses = Counter(label for label, _, _ in shapes)
     rows = []
-    for race in group(cells, lambda cell: work_key(cell.example)).values():
-        row: dict[str, Entry] = {"Problem": describe(race[0].example)}
+    for race in group(cells, lambda cell: work_key(cell.record)).values():
+        row: dict[str, Entry] = {"Problem": describe(race[0].record)}
         for cell in race:
-            label = cell.example.label
+            label = cell.record.label
             column = (
                 label
                 if label and uses[label] == 1
@@ -111,12 +112,12 @@ def side_by_side(cells: Sequence[Cell]) -> list[Table]:
 
 def thread_tables(cells: Sequence[Cell]) -> list[Table]:
     rows = []
-    for sweep in group(cells, lambda cell: (work_key(cell.example), cell.series)).values():
+    for sweep in group(cells, lambda cell: (work_key(cell.record), cell.series)).values():
         if len(finished := [cell for cell in sweep if cell.complete]) > 1:
             best, fewest = min(finished, key=lambda cell: cell.seconds), finished[0]
             rows.append(
                 {
-                    "Problem": describe(best.example),
+                    "Problem": describe(best.record),
                     "Engine": best.series.name,
                     "Best threads": entries.number(best.threads, "d"),
                     "Time": entries.seconds(best.seconds),
@@ -134,7 +135,7 @@ def accuracy_table(found: Assessment) -> Table:
     rows: list[dict[str, Entry]] = [
         {
             "Engine": series.name,
-            "Threshold": entries.threshold(cell.example.atol),
+            "Threshold": entries.threshold(cell.record.atol),
             "Error": errors[cell],
             "Time": entries.seconds(cell.seconds),
             "Spread": entries.spread(cell.time),
@@ -145,7 +146,7 @@ def accuracy_table(found: Assessment) -> Table:
         else {"Engine": series.name, "Result": "undecided" if undecided else "not reached"}
         for series, cell in choices
     ]
-    subject = describe(found.cells[0].example, atol=False)
+    subject = describe(found.cells[0].record, atol=False)
     return Table.of(f"Time to an error of {units.threshold(found.target)} on {subject}", rows)
 
 

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from runbench.execution.agenda import Item
+from runbench.execution.agenda import PlannedPoint
 from runbench.slurm.manifest import Manifest, output_of
 from runbench.slurm.profile import NodeClass, Profile
 from runbench.slurm.shaping import WARNING_S, clock, wall_seconds
@@ -32,7 +32,7 @@ def _directives(profile: Profile, nodes: NodeClass, name: str, log: Path, second
     ]
 
 
-def _array_directives(nodes: NodeClass, tasks: list[list[Item]], jobs: int) -> list[str]:
+def _array_directives(nodes: NodeClass, tasks: list[list[PlannedPoint]], jobs: int) -> list[str]:
     widest = jobs * max((item.point.threads or 1) * item.point.ranks for task in tasks for item in task)
     directives = [f"--array=0-{len(tasks) - 1}", f"--signal=B:USR1@{WARNING_S}"]
     if nodes.cpus or not nodes.exclusive:
@@ -44,7 +44,9 @@ def _array_directives(nodes: NodeClass, tasks: list[list[Item]], jobs: int) -> l
     return directives
 
 
-def write_scripts(folder: Path, manifest: Manifest, profile: Profile, tasks: dict[str, list[list[Item]]]) -> None:
+def write_scripts(
+    folder: Path, manifest: Manifest, profile: Profile, tasks: dict[str, list[list[PlannedPoint]]]
+) -> None:
     environment = Environment(
         loader=PackageLoader("runbench.slurm"), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
     )

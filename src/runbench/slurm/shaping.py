@@ -6,9 +6,9 @@ import heapq
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from runbench.analysis.grouping import group
 from runbench.errors import BadOption
-from runbench.execution.agenda import Item
+from runbench.execution.agenda import PlannedPoint
+from runbench.groups import group
 
 WARNING_S = 60  # how long before the end SLURM signals a task; the signal can come a minute early
 _TASK_MARGIN_S = WARNING_S + 120
@@ -16,14 +16,14 @@ _STARTUP_S = 60
 _EXACT_REFERENCE_S = 900
 
 # Where a task is too long it is cut along these in turn. None of them parts the engines of one race.
-_CUTS: tuple[Callable[[Item], Hashable], ...] = (
+_CUTS: tuple[Callable[[PlannedPoint], Hashable], ...] = (
     lambda item: item.point.problem.hash,
     lambda item: item.point.repeat,
     lambda item: (item.point.atol, item.point.cutoff, item.point.operation, item.point.picture, item.point.pare),
 )
 
 
-def wall_seconds(task: Sequence[Item]) -> int:
+def wall_seconds(task: Sequence[PlannedPoint]) -> int:
     """If every point ran to its limit, in whole minutes."""
     references = {
         item.point.problem.hash for item in task if item.point.command == "accuracy" and item.point.reference is None
@@ -36,12 +36,12 @@ def clock(seconds: int) -> str:
     return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
 
-def shape_tasks(items: Sequence[Item], max_time: int, max_array_size: int) -> list[list[Item]]:
+def shape_tasks(items: Sequence[PlannedPoint], max_time: int, max_array_size: int) -> list[list[PlannedPoint]]:
     pieces = list(_cut(items, max_time, depth=0))
     if len(pieces) <= max_array_size:
         return pieces
     loads = [(0, index) for index in range(max_array_size)]
-    tasks: list[list[Item]] = [[] for _ in loads]
+    tasks: list[list[PlannedPoint]] = [[] for _ in loads]
     for piece in pieces:
         load, index = loads[0]
         tasks[index] += piece
@@ -55,7 +55,7 @@ def shape_tasks(items: Sequence[Item], max_time: int, max_array_size: int) -> li
     return tasks
 
 
-def _cut(items: Sequence[Item], max_time: int, depth: int) -> Iterator[list[Item]]:
+def _cut(items: Sequence[PlannedPoint], max_time: int, depth: int) -> Iterator[list[PlannedPoint]]:
     for piece in group(items, _CUTS[depth]).values():
         if (needed := wall_seconds(piece)) <= max_time:
             yield piece

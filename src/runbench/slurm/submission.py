@@ -9,21 +9,21 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from runbench import units
-from runbench.analysis.grouping import group
 from runbench.campaign.options import Campaign
 from runbench.campaign.planner import plan
 from runbench.engines.catalog import Catalog
 from runbench.engines.spec import EngineSpec
 from runbench.errors import BadInput, BadOption
-from runbench.execution.agenda import Item, Resources, make_agenda
+from runbench.execution.agenda import PlannedPoint, Resources, make_agenda
 from runbench.execution.attempt import Invocation
-from runbench.execution.machine import MOST_MEMORY_SHARE
+from runbench.groups import group
 from runbench.records.reading import read_path
 from runbench.slurm.manifest import Manifest, read_manifest, submissions
 from runbench.slurm.profile import Profile, read_profile
 from runbench.slurm.queue import queued_points
 from runbench.slurm.scripts import write_scripts
 from runbench.slurm.shaping import shape_tasks
+from runbench.supervision.machine import MOST_MEMORY_SHARE
 
 
 @dataclass(frozen=True)
@@ -82,7 +82,7 @@ def _output_folder(campaign: Campaign) -> Path:
     return output
 
 
-def _agendas(campaign: Campaign, profile: Profile, catalog: Catalog, output: Path) -> dict[str, list[Item]]:
+def _agendas(campaign: Campaign, profile: Profile, catalog: Catalog, output: Path) -> dict[str, list[PlannedPoint]]:
     classes = profile.classes()
     history = read_path(output) if output.exists() else []
     agendas = {}
@@ -109,10 +109,10 @@ def _agendas(campaign: Campaign, profile: Profile, catalog: Catalog, output: Pat
     return agendas
 
 
-def _unfinished(agenda: list[Item]) -> list[Item]:
+def _unfinished(agenda: list[PlannedPoint]) -> list[PlannedPoint]:
     """A point that was declined needs another task only if the cause may have gone."""
 
-    def said(item: Item, status: str) -> bool:
+    def said(item: PlannedPoint, status: str) -> bool:
         return any(record.status == status for record in item.earlier)
 
     items = [item for item in agenda if not item.reused and not (item.refusal and said(item, item.refusal[0]))]

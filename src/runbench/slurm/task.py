@@ -11,7 +11,7 @@ from runbench.execution.attempt import Invocation
 from runbench.execution.observer import Observer
 from runbench.execution.runner import Runner
 from runbench.files import write_whole
-from runbench.records.attempts import standing
+from runbench.records.attempts import best_attempts
 from runbench.records.reading import read_path
 from runbench.records.schema import Record
 from runbench.records.store import Store
@@ -37,6 +37,6 @@ def run_task(folder: Path, node_class: str, index: int, observer: Observer) -> l
 def merge(folder: Path) -> tuple[Path, list[Record]]:
     """The tasks' own files stay as they are."""
     merged = output_of(folder) / "merged.jsonl"
-    records = standing([read_path(output_of(folder))])
+    records = best_attempts([read_path(output_of(folder))])
     write_whole(merged, "".join(record.line() for record in records))
     return merged, records

@@ -13,8 +13,8 @@ from runbench.engines.engine import Engine
 from runbench.errors import BadInput, BadOption
 from runbench.files import read_text, write_whole
 from runbench.problems.spec import specify
+from runbench.verification.correctness import Verdict, exported_terms, propagate
 from runbench.verification.differences import first_difference
-from runbench.verification.gate import Verdict, exported_terms, propagate
 from runbench.verification.probes import asymmetric_problem
 from runbench_drivers import Problem, Term
 

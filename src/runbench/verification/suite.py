@@ -8,9 +8,9 @@ from pathlib import Path
 
 from runbench.engines.engine import Engine
 from runbench.errors import BadOption
-from runbench.verification import gate, golden
+from runbench.verification import correctness, golden
 
-Result = tuple[Engine, str, gate.Verdict]
+Result = tuple[Engine, str, correctness.Verdict]
 
 
 def run_checks(
@@ -23,7 +23,7 @@ def run_checks(
         raise BadOption("against", f"there is no baseline of an installed engine in {against}; make one with --save")
     for engine in engines:
         if engine.absence:
-            yield engine, "installation", gate.Verdict("unavailable", engine.absence)
+            yield engine, "installation", correctness.Verdict("unavailable", engine.absence)
         elif against:
             yield engine, "golden baseline", golden.compare(engine, against, tolerance)
         else:
@@ -34,12 +34,12 @@ def run_checks(
 
 def _exact_checks(engine: Engine) -> Iterator[Result]:
     for family in engine.families:
-        yield engine, family, gate.check(engine, family, use_cache=False)
+        yield engine, family, correctness.check(engine, family, use_cache=False)
     family = engine.families[-1]
     for picture, operation in product(engine.pictures, engine.operations):
-        if gate.needs_own_check(operation, picture):
+        if correctness.needs_own_check(operation, picture):
             yield (
                 engine,
                 f"{family}, {operation}, {picture}",
-                gate.check(engine, family, operation, picture, use_cache=False),
+                correctness.check(engine, family, operation, picture, use_cache=False),
             )

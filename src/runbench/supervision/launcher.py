@@ -8,7 +8,7 @@ import shutil
 from pathlib import Path
 
 import runbench_drivers
-from runbench.execution.machine import node_count, ranks_per_node
+from runbench.supervision.machine import node_count, ranks_per_node
 
 _LAUNCH = str(Path(runbench_drivers.__file__).with_name("launch.py"))
 _UNBOUND = ("OMPI_MCA_hwloc_base_binding_policy=none", "PRTE_MCA_hwloc_default_binding_policy=none")

@@ -15,8 +15,8 @@ from pathlib import Path
 import psutil
 
 from runbench.errors import BadInput
-from runbench.execution.device import gpu_name
 from runbench.records.schema import Machine
+from runbench.supervision.device import gpu_name
 from runbench.units import MIB
 from runbench_drivers.cores import physical_cores
 

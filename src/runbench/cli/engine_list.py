@@ -3,8 +3,8 @@ from __future__ import annotations
 import json
 from collections.abc import Sequence
 
-from runbench.analysis.grouping import group
 from runbench.engines.engine import Engine
+from runbench.groups import group
 from runbench.reports import terminal
 from runbench.reports.table import Table
 

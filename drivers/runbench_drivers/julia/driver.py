@@ -1,84 +1,22 @@
-"""What the Julia engines share: the marker that `runbench setup` leaves, starting Julia, and the warm-up.
-
-Nothing here may import hashlib or ssl: their OpenSSL would be loaded in place of the one that Julia needs.
-"""
+"""Starting Julia, and the warm-up."""
 
 from __future__ import annotations
 
-import json
 import os
 import random
-import zlib
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, ClassVar
 
-from runbench_drivers.driver import Driver, Unavailable
-from runbench_drivers.places import cache_folder, shipped
+from runbench_drivers.driver import Driver
+from runbench_drivers.julia import project
+from runbench_drivers.places import shipped
 from runbench_drivers.problem import Gate, Rotation, Term
 
 # Threaded code is compiled only when a sum is large enough to split. Random rotations on this many qubits
 # or modes fill one that is, and no more.
 WARM_UP_WIDTH = {"pauli": 9, "majorana": 10}
 WARM_UP_GATES = 50
-
-
-class Marker(NamedTuple):
-    julia: str
-    project: str
-    depot: str | None
-    version: str
-    pythoncall: str
-    manifest: str
-    sources: list[str]  # folders
-    checksum: int  # of the Julia binary and the manifest
-    requirements: str | None  # the shipped Project.toml that was installed; None for the user's own project
-
-
-def marker_path(name: str) -> Path:
-    return cache_folder() / "julia" / f"{name}.json"
-
-
-def requirements(name: str) -> str:
-    return (shipped("julia") / name / "Project.toml").read_text(encoding="utf-8")
-
-
-def checksum(*paths: str) -> int:
-    return zlib.crc32(b"".join(Path(path).read_bytes() for path in paths))
-
-
-def juliacall_version() -> str | None:
-    from importlib import metadata
-
-    try:
-        return metadata.version("juliacall")
-    except metadata.PackageNotFoundError:
-        return None
-
-
-def environment(depot: str | None) -> dict[str, str]:
-    return {
-        "JULIA_DEPOT_PATH": depot or os.pathsep,  # an empty entry stands for the default
-        "JULIA_LOAD_PATH": os.pathsep.join(["@", "@stdlib"]),
-        "JULIA_CONDAPKG_BACKEND": "Null",
-    }
-
-
-def read_marker(name: str) -> Marker:
-    if (juliacall := juliacall_version()) is None:
-        raise Unavailable("juliacall is not installed")
-    try:
-        marker = Marker(**json.loads(marker_path(name).read_bytes()))
-        unchanged = marker.checksum == checksum(marker.julia, marker.manifest)
-    except (OSError, ValueError, TypeError):
-        raise Unavailable("its Julia project is not set up") from None
-    if marker.pythoncall != juliacall:
-        raise Unavailable(f"it was set up for juliacall {marker.pythoncall}, but {juliacall} is installed")
-    if not unchanged or not all(Path(folder).is_dir() for folder in marker.sources):
-        raise Unavailable("Julia or its packages have changed since they were set up")
-    if marker.requirements not in (None, requirements(name)):
-        raise Unavailable("this version of runbench needs other Julia packages")
-    return marker
 
 
 class JuliaDriver(Driver):
@@ -91,20 +29,24 @@ class JuliaDriver(Driver):
 
     @classmethod
     def installation(cls) -> tuple[str, list[str]]:
-        marker = read_marker(cls.name)
+        marker = project.read_marker(cls.name)
         sources = [str(path) for folder in marker.sources for path in sorted(Path(folder).rglob("*.jl"))]
         return marker.version, [marker.manifest, *sources]
 
     @classmethod
     def companions(cls) -> list[str]:
-        return [str(shipped("julia") / cls.name / "driver.jl")]
+        return [cls._julia_half(), project.__file__]
+
+    @classmethod
+    def _julia_half(cls) -> str:
+        return str(shipped("julia") / cls.name / "driver.jl")
 
     @classmethod
     def load(cls, threads: int) -> None:
-        marker = read_marker(cls.name)
+        marker = project.read_marker(cls.name)
         super().load(threads)
         os.environ.update(
-            environment(marker.depot),
+            project.environment(marker.depot),
             JULIA_PKG_OFFLINE="true",
             PYTHON_JULIACALL_EXE=marker.julia,  # with both named, juliapkg resolves nothing
             PYTHON_JULIACALL_PROJECT=marker.project,
@@ -113,7 +55,7 @@ class JuliaDriver(Driver):
         )
         from juliacall import Main
 
-        cls.julia = Main.include(*cls.companions())
+        cls.julia = Main.include(cls._julia_half())
         cls.collect_garbage = Main.GC.gc
 
     def start(self, observable: Iterable[Term], gates: Iterable[Gate], atol: float, cutoff: float) -> Any:

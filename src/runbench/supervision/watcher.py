@@ -7,7 +7,7 @@ from contextlib import suppress
 
 import psutil
 
-from runbench.execution.device import device_bytes
+from runbench.supervision.device import device_bytes
 
 _SEARCH_S = 0.25  # finding descendants reads every process on the machine, so it is done sparingly
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from runbench.analysis.grouping import describe, group
+from runbench.analysis.grouping import describe
 from runbench.execution.expected import expected_points
-from runbench.records.attempts import standing
+from runbench.groups import group
+from runbench.records.attempts import best_attempts
 from runbench.records.claim import is_being_written
 from runbench.records.journal import journals, replay
 from runbench.records.reading import read_path, result_files
@@ -69,4 +70,4 @@ def campaign_status(path: Path) -> list[PointStatus]:
 
 def _latest_word(attempts: list[Record]) -> Record | None:
     concluded = [record for record in attempts if record.status != "interrupted"]
-    return max(standing([concluded or attempts]), key=lambda record: record.started_utc or "", default=None)
+    return max(best_attempts([concluded or attempts]), key=lambda record: record.started_utc or "", default=None)

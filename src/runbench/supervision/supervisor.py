@@ -17,9 +17,9 @@ from pathlib import Path
 from typing import Any
 
 from runbench import units
-from runbench.execution.endings import explain_death, log_tail, without_secrets
-from runbench.execution.watcher import MemoryWatcher
 from runbench.records.schema import Status
+from runbench.supervision.endings import explain_death, log_tail, without_secrets
+from runbench.supervision.watcher import MemoryWatcher
 
 STARTUP_LIMIT_S = 600.0
 POLL_S = 0.04
@@ -192,7 +192,7 @@ class Supervisor:
             self._log.unlink()
 
 
-def attend(supervisors: Collection[Supervisor]) -> None:
+def poll(supervisors: Collection[Supervisor]) -> None:
     """Wait briefly for events, then check every limit."""
     with selectors.PollSelector() as selector:
         for supervisor in supervisors:
@@ -209,7 +209,7 @@ def run_to_end(command: Sequence[str], job: Event, limits: Limits) -> Outcome:
         supervisor = Supervisor(command, job, Path(folder) / "worker", limits)
         try:
             while not supervisor.finished:
-                attend([supervisor])
+                poll([supervisor])
         finally:
             supervisor.stop("interrupted", "runbench was interrupted")
         return supervisor.outcome

@@ -25,7 +25,7 @@ def render(records: Sequence[Record], form: str, target_error: float | None = No
         return bmf.as_bmf(make_cells(records)).encode()
     document = make_document(records, target_error)
     if form == "html":
-        from runbench.reports import html
+        from runbench.export import html
 
         return html.render(document, records, target_error).encode()
     if form == "table":

@@ -5,11 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from runbench.engines.engine import Engine
-from runbench.execution.launcher import worker_command
-from runbench.execution.machine import default_memory_limit
-from runbench.execution.supervisor import Limits, Outcome, run_to_end
 from runbench.files import recall, remember
 from runbench.records.schema import Status
+from runbench.supervision.launcher import worker_command
+from runbench.supervision.machine import default_memory_limit
+from runbench.supervision.supervisor import Limits, Outcome, run_to_end
 from runbench.verification.differences import first_difference
 from runbench.verification.probes import asymmetric_problem
 from runbench_drivers import Problem, Settings, Term

@@ -38,7 +38,7 @@ class FigureOptions:
 
 
 @dataclass
-class Sheet:
+class FinishedFigure:
     name: str
     title: str
     caption: str

@@ -11,7 +11,7 @@ from runbench.engines.julia_setup import PACKAGES as JULIA_ENGINES
 from runbench.engines.julia_setup import set_up_julia
 from runbench.engines.spec import EngineSpec
 from runbench.errors import BadOption
-from runbench.verification import gate
+from runbench.verification import correctness
 
 
 def prepare(names: Sequence[str], julia_project: Path | None, announce: Callable[[str], None]) -> bool:
@@ -30,7 +30,7 @@ def prepare(names: Sequence[str], julia_project: Path | None, announce: Callable
     ready = True
     for engine in Catalog(may_install=True).choose(names):
         for family in engine.families:
-            verdict = gate.check(engine, family)
+            verdict = correctness.check(engine, family)
             announce(f"{engine} {engine.version or ''}, {family}: {verdict.status}: {verdict.detail}")
             ready &= verdict.status == "ok"
     return ready

@@ -1,0 +1,1 @@
+"""What the Julia engines share. Nothing here may import hashlib or ssl, whose OpenSSL would displace Julia's."""

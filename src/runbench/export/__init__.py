@@ -1,0 +1,1 @@
+"""A report in any format, including those that embed figures."""
