@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import io
 import json
 import secrets
@@ -12,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from runbench.errors import BadInput
+from runbench.hashing import digest
 from runbench.limits import MAX_FILE_BYTES
 from runbench_drivers.places import cache_folder
 
@@ -54,10 +54,6 @@ def write_whole(path: Path, text: str) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def digest(data: Any) -> str:
-    return hashlib.sha256(json.dumps(data, sort_keys=True).encode()).hexdigest()[:16]
 
 
 def recall(kind: str, key: Any) -> Any:

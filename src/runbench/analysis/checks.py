@@ -7,7 +7,8 @@ from itertools import pairwise
 
 from runbench import units
 from runbench.analysis.cells import Cell
-from runbench.analysis.grouping import describe, ladder_key, size_name, study_key, work_key
+from runbench.analysis.grouping import ladder_key, study_key, work_key
+from runbench.analysis.titles import describe, size_name
 from runbench.groups import group
 
 _PLATEAU = 1.001

@@ -9,8 +9,9 @@ from statistics import median
 from runbench import units
 from runbench.analysis.cells import Cell, make_cells
 from runbench.analysis.checks import same_value
-from runbench.analysis.grouping import describe, work_key
+from runbench.analysis.grouping import work_key
 from runbench.analysis.regression import MOST_REPEATS, Estimate, estimate
+from runbench.analysis.titles import describe
 from runbench.errors import BadInput
 from runbench.records.schema import Record
 

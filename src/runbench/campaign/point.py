@@ -5,7 +5,7 @@ from functools import cached_property
 
 from runbench import units
 from runbench.engines.spec import EngineSpec
-from runbench.files import digest
+from runbench.hashing import digest
 from runbench.problems.spec import ProblemSpec
 
 

@@ -12,7 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from runbench.errors import BadInput, unknown
-from runbench.files import digest, write_whole
+from runbench.files import write_whole
+from runbench.hashing import digest
 from runbench_drivers.julia.project import (
     Marker,
     checksum,

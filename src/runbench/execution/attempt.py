@@ -14,7 +14,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 from runbench.execution.agenda import PlannedPoint
-from runbench.files import digest
+from runbench.hashing import digest
 from runbench.records.journal import Journal
 from runbench.records.schema import Record, Status, Step
 from runbench.supervision import machine

@@ -7,7 +7,7 @@ import math
 from runbench import units
 from runbench.analysis.accuracy import assessments
 from runbench.analysis.cells import Cell
-from runbench.analysis.grouping import describe
+from runbench.analysis.titles import describe
 from runbench.groups import group
 from runbench.plots.canvas import GREY, Canvas
 from runbench.plots.curves import log_axis

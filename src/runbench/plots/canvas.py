@@ -19,7 +19,7 @@ from matplotlib.lines import Line2D
 from runbench import units
 from runbench.analysis.cells import Cell
 from runbench.analysis.checks import conditions_of
-from runbench.analysis.grouping import size_name
+from runbench.analysis.titles import size_name
 from runbench.groups import group
 from runbench.plots.finished import WIDTHS, FigureOptions, FinishedFigure
 from runbench.plots.labels import Label, place_labels

@@ -10,8 +10,8 @@ from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormat
 
 from runbench import units
 from runbench.analysis.cells import Cell, Spread
-from runbench.analysis.grouping import size_name
 from runbench.analysis.series import Series
+from runbench.analysis.titles import size_name
 from runbench.groups import group
 from runbench.plots.canvas import Canvas
 from runbench.plots.style import hollow, literal, look

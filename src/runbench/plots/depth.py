@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from matplotlib.axes import Axes
 
 from runbench.analysis.cells import Cell, at_best_threads, middle
-from runbench.analysis.grouping import describe
+from runbench.analysis.titles import describe
 from runbench.plots.canvas import Canvas
 from runbench.plots.curves import curve, log_axis, step_axis
 from runbench.plots.finished import FigureOptions, FinishedFigure

@@ -11,8 +11,8 @@ from runbench import units
 from runbench.analysis.cells import Cell, make_cells
 from runbench.analysis.grouping import ladder_key, problem_key, study_key, work_key
 from runbench.errors import BadInput, RunbenchWarning, unknown
-from runbench.files import digest
 from runbench.groups import group
+from runbench.hashing import digest
 from runbench.plots.accuracy import draw_accuracy
 from runbench.plots.depth import draw_depth
 from runbench.plots.finished import FigureOptions, FinishedFigure

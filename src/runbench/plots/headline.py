@@ -6,7 +6,8 @@ from collections.abc import Callable, Hashable, Sequence
 
 from runbench import units
 from runbench.analysis.cells import Cell, at_best_threads, make_cells
-from runbench.analysis.grouping import describe, ladder_key, size_name, work_key
+from runbench.analysis.grouping import ladder_key, work_key
+from runbench.analysis.titles import describe, size_name
 from runbench.groups import group
 from runbench.plots.canvas import Canvas
 from runbench.plots.curves import ladder, log_axis, time_bound

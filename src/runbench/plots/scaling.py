@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from runbench.analysis.cells import Cell, Spread, at_best_threads, middle
-from runbench.analysis.grouping import describe
+from runbench.analysis.titles import describe
 from runbench.groups import group
 from runbench.plots.canvas import Canvas
 from runbench.plots.curves import ladder, log_axis, time_bound

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from runbench import units
 from runbench.analysis.cells import Cell, Spread, at_best_threads
-from runbench.analysis.grouping import describe
 from runbench.analysis.speedup import quickest, ratios
+from runbench.analysis.titles import describe
 from runbench.groups import group
 from runbench.plots.canvas import GREY, Canvas
 from runbench.plots.curves import curve, log_axis, size_axis

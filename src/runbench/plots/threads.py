@@ -5,7 +5,7 @@ from __future__ import annotations
 from matplotlib.ticker import NullLocator, PercentFormatter
 
 from runbench.analysis.cells import Cell, Spread
-from runbench.analysis.grouping import describe
+from runbench.analysis.titles import describe
 from runbench.groups import group
 from runbench.plots.canvas import GREY, Canvas
 from runbench.plots.curves import curve

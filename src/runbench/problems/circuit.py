@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from runbench.errors import BadOption
-from runbench.files import digest
+from runbench.hashing import digest
 from runbench.problems.circuit_file import read_circuit
 from runbench.problems.model import Model, Parameters
 from runbench_drivers.problem import Gate

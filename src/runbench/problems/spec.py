@@ -10,7 +10,8 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from runbench.errors import BadOption, unknown
-from runbench.files import digest, read_text
+from runbench.files import read_text
+from runbench.hashing import digest
 from runbench.limits import MAX_QUBITS
 from runbench.problems import observable as observables
 from runbench.problems.circuit import UserCircuit

@@ -1,32 +1,56 @@
-"""Several attempts at one point are never repeats: one of them stands."""
+"""Several attempts at one point are never repeats: only the best of them counts."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
 
 from runbench.records.schema import NOT_RUN, Record
+
+
+class Conditions(NamedTuple):
+    """What must be equal before one measurement may stand for another."""
+
+    engine_version: str | None
+    build_hash: str | None
+    driver_hash: str | None
+    jobs: int
+    machine_key: str
+
+
+def conditions(record: Record) -> Conditions:
+    machine = record.machine
+    return Conditions(record.engine_version, record.build_hash, record.driver_hash, machine.jobs, machine.key)
+
+
+class AttemptRank(NamedTuple):
+    """The better of two attempts has the larger rank. The fields count in this order."""
+
+    finished: bool
+    steps: int
+    was_run: bool
+    earliness_of_file: int
+    written_utc: str
+
+
+def attempt_rank(record: Record, file_position: int = 0) -> AttemptRank:
+    was_run = record.status not in NOT_RUN
+    return AttemptRank(record.status == "ok", len(record.steps), was_run, -file_position, record.written_utc)
 
 
 def best_attempts(files: Sequence[Iterable[Record]]) -> list[Record]:
     """`ok` wins, then the most steps, then the earlier file, then the newest.
 
-    Attempts with different builds, machines or sharing are different measurements, and all stand.
+    Attempts under different conditions are different measurements, and the best of each is kept. That an engine was
+    once unavailable is dropped as soon as it has run.
     """
-    best: dict[Hashable, tuple[tuple[bool, int, bool, int, str], Record]] = {}
+    best: dict[Hashable, Record] = {}
+    ranks: dict[Hashable, AttemptRank] = {}
     for position, records in enumerate(files):
         for record in records:
             rank = attempt_rank(record, position)
-            key = (record.id, record.threads, conditions(record))
-            if key not in best or rank >= best[key][0]:
-                best[key] = (rank, record)
-    winners = [record for _, record in best.values()]
-    available = {record.id for record in winners if record.status != "unavailable"}
-    return [record for record in winners if record.status != "unavailable" or record.id not in available]
-
-
-def attempt_rank(record: Record, file_position: int = 0) -> tuple[bool, int, bool, int, str]:
-    return record.status == "ok", len(record.steps), record.status not in NOT_RUN, -file_position, record.written_utc
-
-
-def conditions(record: Record) -> tuple[str | None, str | None, str | None, int, str]:
-    return record.engine_version, record.build_hash, record.driver_hash, record.machine.jobs, record.machine.key
+            measurement = (record.id, record.threads, conditions(record))
+            if measurement not in best or rank >= ranks[measurement]:
+                best[measurement], ranks[measurement] = record, rank
+    available = {record.id for record in best.values() if record.status != "unavailable"}
+    return [record for record in best.values() if record.status != "unavailable" or record.id not in available]

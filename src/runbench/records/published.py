@@ -10,7 +10,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from runbench.errors import BadInput
-from runbench.files import digest
+from runbench.hashing import digest
 from runbench.records.published_formats import DepthFile, HubbardFile, LadderRow
 from runbench.records.schema import Machine, Record, Step, first_cause
 from runbench.units import MIB

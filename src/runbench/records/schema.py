@@ -7,6 +7,9 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
+from runbench.records import migration
+from runbench.work.fields import ProblemFields, RunFields
+
 SCHEMA_VERSION = 1
 
 Status = Literal[
@@ -17,7 +20,7 @@ LIMITS = ("timeout", "out_of_memory")
 FAULTS = ("crashed", "error", "wrong")
 NOT_RUN = ("unsupported", "unavailable", "skipped")
 
-_DOCUMENTED = ConfigDict(allow_inf_nan=False, populate_by_name=True)
+_DOCUMENTED = ConfigDict(protected_namespaces=(), allow_inf_nan=False, populate_by_name=True)
 
 
 def _about(description: str) -> Any:
@@ -26,12 +29,14 @@ def _about(description: str) -> Any:
 
 @dataclass(slots=True)
 class Step:
+    """What was measured over one step, or over one operation."""
+
     step: Annotated[int, _about("Steps applied so far, from 1")]
     wall_s: Annotated[float | None, _about("Advancing and reading the value; under MPI, the slowest rank")] = None
     cpu_s: Annotated[float | None, _about("Over the same span, summed over threads and ranks")] = None
     readout_s: Annotated[float | None, _about("The share of wall_s spent reading the value")] = None
     value: float | None = None
-    terms: Annotated[int | None, _about("The identity included, summed over ranks")] = None
+    terms: Annotated[int | None, _about("The identity included, summed over ranks; null if the engine has none")] = None
     peak_rss_bytes: Annotated[int | None, _about("Absolute peak during the step, summed over ranks")] = None
     peak_rank_rss_bytes: Annotated[int | None, _about("The largest rank's peak")] = None
     peak_device_bytes: Annotated[int | None, _about("Measured as device_memory_method says")] = None
@@ -40,6 +45,8 @@ class Step:
 
 
 class Machine(BaseModel):
+    """Where a point ran, and what else ran there."""
+
     model_config = _DOCUMENTED
 
     key: Annotated[str, _about("CPU model, physical cores and GPU; results of different keys never mix")] = "unknown"
@@ -57,18 +64,18 @@ class Machine(BaseModel):
 
 
 class Reference(BaseModel):
+    """The values that errors are measured from."""
+
     model_config = _DOCUMENTED
 
     kind: Literal["given", "exact"]
     values: Annotated[dict[int, float], _about("By step")]
 
 
-class Record(BaseModel):
-    """One attempt at one point. Unknown is null, never 0."""
+class _Heading:
+    """The fields that begin a line, before those of the work."""
 
-    model_config = _DOCUMENTED
-
-    schema_version: int = Field(SCHEMA_VERSION, alias="schema", description="Format version")
+    schema_version: Annotated[int, Field(alias="schema", description="Format version")] = SCHEMA_VERSION
     id: Annotated[str, _about("Hash of the point as requested")]
     run_id: Annotated[str, _about("The invocation, which pairs interleaved repeats")] = ""
     attempt: Annotated[str, _about("Unique to this measurement")] = ""
@@ -77,38 +84,29 @@ class Record(BaseModel):
     variant: str | None = None
     engine_version: str | None = None
     engine_spec: Annotated[str | None, _about("As --engines takes it")] = None
+    engine_pin: Annotated[str | None, _about("The release or interpreter that was named after @")] = None
     engine_title: str | None = None
     build_hash: Annotated[str | None, _about("Hash of the engine's extension")] = None
-    driver_hash: str | None = None
+    driver_hash: Annotated[str | None, _about("Hash of the code of the driver, and of the worker that times it")] = None
     rule: Annotated[str | None, _about("How the engine truncates")] = None
-    gate: Annotated[Literal["passed", "failed"] | None, _about("The driver against an exact result")] = None
+    rule_declared: Annotated[bool, _about("False if the driver names no rule")] = False
+    gate: Annotated[Literal["passed", "failed"] | None, _about("The correctness check")] = None
     threaded: bool | None = None
     gpu: bool = False
 
-    model: str
-    size: str
-    num_qubits: int
-    family: Literal["pauli", "majorana"] = "pauli"
-    parameters: dict[str, float] = {}
-    observable: str | None = None
-    default_observable: bool = True
-    initial_state: Annotated[list[int] | None, _about("Qubits set to 1; null for the model's own state")] = None
-    circuit: str | None = None
-    circuit_hash: str | None = None
-    requested_steps: int | None = None
-    atol: float | None = None
-    cutoff: int | None = None
-    operation: Annotated[str | None, _about("Null for step-by-step propagation")] = None
-    picture: str = "heisenberg"
-    pare: float | None = None
-    threads: Annotated[int | None, _about("Given to the engine, per rank")] = None
+
+class Record(BaseModel, RunFields, ProblemFields, _Heading):
+    """One attempt at one point. Unknown is null, never 0."""
+
+    model_config = _DOCUMENTED
+
+    problem_file: Annotated[str | None, _about("Where a problem that is not built in is stored")] = None
     threads_requested: int | None = None
-    ranks: int = 1
     repeat: Annotated[int, _about("From 0")] = 0
-    label: str | None = None
 
     status: Status
     detail: Annotated[str | None, _about("The cause, in a sentence")] = None
+    over_memory_limit: Annotated[bool, _about("It was stopped for passing memory_limit_bytes")] = False
     log_tail: Annotated[str | None, _about("The end of what a failed engine printed")] = None
     steps: list[Step] = []
     calls: Annotated[int | None, _about("For energy and gradient: the calls whose mean is wall_s")] = None
@@ -134,6 +132,9 @@ class Record(BaseModel):
     command_line: str | None = None
     runbench_version: str | None = None
     machine: Machine = Field(default_factory=Machine)
+
+    def model_post_init(self, _context: Any, /) -> None:
+        migration.fill_in(self)
 
     def line(self) -> str:
         return self.model_dump_json(by_alias=True) + "\n"

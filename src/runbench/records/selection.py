@@ -12,14 +12,15 @@ def engine_names(record: Record) -> set[str]:
     """Every way to name this record's engine."""
     bare = {record.engine, f"{record.engine}:{record.variant}" if record.variant else record.engine}
     versioned = {f"{name}@{record.engine_version}" for name in bare if record.engine_version}
-    pin = (record.engine_spec or "").partition("@")[2]
-    pinned = {f"{name}@{pin}" for name in bare if pin}
+    pinned = {f"{name}@{record.engine_pin}" for name in bare if record.engine_pin}
     return bare | versioned | pinned | set(filter(None, (record.engine_spec, record.label)))
 
 
 def _sizes(record: Record) -> set[str]:
-    side, _, other = record.size.partition("x")
-    return {record.size, side} if side == other else {record.size}
+    """A square grid also goes by its side."""
+    if len(set(record.shape)) == 1:
+        return {record.size, str(record.shape[0])}
+    return {record.size}
 
 
 _NAMES: dict[str, Callable[[Record], set[str]]] = {
@@ -51,5 +52,5 @@ def one_engine(records: Sequence[Record], name: str, option: str) -> list[Record
     except BadOption as error:
         raise BadOption(option, error.problem) from None
     if "@" not in name:
-        chosen = [record for record in chosen if "@" not in (record.engine_spec or "")] or chosen
+        chosen = [record for record in chosen if not record.engine_pin] or chosen
     return [record for record in chosen if record.engine_spec == name] or chosen

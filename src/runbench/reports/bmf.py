@@ -8,32 +8,33 @@ from collections.abc import Sequence
 
 from runbench import units
 from runbench.analysis.cells import Cell, Spread
-from runbench.analysis.grouping import changed_parameters
-from runbench.analysis.series import pin
+from runbench.analysis.titles import asked_value
 from runbench.errors import BadInput, RunbenchWarning
-from runbench.files import digest
 from runbench.records.schema import Record
+from runbench.work.declaration import Role
+from runbench.work.fields import identifying
+
+# A name is a benchmark's whole history, so these keep their released order. Later fields follow them.
+_RELEASED_ORDER = ("requested_steps", "atol", "cutoff", "pare", "parameters", "observable", "initial_state")
+_BY_NAME = {field.name: field for field in identifying(*Role)}
+_NAMED = [_BY_NAME[name] for name in dict.fromkeys([*_RELEASED_ORDER, *_BY_NAME])]
 
 
 def benchmark_name(record: Record) -> str:
     """Made of what was asked for, never of the build or the machine, so that a history stays one line."""
+    engine = record.engine
+    if record.variant:
+        engine += f":{record.variant}"
+    if record.engine_pin:
+        engine += f"@{record.engine_pin}"
     pieces = [
-        record.engine + (f":{record.variant}" if record.variant else "") + (f"@{pin(record)}" if pin(record) else ""),
+        engine,
         f"{record.model}-{record.circuit_hash or record.size}",
         record.operation or "steps",
         record.picture,
-        f"steps={record.requested_steps}",
-        f"atol={units.threshold(record.atol or 0)}",
-        record.cutoff and f"cutoff={record.cutoff}",
-        record.pare and f"pare={units.threshold(record.pare)}",
-        *(f"{name}={value!r}" for name, value in sorted(changed_parameters(record).items())),
-        not record.default_observable and f"observable={digest(record.observable)[:8]}",
-        record.initial_state is not None and f"state={digest(record.initial_state)[:8]}",
-        f"threads={record.threads}",
-        record.ranks > 1 and f"ranks={record.ranks}",
-        record.label,
     ]
-    return "/".join(piece for piece in pieces if isinstance(piece, str))
+    pieces += [field.words(field.about.slug, asked_value(record, field)) for field in _NAMED]
+    return "/".join(filter(None, pieces))
 
 
 def _metric(spread: Spread, scale: float = 1) -> dict[str, float]:

@@ -16,11 +16,9 @@ from runbench.records.rows import rows
 from runbench.records.schema import Record
 from runbench.reports.document import Document
 from runbench.reports.tables import relative_costs
+from runbench.work.fields import PROBLEM_FIELDS, values_of
 
-_POINT = (
-    "engine", "variant", "engine_version", "label", "model", "size", "num_qubits", "parameters", "observable",
-    "requested_steps", "atol", "cutoff", "operation", "picture", "pare", "threads", "ranks", "rule", "fault",
-)  # fmt: skip
+_ENGINE = ("engine", "variant", "engine_version", "rule", "fault")
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 
@@ -51,29 +49,32 @@ def _spread(spread: Spread | None) -> dict[str, float] | None:
 
 
 def _cell(cell: Cell) -> dict[str, Any]:
-    return {name: getattr(cell.record, name) for name in _POINT} | {
-        "series": cell.series.name,
-        "machine": cell.record.machine.key,
-        "status": cell.status,
-        "detail": cell.failure and cell.failure.detail,
-        "repeats": sum(record.status == "ok" for record in cell.records),
-        "last_step": cell.last_step,
-        "time_s": _spread(cell.time),
-        "peak_rss_bytes": _spread(cell.memory),
-        "baseline_rss_bytes": middle(cell.over_repeats(lambda record: record.baseline_rss_bytes)),
-        "memory_exact": cell.memory_exact,
-        "peak_device_bytes": cell.device_memory,
-        "busy_cores": cell.busy_cores,
-        "terms": cell.terms,
-        "value": cell.value,
-    }
+    engine = {name: getattr(cell.record, name) for name in _ENGINE}
+    return (
+        engine
+        | values_of(cell.record)
+        | {
+            "series": cell.series.name,
+            "machine": cell.record.machine.key,
+            "status": cell.status,
+            "detail": cell.failure and cell.failure.detail,
+            "repeats": sum(record.status == "ok" for record in cell.records),
+            "last_step": cell.last_step,
+            "time_s": _spread(cell.time),
+            "peak_rss_bytes": _spread(cell.memory),
+            "baseline_rss_bytes": middle(cell.over_repeats(lambda record: record.baseline_rss_bytes)),
+            "memory_exact": cell.memory_exact,
+            "peak_device_bytes": cell.device_memory,
+            "busy_cores": cell.busy_cores,
+            "terms": cell.terms,
+            "value": cell.value,
+        }
+    )
 
 
 def _assessment(found: Assessment) -> dict[str, Any]:
     example, ranking = found.cells[0].record, found.ranking()
-    return {
-        "model": example.model,
-        "size": example.size,
+    return values_of(example, PROBLEM_FIELDS) | {
         "reference": found.truth.kind,
         "uncertainty": found.truth.uncertainty if math.isfinite(found.truth.uncertainty) else None,
         "steps": found.steps,

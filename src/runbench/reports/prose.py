@@ -8,7 +8,8 @@ from runbench import units
 from runbench.analysis.accuracy import Assessment, lead
 from runbench.analysis.cells import Cell, at_best_threads, by_series
 from runbench.analysis.checks import same_value
-from runbench.analysis.grouping import describe, ladder_key, problem_key, size_name, work_key
+from runbench.analysis.grouping import ladder_key, problem_key, work_key
+from runbench.analysis.titles import describe, size_name
 from runbench.groups import group
 from runbench.records.schema import LIMITS
 

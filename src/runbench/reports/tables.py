@@ -9,8 +9,9 @@ from collections.abc import Mapping, Sequence
 from runbench import units
 from runbench.analysis.accuracy import Assessment
 from runbench.analysis.cells import Cell, by_series, middle
-from runbench.analysis.grouping import describe, size_name, study_key, task_name, work_key
+from runbench.analysis.grouping import study_key, work_key
 from runbench.analysis.speedup import core_seconds
+from runbench.analysis.titles import describe, size_name, task_name
 from runbench.groups import group
 from runbench.reports import table as entries
 from runbench.reports.table import Entry, Number, Table

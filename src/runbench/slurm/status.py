@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from pathlib import Path
 
-from runbench.analysis.grouping import describe
+from runbench.analysis.titles import describe
 from runbench.execution.expected import expected_points
 from runbench.groups import group
 from runbench.records.attempts import best_attempts

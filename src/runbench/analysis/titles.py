@@ -1,0 +1,55 @@
+"""A record's work in words. Different problems never get the same title."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from runbench.problems.models import MODELS
+from runbench.records.schema import Record
+from runbench.work.declaration import Role, WorkField
+from runbench.work.fields import identifying
+from runbench.work.wording import hash_mark
+
+
+def size_name(record: Record) -> str:
+    return record.size.replace("x", "×")
+
+
+def asked_value(record: Record, field: WorkField) -> object:
+    """A field's value without what goes with the model anyway: its own parameters and its own observable."""
+    if field.follows_size(record):
+        return field.default
+    if field.name == "parameters":
+        defaults = MODELS[record.model].defaults if record.model in MODELS else {}
+        return {name: value for name, value in record.parameters.items() if defaults.get(name) != value}
+    return getattr(record, field.name)
+
+
+def _words(record: Record, fields: Iterable[WorkField]) -> list[str]:
+    pieces = [field.words(field.about.title, asked_value(record, field)) for field in fields]
+    return [piece for piece in pieces if piece]
+
+
+def task_name(record: Record) -> str:
+    """The operation that was timed. It is empty for plain propagation."""
+    return ", ".join(_words(record, identifying(Role.OPERATION)))
+
+
+def _subject(record: Record, size: bool) -> str:
+    """A name can stay while the content changes, so whatever is not built in shows its hash too."""
+    pieces = [record.circuit or record.model]
+    if size and not record.circuit:
+        pieces.append(size_name(record))
+    content = record.circuit_hash if size else record.model_hash or record.circuit_hash
+    if content:
+        pieces.append(hash_mark(content))
+    return " ".join(pieces)
+
+
+def describe(record: Record, size: bool = True, atol: bool = True, task: bool = True) -> str:
+    """The problem in a line, naming whatever is not the model's default. The flags leave parts out."""
+    fields = list(identifying(Role.PROBLEM))
+    fields += [field for field in identifying(Role.TRUNCATION) if atol or not field.about.swept]
+    if task:
+        fields += identifying(Role.OPERATION)
+    return ", ".join([_subject(record, size), *_words(record, fields)])

@@ -1,0 +1,219 @@
+"""Every field of the work, declared once. Points and records both inherit these classes.
+
+A new field needs a default. Ids leave out a field that is at its default, so it moves no stored id. To hand it to
+drivers, add a field of the same name to `Problem` or `Settings`; drivers that do not declare it are then refused.
+"""
+
+import math
+from typing import Annotated, Literal
+
+from runbench import units
+from runbench.hashing import digest
+from runbench.work import wording
+from runbench.work.declaration import About, Flag, Role, WorkField, declared_in
+
+OPERATIONS = ("build_graph", "propagate", "energy", "gradient")
+PICTURES = ("heisenberg", "schrodinger")
+
+
+def _always(work: object) -> bool:
+    return True
+
+
+class ProblemFields:
+    """The question that engines are asked. The fields without a title make up the subject that titles begin with."""
+
+    model: Annotated[
+        str,
+        About(
+            Role.PROBLEM,
+            "The model's name, or 'circuit'",
+            Flag("model", "NAME", "tfim, hubbard, kicked-ising, random, or a model's file."),
+            title=False,
+            slug=False,
+        ),
+    ]
+    size: Annotated[
+        str,
+        About(
+            Role.PROBLEM,
+            "As --sizes takes it",
+            Flag("sizes", "SIZE...", "Such as 6 8 12x4.", many=True),
+            title=False,
+            slug=False,
+            follows_size=_always,
+        ),
+    ]
+    shape: Annotated[
+        tuple[int, ...],
+        About(Role.PROBLEM, "The size as numbers: a grid's sides, or one count", identifies=False),
+    ] = ()
+    num_qubits: Annotated[
+        int,
+        About(Role.PROBLEM, "Or fermionic modes", title=False, slug=False, follows_size=_always),
+    ]
+    family: Annotated[
+        Literal["pauli", "majorana"],
+        About(Role.PROBLEM, "The kind of string", title=False, slug=False),
+    ] = "pauli"
+    parameters: Annotated[
+        dict[str, float],
+        About(
+            Role.PROBLEM,
+            "The model's, defaults included",
+            Flag("set", "KEY=VALUE...", "Model parameters, such as dt=0.1.", many=True),
+            title=wording.parameters_title,
+            slug=wording.parameters_slug,
+        ),
+    ] = {}  # noqa: RUF012
+    observable: Annotated[
+        str | None,
+        About(
+            Role.PROBLEM,
+            "A long one is abridged, and stands whole in problem_file",
+            Flag("observable", "TEXT", "Such as '0.7*X1 Y5 - 0.4*Y6', or a file of terms."),
+            title=lambda text: f"⟨{wording.abridged(text)}⟩",
+            slug=lambda text: f"observable={digest(text)[:8]}",
+            follows_size=lambda work: work.default_observable,
+        ),
+    ] = None
+    default_observable: Annotated[
+        bool,
+        About(Role.PROBLEM, "Whether the observable is the model's own", title=False, slug=False),
+    ] = True
+    initial_state: Annotated[
+        list[int] | None,
+        About(
+            Role.PROBLEM,
+            "Qubits set to 1; null for the model's own state",
+            Flag("initial_state", "STATE", "A bit per qubit, qubit 0 first; or 'X0 X3'."),
+            title=lambda ones: f"from {wording.abridged(wording.state_text(ones))}",
+            slug=lambda ones: f"state={digest(ones)[:8]}",
+            column=wording.state_text,
+        ),
+    ] = None
+    circuit: Annotated[
+        str | None,
+        About(
+            Role.PROBLEM,
+            "The circuit's name, or its file's",
+            Flag("circuit", "FILE", "An OpenQASM 2, OpenQASM 3 or QPY file."),
+            identifies=False,
+        ),
+    ] = None
+    circuit_hash: Annotated[
+        str | None,
+        About(
+            Role.PROBLEM,
+            "Hash of what a circuit, or a model that is not built in, gave",
+            title=False,
+            slug=False,
+            follows_size=lambda work: work.model_hash is not None,
+        ),
+    ] = None
+    model_hash: Annotated[
+        str | None,
+        About(Role.PROBLEM, "Hash of the code of a model that is not built in", title=False, slug=False),
+    ] = None
+    requested_steps: Annotated[
+        int | None,
+        About(
+            Role.PROBLEM,
+            "The steps that were asked for",
+            Flag("steps", "N", "Trotter steps, or repetitions of a circuit."),
+            title=lambda steps: units.plural(steps, "step"),
+            slug=lambda steps: f"steps={steps}",
+        ),
+    ] = None
+
+
+class RunFields:
+    """How the problem is run."""
+
+    atol: Annotated[
+        float | None,
+        About(
+            Role.TRUNCATION,
+            "The threshold on coefficients; 0 for none",
+            Flag("atol", "X...", "Coefficient thresholds; 0 turns truncation off.", many=True),
+            title=wording.threshold_title,
+            slug=lambda atol: f"atol={units.threshold(atol)}",
+            tightness=lambda atol: -(atol or 0),
+            swept=True,
+        ),
+    ] = None
+    cutoff: Annotated[
+        int | None,
+        About(
+            Role.TRUNCATION,
+            "The bound on a string's weight, modes or length, as the model has it",
+            Flag("cutoff", "N", "Pauli weight, unpaired modes or length; or 'none'."),
+            title=lambda cutoff: f"cutoff {cutoff}",
+            tightness=lambda cutoff: cutoff or math.inf,
+        ),
+    ] = None
+    operation: Annotated[
+        str | None,
+        About(
+            Role.OPERATION,
+            "Null for step-by-step propagation",
+            Flag("operations", "NAME...", f"Of {', '.join(OPERATIONS)}.", many=True, only_for="ops"),
+            title=str,
+            slug=False,
+        ),
+    ] = None
+    pare: Annotated[
+        float | None,
+        About(
+            Role.OPERATION,
+            "The threshold at which a functional was pared",
+            Flag("pare", "X", "Also time the functionals pared at this threshold.", only_for="ops"),
+            title=lambda pare: f"pared at {units.threshold(pare)}",
+            slug=lambda pare: f"pare={units.threshold(pare)}",
+        ),
+    ] = None
+    picture: Annotated[
+        str,
+        About(
+            Role.OPERATION,
+            "heisenberg or schrodinger",
+            Flag("picture", "NAME...", "heisenberg or schrodinger. Default: both for random.", True, only_for="ops"),
+            title=lambda picture: "Schrödinger",
+            slug=False,
+        ),
+    ] = "heisenberg"
+    threads: Annotated[
+        int | None,
+        About(
+            Role.RESOURCE,
+            "Given to the engine, per rank",
+            Flag("threads", "N...", "Counts to sweep, or ENGINE=N. Default: every physical core.", many=True),
+        ),
+    ] = None
+    ranks: Annotated[
+        int,
+        About(Role.RESOURCE, "MPI ranks", Flag("ranks", "N...", "MPI ranks.", many=True)),
+    ] = 1
+    label: Annotated[
+        str | None,
+        About(
+            Role.RESOURCE,
+            "The user's name for this configuration",
+            Flag("label", "NAME", "Names this configuration in tables and figures."),
+            slug=str,
+        ),
+    ] = None
+
+
+PROBLEM_FIELDS = declared_in(ProblemFields)
+RUN_FIELDS = declared_in(RunFields)
+FIELDS = PROBLEM_FIELDS + RUN_FIELDS
+
+
+def identifying(*roles: Role) -> tuple[WorkField, ...]:
+    """The fields of these roles that tell one piece of work from another."""
+    return tuple(field for field in FIELDS if field.about.role in roles and field.about.identifies)
+
+
+def values_of(work: object, fields: tuple[WorkField, ...] = FIELDS) -> dict[str, object]:
+    return {field.name: getattr(work, field.name) for field in fields}

@@ -1,0 +1,81 @@
+"""Which pieces of work may be compared with which, and which is the harder of two.
+
+Each key is a tuple to group by. Its parts mean nothing by position.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable
+
+from runbench.work.declaration import Role, WorkField
+from runbench.work.fields import ProblemFields, RunFields, identifying
+
+Key = tuple[Hashable, ...]
+
+_PROBLEM = identifying(Role.PROBLEM)
+_SIZED = tuple(field for field in _PROBLEM if field.about.follows_size)
+_TRUNCATION = identifying(Role.TRUNCATION)
+_SWEPT = tuple(field for field in _TRUNCATION if field.about.swept)
+_FIXED = tuple(field for field in _TRUNCATION if not field.about.swept)
+_OPERATION = identifying(Role.OPERATION)
+_RESOURCE = identifying(Role.RESOURCE)
+
+
+def _hashable(value: object) -> Hashable:
+    if type(value) is dict:
+        return tuple(sorted(value.items()))
+    if type(value) is list:
+        return tuple(value)
+    return value
+
+
+def _values(work: object, fields: Iterable[WorkField]) -> Key:
+    return tuple([_hashable(getattr(work, field.name)) for field in fields])
+
+
+def physics_key(problem: ProblemFields) -> Key:
+    """The same physics at any size."""
+    values = []
+    for field in _PROBLEM:
+        values.append(None if field.follows_size(problem) else _hashable(getattr(problem, field.name)))
+    return tuple(values)
+
+
+def size_key(problem: ProblemFields) -> Key:
+    """The size, and what follows from it."""
+    return _values(problem, _SIZED)
+
+
+def fixed_truncation_key(run: RunFields) -> Key:
+    """The truncations that make a different study, such as the cutoff."""
+    return _values(run, _FIXED)
+
+
+def swept_truncation_key(run: RunFields) -> Key:
+    """The truncations that one study sweeps, such as the threshold."""
+    return _values(run, _SWEPT)
+
+
+def operation_key(run: RunFields) -> Key:
+    return _values(run, _OPERATION)
+
+
+def resource_key(run: RunFields) -> Key:
+    return _values(run, _RESOURCE)
+
+
+def tightness(run: RunFields) -> tuple[float, ...]:
+    """A number for each truncation, which grows as it comes closer to exact."""
+    return tuple(field.about.tightness(getattr(run, field.name)) for field in _TRUNCATION if field.about.tightness)
+
+
+def is_at_least_as_tight(run: RunFields, other: RunFields) -> bool:
+    """In every truncation, so that `run` cannot be the cheaper of the two."""
+    return all(own >= others for own, others in zip(tightness(run), tightness(other), strict=True))
+
+
+def fits_inside(problem: ProblemFields, other: ProblemFields) -> bool:
+    """Whether the one lattice, turned if need be, is part of the other. 6×1 has few qubits, but is not inside 3×3."""
+    if len(problem.shape) != len(other.shape):
+        return False
+    return all(own <= others for own, others in zip(sorted(problem.shape), sorted(other.shape), strict=True))

@@ -1,0 +1,59 @@
+"""Values as titles, Bencher names and rows show them. Different values never get the same words."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Mapping, Sequence
+
+from runbench import units
+from runbench.hashing import digest
+
+_LONGEST_IN_TITLE = 40
+_FINEST_PART_OF_PI = 1024
+
+
+def abridged(text: str) -> str:
+    """A long text is cut, and a hash of the whole keeps it apart from others that begin alike."""
+    if len(text) < _LONGEST_IN_TITLE:
+        return text
+    return f"{text[:28].rstrip()}… {hash_mark(digest(text))}"
+
+
+def hash_mark(digits: str) -> str:
+    return f"[{digits[:6]}]"
+
+
+def exact_number(number: float) -> str:
+    """The shortest spelling that `--set` reads back as this very number."""
+    if float(short := f"{number:g}") == number:
+        return short
+    if number == int(number):
+        return str(int(number))
+    return _multiple_of_pi(number) or repr(number)
+
+
+def _multiple_of_pi(number: float) -> str | None:
+    from fractions import Fraction
+
+    share = Fraction(number / math.pi).limit_denominator(_FINEST_PART_OF_PI)
+    if share.numerator * math.pi / share.denominator != number:
+        return None
+    factor = {1: "", -1: "-"}.get(share.numerator, str(share.numerator))
+    return f"{factor}π" if share.denominator == 1 else f"{factor}π/{share.denominator}"
+
+
+def parameters_title(parameters: Mapping[str, float]) -> str:
+    return ", ".join(f"{name}={exact_number(value)}" for name, value in parameters.items())
+
+
+def parameters_slug(parameters: Mapping[str, float]) -> str:
+    return "/".join(f"{name}={value!r}" for name, value in sorted(parameters.items()))
+
+
+def state_text(ones: Sequence[int]) -> str:
+    """Not as bits, which a spreadsheet would take for a number."""
+    return " ".join(f"X{site}" for site in ones) or "all zeros"
+
+
+def threshold_title(atol: float) -> str:
+    return f"threshold {units.threshold(atol)}" if atol else "no threshold"
