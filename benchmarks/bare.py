@@ -3,7 +3,6 @@
 Usage: python bare.py ENGINE[:VARIANT] PROBLEM.json SETTINGS_JSON
 """
 
-import json
 import os
 import sys
 from pathlib import Path
@@ -11,12 +10,12 @@ from time import perf_counter
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
-from runbench_drivers import Problem, Settings
+from runbench_drivers import wire
 from runbench_drivers.imports import drivers_in
 
 name, _, variant = sys.argv[1].partition(":")
 kind = next(each for each in drivers_in(f"runbench_drivers.engines.{name}") if variant in ("", each.variant))
-problem, settings = Problem.from_json(json.loads(Path(sys.argv[2]).read_bytes())), Settings(*json.loads(sys.argv[3]))
+problem, settings = wire.decode(Path(sys.argv[2]).read_bytes()), wire.decode(sys.argv[3])
 kind.load(settings.threads)
 driver = kind(problem, settings)
 driver.build()

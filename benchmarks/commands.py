@@ -36,10 +36,10 @@ def result_file(points, name="results"):
         measured = campaign("scaling", "--sizes", "2", "--steps", 20, "--engines", "monoprop,qiskit", "--threads", 1)[1]
         templates, draw = {record["engine"]: record for record in measured}, random.Random(name)
         with path.open("w") as file:
-            for item in api.plan(api.Campaign(sweeps=[sweep(points)], output=FOLDER / "none.jsonl")):
-                point, record = item.point, templates[item.engine.name]
+            for planned in api.plan(api.Campaign(sweeps=[sweep(points)], output=FOLDER / "none.jsonl")):
+                point, record = planned.point, templates[planned.engine.name]
                 steps = [step | {"wall_s": 1e-3 * draw.uniform(1, 1.02)} for step in record["steps"]]
-                own = {"id": point.id, "size": point.problem.size, "num_qubits": point.problem.num_qubits}
+                own = point.work() | {"id": point.id}
                 print(json.dumps(record | own | {"repeat": point.repeat, "steps": steps}), file=file)
     return path
 

@@ -1,6 +1,5 @@
 """What runbench adds to the bare engines. Usage: python benchmarks/overhead.py [ladder] [points] [drivers]"""
 
-import json
 import random
 import subprocess
 import sys
@@ -10,7 +9,7 @@ from timing import FOLDER, campaign, in_turns, show, wall
 
 from runbench.engines.catalog import Catalog
 from runbench.problems.spec import specify
-from runbench_drivers import Settings
+from runbench_drivers import Settings, wire
 
 SIZES, ENGINES = ("6", "8", "10"), ("monoprop", "ppvm", "qiskit")
 LADDER = ("scaling", "--sizes", *SIZES, "--steps", 15, "--engines", *ENGINES, "--threads", 1)
@@ -26,8 +25,8 @@ DRIVER_CASES = (
 
 def bare(engine, model, size, steps, atol, threads=1):
     spec, path = specify(model, size, steps), FOLDER / f"{model}-{size}-{steps}.json"
-    path.write_text(json.dumps(spec.build()))
-    settings = json.dumps(Settings(atol, None, spec.cutoff_kind, threads, 8 * 2**30))
+    path.write_text(wire.encode(spec.build()))
+    settings = wire.encode(Settings(atol, None, spec.cutoff_kind, threads, 8 * 2**30))
     return [sys.executable, str(Path(__file__).with_name("bare.py").absolute()), engine, str(path), settings]
 
 
@@ -83,7 +82,7 @@ def drivers():
 
 
 if __name__ == "__main__":
-    campaign("scaling", "--sizes", 2, "--steps", 1)  # the correctness gate runs once and is then cached
+    campaign("scaling", "--sizes", 2, "--steps", 1)  # the correctness check runs once and is then cached
     for part in (ladder, points, drivers):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

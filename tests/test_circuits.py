@@ -1,4 +1,5 @@
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from runbench.exact.state_vector import exact_values
 from runbench.exact.tensors import unitary
 from runbench.problems.circuit_file import read_circuit
 from runbench.problems.circuit_gates import lower_circuit
+from runbench.problems.sources import circuit_source
 from runbench.problems.spec import specify
 from runbench_drivers import Problem, Rotation, Term
 from runbench_drivers.lowering import lower, rotations
@@ -40,7 +42,7 @@ def same_unitary(gates, circuit):
 
 def load(text, **options):
     Path("c.qasm").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return specify("circuit", **{"observable": "Z0", "circuit": Path("c.qasm")} | options)
+    return specify(circuit_source(Path("c.qasm")), **{"observable": "Z0"} | options)
 
 
 @pytest.mark.parametrize("gate", STANDARD, ids=lambda gate: gate.name)
@@ -82,22 +84,25 @@ def test_the_three_formats_give_the_same_point():
     with Path("c.qpy").open("wb") as file:
         qpy.dump(circuit, file)
     untidy = qasm2.dumps(circuit).replace("\n", " // é\r\n\r\n").encode("utf-8-sig")
-    from_qpy = specify("circuit", observable="Z0", circuit=Path("c.qpy"))
+    from_qpy = specify(circuit_source(Path("c.qpy")), observable="Z0")
     assert {load(text).hash for text in (qasm2.dumps(circuit), qasm3.dumps(circuit), untidy)} == {from_qpy.hash}
     assert from_qpy.hash != load(qasm2.dumps(circuit).replace("0.25", "0.26")).hash
 
 
 @pytest.mark.parametrize(
-    "body",
+    ("body", "needs_full_parser"),
     [
-        "gate g(_t) _a, b { cx _a, b; rz(-_t) b; }\ng(3*pi/8) q[2], q[0];\nh q;\nc[0] = measure q[0];",
-        "rx(4/2) q[0]; ry(1.0/3) q[1]; rz(pi*3/4) q[2];",
-        "inv @ s q[0]; ctrl @ rx(0.2) q[0], q[1]; phase(0.1) q[2];",
+        ("gate g(_t) _a, b { cx _a, b; rz(-_t) b; }\ng(3*pi/8) q[2], q[0];\nh q;\nc[0] = measure q[0];", False),
+        ("rx(4/2) q[0]; ry(1.0/3) q[1]; rz(pi*3/4) q[2];", True),
+        ("inv @ s q[0]; ctrl @ rx(0.2) q[0], q[1]; phase(0.1) q[2];", True),
     ],
 )
-def test_the_quick_way_through_openqasm_3_agrees_with_the_full_parser(body):
+def test_plain_openqasm_3_takes_the_quick_parser_and_agrees_with_the_full_one(body, needs_full_parser):
     Path("c.qasm").write_text(QASM3 + body)
-    assert lower_circuit(read_circuit(Path("c.qasm"))) == lower_circuit(qasm3.loads(QASM3 + body))
+    with patch.object(qasm3, "loads", wraps=qasm3.loads) as full_parser:
+        gates = lower_circuit(read_circuit(Path("c.qasm")))
+    assert full_parser.called == needs_full_parser
+    assert gates == lower_circuit(qasm3.loads(QASM3 + body))
 
 
 def test_a_files_own_definition_wins_over_the_standard_gate_of_that_name():
@@ -155,14 +160,30 @@ def test_small_public_circuits_match_qiskits_state_vector(engine, name):
     assert np.isclose(record.steps[-1].value, expected, rtol=0, atol=1e-9), record.detail
 
 
-@pytest.mark.parametrize(
-    ("name", "observable"),
-    [("ising_n98.qasm", "Z48 Z49"), ("49Q_OLE_circuit_L_3_b_0.25_delta0.15.qasm", "Z52 Z59 Z72")],
-)
-def test_large_public_circuits_run_to_a_limit_or_an_end(name, observable):
-    (record,) = run(engines="monoprop", circuit=shared(f"qasm/{name}"), observable=observable, atol=1e-3, timeout=2)
-    assert record.status in ("ok", "timeout")
-    assert record.num_qubits > 90
+def test_a_wide_public_circuit_gives_the_value_of_its_light_cone():
+    """The cone is cut out and simulated by Qiskit alone."""
+    path = shared("qasm/ising_n98.qasm")
+    circuit = qasm2.load(path, custom_instructions=qasm2.LEGACY_CUSTOM_INSTRUCTIONS).remove_final_measurements(False)
+    reached, kept = {48, 49}, []
+    for instruction in reversed(circuit.data):
+        sites = [circuit.find_bit(qubit).index for qubit in instruction.qubits]
+        if instruction.name != "barrier" and reached.intersection(sites):
+            reached.update(sites)
+            kept.append((instruction.operation, sites))
+    place = sorted(reached).index
+    state = Statevector.from_int(0, 2 ** len(reached))
+    for operation, sites in reversed(kept):
+        state = state.evolve(operation, list(map(place, sites)))
+    expected = state.expectation_value(SparsePauliOp("XX"), [place(48), place(49)]).real
+    (record,) = run(engines="monoprop", circuit=path, observable="X48 X49", atol=1e-13)
+    assert abs(expected) > 1e-3
+    assert (record.status, record.num_qubits) == ("ok", 98)
+    assert record.steps[-1].value == pytest.approx(expected, abs=1e-9)
+
+
+def test_the_public_loschmidt_echo_has_the_gates_that_qiskit_reads():
+    path = shared("qasm/49Q_OLE_circuit_L_3_b_0.25_delta0.15.qasm")
+    assert lower_circuit(read_circuit(path)) == lower_circuit(qasm3.load(path))
 
 
 @pytest.mark.parametrize(("engine", "status"), [("monoprop", "unsupported"), ("propaq", "unsupported"), ("ppvm", "ok")])

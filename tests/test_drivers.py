@@ -7,7 +7,7 @@ from runbench.exact.operator import exact_terms
 from runbench.exact.state_vector import exact_values
 from runbench.verification import correctness
 from runbench.verification.differences import first_difference
-from runbench.verification.probes import asymmetric_problem
+from runbench.verification.probes import Cutoff, Probe, asymmetric_problem, declared_probes
 from runbench_drivers import Group, Problem, Rotation, Term
 from runbench_drivers.engines import BUILT_IN
 from runbench_drivers.imports import drivers_in
@@ -34,8 +34,8 @@ def spread_out(problem, places, width):
     )
 
 
-def finished(engine, problem, **settings):
-    outcome = correctness.propagate(engine, problem, **settings)
+def finished(engine, problem, atol=0.0, cutoff=None):
+    outcome = correctness.propagate(engine, Probe("test", problem, cutoff), atol)
     assert outcome.status == "ok", (outcome.detail, outcome.log_tail)
     return outcome
 
@@ -44,11 +44,11 @@ def finished(engine, problem, **settings):
 def test_every_term_matches_the_exact_operator(name, family):
     engine, problem = installed(name), asymmetric_problem(family, seed=7)
     outcome = finished(engine, problem)
-    assert outcome.steps[-1]["value"] == pytest.approx(list(exact_values(problem))[-1], abs=1e-10)
+    assert outcome.steps[-1].value == pytest.approx(list(exact_values(problem))[-1], abs=1e-10)
     if engine.stepped:
-        terms = correctness.exported_terms(outcome)
+        terms = outcome.result.terms
         assert first_difference(terms, exact_terms(problem), 1e-10, same_strings=False) is None
-        assert outcome.steps[-1]["terms"] == len(terms)
+        assert outcome.steps[-1].terms == len(terms)
 
 
 @pytest.mark.parametrize("name", [name for name, family in CASES if family == "pauli" and DRIVERS[name].stepped])
@@ -56,28 +56,29 @@ def test_strings_that_span_several_machine_words_are_merged(name):
     small, places = asymmetric_problem("pauli", seed=3), (2, 31, 40, 64, 129)
     exact = spread_out(small._replace(observable=tuple(exact_terms(small))), places, 131).observable
     outcome = finished(installed(name), spread_out(small, places, 131))
-    assert first_difference(correctness.exported_terms(outcome), exact, 1e-10, same_strings=False) is None
-    assert outcome.steps[-1]["value"] == pytest.approx(list(exact_values(small))[-1], abs=1e-10)
+    assert first_difference(outcome.result.terms, exact, 1e-10, same_strings=False) is None
+    assert outcome.steps[-1].value == pytest.approx(list(exact_values(small))[-1], abs=1e-10)
 
 
 @pytest.mark.parametrize("name", [name for name, driver in DRIVERS.items() if "weight" in driver.cutoffs])
 def test_a_weight_cutoff_keeps_weight_two_and_drops_weight_three(name):
     gates = (Rotation("ZZ", (0, 2), 0.3), Rotation("ZZ", (0, 1), 0.4))
     problem = Problem("pauli", 3, gates, 1, (Term("X", (0,), 1.0),))
-    assert finished(installed(name), problem, atol=1e-9, cutoff=("weight", 2)).steps[-1]["terms"] == 3
+    assert finished(installed(name), problem, atol=1e-9, cutoff=Cutoff("weight", 2)).steps[-1].terms == 3
 
 
 @pytest.mark.parametrize(("name", "family"), CASES)
 def test_a_threshold_above_every_branch_is_survived(name, family):
     problem = asymmetric_problem(family)
     problem = problem._replace(observable=problem.observable[1:])
-    assert finished(installed(name), problem, atol=0.9).steps[-1]["terms"] <= 3
+    assert finished(installed(name), problem, atol=0.9).steps[-1].terms <= 3
 
 
 @pytest.mark.parametrize("picture", ["heisenberg", "schrodinger"])
 @pytest.mark.parametrize("operation", ["build_graph", "propagate", "energy", "gradient"])
 def test_monoprops_operations_match_the_state_vector_and_parameter_shift(operation, picture):
-    verdict = correctness.check(installed("monoprop"), "majorana", operation, picture, use_cache=False)
+    probe = Probe("test", asymmetric_problem("majorana"), operation=operation, picture=picture)
+    verdict = correctness.check(installed("monoprop"), probe, use_cache=False)
     assert verdict.status == "ok", verdict.detail
     assert ("gradient" in verdict.detail) == (operation == "gradient")
 
@@ -85,5 +86,12 @@ def test_monoprops_operations_match_the_state_vector_and_parameter_shift(operati
 @pytest.mark.parametrize(("name", "family"), CASES)
 def test_a_threshold_below_every_term_changes_nothing(name, family):
     problem = asymmetric_problem(family, seed=5)
-    value = finished(installed(name), problem, atol=1e-14).steps[-1]["value"]
+    value = finished(installed(name), problem, atol=1e-14).steps[-1].value
     assert value == pytest.approx(list(exact_values(problem))[-1], abs=1e-10)
+
+
+@pytest.mark.parametrize("name", [name for name, driver in DRIVERS.items() if driver.cutoffs])
+def test_each_declared_cutoff_passes_its_probe(name):
+    engine = installed(name)
+    verdicts = [correctness.check(engine, probe) for probe in declared_probes(engine) if probe.cutoff]
+    assert [verdict.detail for verdict in verdicts] == ["the value matches"] * len(engine.cutoffs)

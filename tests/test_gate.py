@@ -7,6 +7,7 @@ import pytest
 
 import runbench
 from helpers import cli, installed, lines, run
+from runbench.engines.abilities import Needs
 from runbench.engines.catalog import Catalog
 from runbench.engines.spec import EngineSpec
 from runbench.verification import correctness
@@ -26,8 +27,8 @@ def catalog():
         ("onecall", "the value after step 2"),
     ],
 )
-def test_a_faulty_driver_fails_the_gate(toy, catalog, fault, message):
-    verdict = correctness.check(catalog.find(EngineSpec.parse(f"{toy}:{fault}")), "pauli")
+def test_a_faulty_driver_fails_the_check(toy, catalog, fault, message):
+    verdict = correctness.Checker().check(catalog.find(EngineSpec.parse(f"{toy}:{fault}")), Needs("pauli"))
     assert verdict.status == "wrong"
     assert message in verdict.detail
 

@@ -14,7 +14,7 @@ from runbench.problems import observable
 from runbench.problems.spec import specify
 from runbench.records.schema import Record, Step
 from runbench.verification.probes import asymmetric_problem
-from runbench_drivers import Problem, Term
+from runbench_drivers import Term, wire
 
 FINITE = st.floats(allow_nan=False, allow_infinity=False)
 STRINGS = st.dictionaries(st.integers(0, 40), st.sampled_from("XYZ"), min_size=1, max_size=4).map(
@@ -107,7 +107,7 @@ def test_a_record_survives_storage_on_one_line(note, tags, value, terms):
 @pytest.mark.parametrize("family", ["pauli", "majorana"])
 def test_a_problem_survives_the_trip_to_the_worker(family):
     problem = asymmetric_problem(family)
-    assert repr(Problem.from_json(json.loads(json.dumps(problem)))) == repr(problem)
+    assert repr(wire.decode(wire.encode(problem))) == repr(problem)
 
 
 def test_results_as_windows_saves_them_load_the_same():

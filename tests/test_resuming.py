@@ -51,7 +51,7 @@ def test_another_driver_or_machine_is_measured_afresh_and_stays_apart(toy):
     (record,) = run(**point)
     write("elsewhere.jsonl", [record.model_copy(update={"machine": Machine(key="another")})])
     assert actions(output="elsewhere.jsonl", **point) == ["with another build, driver or machine"]
-    driver.write_text(driver.read_text() + "\n# changed\n")
+    driver.write_text(driver.read_text() + "\nCHANGED = True\n")
     run(**point)
     assert len(runbench.load("out.jsonl", "elsewhere.jsonl")) == 3
 

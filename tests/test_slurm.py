@@ -8,7 +8,6 @@ import pytest
 import runbench
 from helpers import cli, wait_until
 from runbench.slurm.manifest import read_manifest
-from runbench.slurm.status import campaign_status
 from slurm_cluster import running_cluster, slurm
 
 PROFILE = """
@@ -55,7 +54,7 @@ def submit(dry_run=False, plot=False, **options):
 
 
 def states():
-    return sorted(point.state for point in campaign_status(OUTPUT))
+    return sorted(point.state for point in runbench.status(OUTPUT))
 
 
 def drain():

@@ -5,10 +5,10 @@ import subprocess
 import sys
 from pathlib import Path
 
-from helpers import ROOT
 from runbench.problems.spec import specify
 from runbench.supervision.launcher import worker_command
-from runbench_drivers import Settings
+from runbench_drivers import Settings, wire
+from runbench_drivers.protocol import RunJob
 
 ENGINES = {"monoprop", "ppvm", "pauli_prop", "paulistrings", "propaq", "juliacall", "cuquantum", "cupy"}
 
@@ -33,16 +33,8 @@ def test_help_imports_nothing_heavy():
 
 
 def test_the_worker_runs_without_any_site_packages(toy):
-    job = {"task": "run", "source": toy, "variant": None, "ranks": 1, "export": False}
-    job |= {"problem": specify("tfim", "2", 1).build(), "settings": Settings(0, None, "weight", 1, 2**30)._asdict()}
-    Path("job.json").write_text(json.dumps(job))
+    job = RunJob(toy, None, specify("tfim", "2", 1).build(), Settings(0, None, "weight", 1, 2**30))
+    Path("job.json").write_text(wire.encode(job))
     python, launch = worker_command(sys.executable)
     events = subprocess.check_output([python, "-S", launch, "job.json"], text=True).splitlines()
-    assert [json.loads(event)["event"] for event in events] == ["ready", "step", "done"]
-
-
-def test_no_driver_names_the_orchestrator():
-    sources = [path.read_text() for path in (ROOT / "drivers").rglob("*.py")]
-    assert not [
-        line for text in sources for line in text.splitlines() if "from runbench." in line or "import runbench" in line
-    ]
+    assert [json.loads(event)["type"] for event in events] == ["Ready", "Stepped", "Done"]

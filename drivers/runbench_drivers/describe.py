@@ -8,24 +8,24 @@ import importlib.util
 import inspect
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from runbench_drivers import lowering
-from runbench_drivers.driver import Driver, Unavailable
-
-
-def declaration(driver: type[Driver]) -> dict[str, Any]:
-    declared = {field: getattr(driver, field) for field in Driver.__annotations__}
-    sources = [inspect.getfile(base) for base in driver.__mro__ if base not in (Driver, object)]
-    return declared | {"driver_hash": hash_files([*sources, lowering.__file__, *driver.companions()])}
+from runbench_drivers.driver import Declaration, Driver, Unavailable
+from runbench_drivers.protocol import Described, DriverDescription
 
 
-def installation(driver: type[Driver]) -> dict[str, str | None]:
+def describe(drivers: Iterable[type[Driver]]) -> Described:
+    return Described(tuple(map(_describe_one, drivers)))
+
+
+def _describe_one(driver: type[Driver]) -> DriverDescription:
+    declared = {name: getattr(driver, name) for name in Declaration.__annotations__}
+    own_classes = [base for base in driver.__mro__ if base not in Driver.__mro__]
+    files = (*map(inspect.getfile, own_classes), *map(str, driver.companions()))
     try:
-        version, files = driver.installation()
+        version, build_files = driver.installation()
     except Unavailable as cause:
-        return {"missing": str(cause)}
-    return {"version": version, "build_hash": hash_files(files) if files else None}
+        return DriverDescription(declared, files, missing=str(cause))
+    return DriverDescription(declared, files, version, _hash_files(build_files) if build_files else None)
 
 
 def python_installation(module: str | None, distribution: str | None) -> tuple[str | None, list[str]]:
@@ -45,7 +45,7 @@ def python_installation(module: str | None, distribution: str | None) -> tuple[s
     return version, [str(path) for path in compiled or (path for path in files if path.suffix == ".py")]
 
 
-def hash_files(paths: Iterable[str]) -> str:
+def _hash_files(paths: Iterable[str]) -> str:
     digest = hashlib.sha256()
     for path in paths:
         digest.update(Path(path).read_bytes())

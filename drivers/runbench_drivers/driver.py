@@ -5,11 +5,12 @@ from __future__ import annotations
 import importlib
 import os
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 from runbench_drivers import lowering
-from runbench_drivers.problem import Problem, Rotation, Term, parts
+from runbench_drivers.problem import Clifford, Problem, Rotation, Term, flattened
 
+UNDECLARED_RULE = "undeclared"
 CUT_BRANCHES = "cut each new branch before merging, never delete a term"
 CUT_MERGED = "cut after merging"
 CUT_BOTH = "cut each new branch, then every term"
@@ -28,6 +29,8 @@ class TermBudgetReached(Exception):
 
 
 class Settings(NamedTuple):
+    """How to run a problem. A further field is filled from the work's field of its name."""
+
     atol: float  # 0 turns the threshold off
     cutoff: int | None
     cutoff_kind: str  # "weight", "unpaired" or "length"
@@ -38,31 +41,48 @@ class Settings(NamedTuple):
     pare: float | None = None
 
 
-class Driver:
+# Every driver must apply these fields of `Problem` and `Settings`, or declare no ability that sets them.
+_UNDERSTOOD_BY_ALL = (
+    "family", "num_qubits", "gates", "steps", "observable", "occupied",
+    "atol", "cutoff", "cutoff_kind", "threads", "memory_limit", "operation", "picture", "pare",
+)  # fmt: skip
+
+
+def further_fields(message: type[Problem | Settings]) -> list[str]:
+    """The fields that a driver may never have heard of. Setting one needs a driver that `honours` it."""
+    return [name for name in message._fields if name not in _UNDERSTOOD_BY_ALL]
+
+
+class Declaration:
+    """What a driver says of itself. A point that needs anything which is not declared here is refused."""
+
+    name: str
+    variant: str | None = None
+    title: str | None = None  # the name in figures
+    rule: str = UNDECLARED_RULE  # how the threshold is applied
+    cutoff_rule: str | None = None  # anything peculiar about the cutoff
+
+    module: str | None = None  # the engine's import name
+    distribution: str | None = None  # the name that pip knows it by
+    install: str | None = None  # the command that gets it
+
+    families: tuple[str, ...] = ("pauli",)
+    cutoffs: tuple[str, ...] = ()
+    cutoff_caveat: str | None = None  # why the other kinds of cutoff are refused
+    operations: tuple[str, ...] = ("propagate",)
+    pictures: tuple[str, ...] = ("heisenberg",)
+    honours: tuple[str, ...] = ()  # the further fields of `Problem` and `Settings` that it applies, by name
+    max_qubits: int | None = None
+    stepped: bool = True  # False: one `advance` applies every step
+    threaded: bool = False
+    thread_variable: str | None = None
+    gpu: bool = False
+    mpi: bool = False
+    relative_cost: float = 1.0  # only orders side-by-side points, longest first
+
+
+class Driver(Declaration):
     """Translates a problem for one engine. A subclass with another `variant` is another way to drive it."""
-
-    name: ClassVar[str]
-    variant: ClassVar[str | None] = None
-    title: ClassVar[str | None] = None  # the name in figures
-    rule: ClassVar[str] = "undeclared"  # how the threshold is applied
-    cutoff_rule: ClassVar[str | None] = None  # anything peculiar about the cutoff
-
-    module: ClassVar[str | None] = None  # the engine's import name
-    distribution: ClassVar[str | None] = None  # the name that pip knows it by
-    install: ClassVar[str | None] = None  # the command that gets it
-
-    families: ClassVar[tuple[str, ...]] = ("pauli",)
-    cutoffs: ClassVar[tuple[str, ...]] = ()
-    cutoff_caveat: ClassVar[str | None] = None  # why the other kinds of cutoff are refused
-    operations: ClassVar[tuple[str, ...]] = ("propagate",)
-    pictures: ClassVar[tuple[str, ...]] = ("heisenberg",)
-    max_qubits: ClassVar[int | None] = None
-    stepped: ClassVar[bool] = True  # False: one `advance` applies every step
-    threaded: ClassVar[bool] = False
-    thread_variable: ClassVar[str | None] = None
-    gpu: ClassVar[bool] = False
-    mpi: ClassVar[bool] = False
-    relative_cost: ClassVar[float] = 1.0  # only orders side-by-side points, longest first
 
     def __init__(self, problem: Problem, settings: Settings, communicator: Any = None) -> None:
         self.problem = problem
@@ -96,7 +116,7 @@ class Driver:
     def rotations(self) -> list[Rotation]:
         """One step, for an engine that has only rotations and truncates after each."""
         gates = self.problem.gates
-        if self.settings.cutoff is not None and any(part[0] == "swap" for gate in gates for part in parts(gate)):
+        if self.settings.cutoff is not None and any(map(_is_swap, flattened(gates))):
             raise Unsupported(f"{self.name} applies a swap as three rotations, and would cut by weight between them")
         return lowering.rotations(gates)
 
@@ -112,14 +132,15 @@ class Driver:
         raise NotImplementedError
 
     def value(self) -> float:
+        """The observable's expectation value in the initial state."""
         raise NotImplementedError
 
-    def count_terms(self) -> int:
-        """Terms held by this process, the identity included."""
-        raise NotImplementedError
+    def count_terms(self) -> int | None:
+        """Terms held by this process, the identity included. None for an engine that has no terms."""
+        return None
 
     def export(self) -> Iterable[Term] | None:
-        """Every term held. Only a variant that is not `stepped` may give None."""
+        """Every term held. With None, the correctness check goes by values alone."""
         return None
 
     def native_bytes(self) -> int | None:
@@ -149,3 +170,7 @@ class Driver:
     def gradient_functional(self) -> Callable[[], tuple[float, Sequence[float]]]:
         """Gives the value, and its derivative by each angle of `rotations()`."""
         raise NotImplementedError
+
+
+def _is_swap(gate: Rotation | Clifford) -> bool:
+    return isinstance(gate, Clifford) and gate.name == "swap"

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 from itertools import pairwise
 from math import pi
 
-from runbench_drivers.problem import Clifford, Gate, Group, Rotation, parts
+from runbench_drivers.problem import Clifford, Gate, Group, Rotation, flattened, parts
 
 # A Clifford as rotations by quarter turns, in the order they act: (a letter per qubit, turns).
 _QUARTER_TURNS = {
@@ -53,7 +53,7 @@ def _as_ladder(rotation: Rotation) -> list[Rotation | Clifford]:
 
 def rotations(gates: Iterable[Gate]) -> list[Rotation]:
     """The circuit as nothing but rotations."""
-    return [rotation for gate in gates for part in parts(gate) for rotation in _as_rotations(part)]
+    return [rotation for part in flattened(gates) for rotation in _as_rotations(part)]
 
 
 def lower(gates: Iterable[Gate], cliffords: Collection[str], axes: Collection[str] | None = None) -> list[Group]:

@@ -4,29 +4,49 @@ from __future__ import annotations
 
 import gc
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from time import perf_counter, process_time
-from typing import Any
+from typing import Any, NamedTuple
 
 from runbench_drivers.driver import Driver
 from runbench_drivers.memory import MemoryWindow, resident_bytes, trim_heap
+from runbench_drivers.protocol import Stepped
 from runbench_drivers.ranks import World
-
-Event = dict[str, Any]
 
 # A functional can return in microseconds, so it is timed as the mean of the calls that fill this span.
 FUNCTIONAL_SPAN_S = 0.2
+_MOST_GROWTH_PER_TERM = 1.5  # beyond this, memory holds more than the operator accounts for
+
+
+class _RankCost(NamedTuple):
+    """What one rank measured in one window."""
+
+    wall_s: float
+    cpu_s: float
+    peak_bytes: int | None
+    process_peak_bytes: int | None
+    terms: int | None
+    native_bytes: int | None
+
+
+class _Held(NamedTuple):
+    """What this process held after a step."""
+
+    terms: int
+    resident_bytes: int
 
 
 class Measurement:
+    """The clocks and the memory window around one driver's work."""
+
     def __init__(self, driver: Driver, world: World) -> None:
         self.driver = driver
         self.world = world
         self.operation = driver.settings.operation
         self.memory = MemoryWindow()
-        self.gradient: list[float] | None = None
+        self.gradient: tuple[float, ...] | None = None
         self._calls = 1
-        self._history: list[tuple[int, int]] = []  # terms and resident bytes after each step
+        self._history: list[_Held] = []
 
     def prepare(self) -> None:
         """Do the work that the operation presupposes."""
@@ -37,18 +57,21 @@ class Measurement:
             self._functional: Callable[[], Any] = build()
             start = perf_counter()
             self._functional()
-            self._calls = math.ceil(FUNCTIONAL_SPAN_S / max(self.world.gather(perf_counter() - start)))
+            slowest = max(self.world.gather(perf_counter() - start))
+            self._calls = math.ceil(FUNCTIONAL_SPAN_S / slowest)
 
     def baseline(self) -> int | None:
+        """The resident size before the first step, summed over ranks."""
         self._settle()
         return _total(self.world.gather(resident_bytes()))
 
-    def steps(self) -> Iterator[Event]:
+    def steps(self) -> Iterator[Stepped]:
+        """A window for each step, or a single one for an operation or a one-call driver."""
         driver, steps = self.driver, self.driver.problem.steps
         if self.operation == "build_graph":
-            yield self._window(steps, driver.build_graph, None) | {"value": driver.value()}
+            yield self._window(steps, driver.build_graph, None)._replace(value=float(driver.value()))
         elif self.operation in ("energy", "gradient"):
-            yield self._window(steps, self._call_functional, None) | self._functional_result()
+            yield self._with_functional_result(self._window(steps, self._call_functional, None))
         elif self.operation == "propagate" or not driver.stepped:
             yield self._window(steps, self._advance_to_end, driver.value)
         else:
@@ -63,15 +86,12 @@ class Measurement:
         for _ in range(self._calls):
             self._result = self._functional()
 
-    def _functional_result(self) -> Event:
+    def _with_functional_result(self, window: Stepped) -> Stepped:
         if self.operation == "energy":
-            return {"value": float(self._result), "calls": self._calls}
-        self.gradient = [float(slope) for slope in self._result[1]]
-        return {
-            "value": float(self._result[0]),
-            "calls": self._calls,
-            "gradient_norm": math.hypot(*self.gradient),
-        }
+            return window._replace(value=float(self._result), calls=self._calls)
+        value, slopes = self._result
+        self.gradient = tuple(map(float, slopes))
+        return window._replace(value=float(value), calls=self._calls, gradient_norm=math.hypot(*self.gradient))
 
     def _settle(self) -> None:
         self.driver.settle()
@@ -83,10 +103,13 @@ class Measurement:
         """While memory grows in step with the operator, trimmed pages would only be faulted back in on the clock."""
         if len(self._history) < 2:
             return False
-        (terms_before, bytes_before), (terms, resident) = self._history[-2:]
-        return terms > terms_before and resident * terms_before <= 1.5 * terms * bytes_before
+        before, now = self._history[-2:]
+        if now.terms <= before.terms:
+            return False
+        return now.resident_bytes * before.terms <= _MOST_GROWTH_PER_TERM * now.terms * before.resident_bytes
 
-    def _window(self, step: int, work: Callable[[], None], read: Callable[[], float] | None) -> Event:
+    def _window(self, step: int, work: Callable[[], None], read: Callable[[], float] | None) -> Stepped:
+        """Time `work` and `read` together. With no `read`, the caller fills in the value."""
         self._settle()
         self.memory.open()
         self.world.barrier()
@@ -94,30 +117,41 @@ class Measurement:
         work()
         self.driver.synchronize()
         advanced = perf_counter()
-        value = float(read()) if read else None
+        value = float(read()) if read else math.nan
         self.driver.synchronize()
         self.world.barrier()
         end, cpu_end = perf_counter(), process_time()
         peak, device_peak = self.memory.peak(), self.driver.device_peak_bytes()
 
-        own = (end - start, cpu_end - cpu_start, peak, self.memory.process_peak())
-        held = (int(self.driver.count_terms()), self.driver.native_bytes())
-        self._history.append((held[0], resident_bytes() or 0))
-        walls, cpus, peaks, process_peaks, terms, natives = zip(*self.world.gather(own + held), strict=True)
-        return {
-            "step": step,
-            "wall_s": max(walls) / self._calls,
-            "cpu_s": sum(cpus) / self._calls,
-            "readout_s": end - advanced if read else None,
-            "value": value,
-            "terms": sum(terms),
-            "peak_rss_bytes": _total(peaks),
-            "peak_rank_rss_bytes": max(peaks) if len(peaks) > 1 and None not in peaks else None,
-            "process_peak_rss_bytes": _total(process_peaks),
-            "peak_device_bytes": device_peak,
-            "native_bytes": _total(natives),
-        }
+        own = _RankCost(
+            wall_s=end - start,
+            cpu_s=cpu_end - cpu_start,
+            peak_bytes=peak,
+            process_peak_bytes=self.memory.process_peak(),
+            terms=self.driver.count_terms(),
+            native_bytes=self.driver.native_bytes(),
+        )
+        self._history.append(_Held(int(own.terms or 0), resident_bytes() or 0))
+        ranks = self.world.gather(own)
+        peaks = [rank.peak_bytes for rank in ranks]
+        total_peak = _total(peaks)
+        return Stepped(
+            step=step,
+            wall_s=max(rank.wall_s for rank in ranks) / self._calls,
+            cpu_s=sum(rank.cpu_s for rank in ranks) / self._calls,
+            readout_s=end - advanced if read else None,
+            value=value,
+            terms=_total([rank.terms for rank in ranks]),
+            peak_rss_bytes=total_peak,
+            peak_rank_rss_bytes=max(filter(None, peaks)) if total_peak and len(ranks) > 1 else None,
+            process_peak_rss_bytes=_total([rank.process_peak_bytes for rank in ranks]),
+            peak_device_bytes=device_peak,
+            native_bytes=_total([rank.native_bytes for rank in ranks]),
+        )
 
 
-def _total(amounts: Any) -> int | None:
-    return None if None in amounts else int(sum(amounts))
+def _total(amounts: Sequence[int | None]) -> int | None:
+    """The sum over ranks, which is unknown if any rank's share is."""
+    if None in amounts:
+        return None
+    return int(sum(filter(None, amounts)))

@@ -8,10 +8,12 @@ length is 2 or 3 mod 4, which makes it Hermitian. Mode m has c = (g[2m] + i g[2m
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 
 class Term(NamedTuple):
+    """A string and its coefficient."""
+
     letters: str
     sites: tuple[int, ...]
     coefficient: float
@@ -54,6 +56,8 @@ Gate = Rotation | Clifford | Group
 
 
 class Problem(NamedTuple):
+    """A circuit, an observable and an initial state. A further field is filled from the work's field of its name."""
+
     family: str  # "pauli" or "majorana"
     num_qubits: int  # or fermionic modes
     gates: tuple[Gate, ...]  # one step, in the order they act on the state
@@ -61,24 +65,14 @@ class Problem(NamedTuple):
     observable: tuple[Term, ...]
     occupied: tuple[int, ...] = ()  # the qubits or modes that start in state 1
 
-    @classmethod
-    def from_json(cls, fields: list[Any]) -> Problem:
-        """The inverse of `json.loads(json.dumps(problem))`."""
-        family, num_qubits, gates, steps, observable, occupied = fields
-        terms = tuple(Term(letters, tuple(sites), coefficient) for letters, sites, coefficient in observable)
-        return cls(family, num_qubits, tuple(map(_gate_from_json, gates)), steps, terms, tuple(occupied))
-
-
-def _gate_from_json(fields: list[Any]) -> Any:
-    if len(fields) == 1:
-        return Group(tuple(map(_gate_from_json, fields[0])))
-    if len(fields) == 2:
-        return Clifford(fields[0], tuple(fields[1]))
-    return Rotation(fields[0], tuple(fields[1]), fields[2])
-
 
 def parts(gate: Gate) -> tuple[Rotation | Clifford, ...]:
     return gate.parts if isinstance(gate, Group) else (gate,)
+
+
+def flattened(gates: Iterable[Gate]) -> list[Rotation | Clifford]:
+    """The gates, with each group replaced by its parts."""
+    return [part for gate in gates for part in parts(gate)]
 
 
 def label(string: Term | Rotation, num_qubits: int) -> str:

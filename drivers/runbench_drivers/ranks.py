@@ -30,6 +30,8 @@ class World:
 
 
 class MpiWorld(World):
+    """The ranks that a launcher started. It refuses a build or a world that would repeat the problem."""
+
     def __init__(self, driver: type[Driver], ranks: int) -> None:
         if not driver.built_with_mpi():
             raise Unavailable(

@@ -3,42 +3,42 @@
 from __future__ import annotations
 
 import gc
-import json
 import os
 import sys
 from collections.abc import Iterator
 from pathlib import Path
 from time import perf_counter
-from typing import Any
 
-from runbench_drivers.driver import Driver, Settings, TermBudgetReached, Unavailable, Unsupported
+from runbench_drivers import wire
+from runbench_drivers.driver import Driver, TermBudgetReached, Unavailable, Unsupported
 from runbench_drivers.imports import drivers_in
-from runbench_drivers.measure import Event, Measurement
-from runbench_drivers.problem import Problem
+from runbench_drivers.measure import Measurement
+from runbench_drivers.problem import Term
+from runbench_drivers.protocol import DescribeJob, Done, Event, Failed, Job, LoadJob, Process, Ready, RunJob, Startup
 from runbench_drivers.ranks import MpiWorld, World
 
 
 class Worker:
-    def __init__(self, job: dict[str, Any]) -> None:
-        self.job = job
+    """One job, on one rank."""
+
+    def __init__(self) -> None:
         self.world = World()
 
-    def events(self) -> Iterator[Event]:
+    def events(self, job: Job) -> Iterator[Event]:
         start = perf_counter()
-        drivers = drivers_in(self.job["source"])
-        if self.job["task"] == "describe":
-            from runbench_drivers.describe import declaration, installation
+        drivers = drivers_in(job.source)
+        if isinstance(job, DescribeJob):
+            from runbench_drivers.describe import describe
 
-            yield {"event": "done", "drivers": [declaration(each) | installation(each) for each in drivers]}
+            yield describe(drivers)
             return
-        driver = next(each for each in drivers if each.variant == self.job["variant"])
-        if self.job["task"] == "probe":
+        driver = next(each for each in drivers if each.variant == job.variant)
+        if isinstance(job, LoadJob):
             self._load(driver, threads=1, ranks=1)
-            yield {"event": "done"}
+            yield Done()
             return
-        settings = Settings(**self.job["settings"])
-        self._load(driver, settings.threads, self.job["ranks"])
-        yield from self._run(driver, settings, import_s=perf_counter() - start)
+        self._load(driver, job.settings.threads, job.ranks)
+        yield from self._run(driver, job, import_s=perf_counter() - start)
 
     def _load(self, driver: type[Driver], threads: int, ranks: int) -> None:
         try:
@@ -48,47 +48,48 @@ class Worker:
         except ImportError as error:
             raise Unavailable(f"{driver.name} does not import: {error}") from error
 
-    def _run(self, driver_class: type[Driver], settings: Settings, import_s: float) -> Iterator[Event]:
+    def _run(self, driver_class: type[Driver], job: RunJob, import_s: float) -> Iterator[Event]:
         start = perf_counter()
-        driver = driver_class(Problem.from_json(self.job.pop("problem")), settings, self.world.communicator)
+        driver = driver_class(job.problem, job.settings, self.world.communicator)
         driver.build()
         built = perf_counter()
         measurement = Measurement(driver, self.world)
         measurement.prepare()
-        startup = {"import_s": import_s, "setup_s": built - start, "warm_up_s": perf_counter() - built}
+        startup = Startup(import_s=import_s, setup_s=built - start, warm_up_s=perf_counter() - built)
         gc.collect()
         gc.freeze()  # the collection before each step then skips everything that was imported
-        yield {
-            "event": "ready",
-            "startup": startup,
-            "baseline_rss_bytes": measurement.baseline(),
-            "processes": self.world.gather([os.uname().nodename, os.getpid()]),
-            "device_uuid": driver.device_uuid(),
-        }
-        for step in measurement.steps():
-            yield {"event": "step"} | step
-        if not self.job["export"]:
-            yield {"event": "done"}
-            return
-        terms = driver.export() if settings.operation is None else None
-        exported = None if terms is None else [(p, list(map(int, q)), float(c)) for p, q, c in terms]
-        yield {"event": "done", "terms": exported, "gradient": measurement.gradient}
+        yield Ready(
+            startup=startup,
+            baseline_rss_bytes=measurement.baseline(),
+            processes=tuple(self.world.gather(Process(os.uname().nodename, os.getpid()))),
+            device_uuid=driver.device_uuid(),
+        )
+        yield from measurement.steps()
+        if job.export:
+            yield Done(terms=_exported_terms(driver), gradient=measurement.gradient)
+        else:
+            yield Done()
 
 
-def _failure(error: BaseException) -> Event:
-    if isinstance(error, Unavailable | Unsupported):
-        status = "unavailable" if isinstance(error, Unavailable) else "unsupported"
-        return {"event": "failed", "status": status, "detail": str(error)}
+def _exported_terms(driver: Driver) -> tuple[Term, ...] | None:
+    """In plain Python numbers, whatever kind the engine holds."""
+    terms = driver.export() if driver.settings.operation is None else None
+    if terms is None:
+        return None
+    return tuple(Term(letters, tuple(map(int, sites)), float(coefficient)) for letters, sites, coefficient in terms)
+
+
+def _failure(error: BaseException) -> Failed:
+    if isinstance(error, Unavailable):
+        return Failed("unavailable", str(error))
+    if isinstance(error, Unsupported):
+        return Failed("unsupported", str(error))
     if isinstance(error, MemoryError | TermBudgetReached):
-        return {
-            "event": "failed",
-            "status": "out_of_memory",
-            "detail": str(error) or "an allocation was refused",
-        }
+        return Failed("out_of_memory", str(error) or "an allocation was refused")
     import traceback
 
     traceback.print_exception(error)
-    return {"event": "failed", "status": "error", "detail": f"{type(error).__name__}: {error}"}
+    return Failed("error", f"{type(error).__name__}: {error}")
 
 
 def main(job_path: str) -> None:
@@ -101,12 +102,12 @@ def main(job_path: str) -> None:
     def send(event: Event) -> None:
         sys.stdout.flush()
         sys.stderr.flush()
-        print(json.dumps(event), file=pipe, flush=True)
+        print(wire.encode(event), file=pipe, flush=True)
         os.sched_yield()  # the kernel tends to wake the supervisor on this core; let it run before the clock does
 
-    worker = Worker(json.loads(Path(job_path).read_bytes()))
+    worker = Worker()
     try:
-        for event in worker.events():
+        for event in worker.events(wire.decode(Path(job_path).read_bytes())):
             if worker.world.rank == 0:
                 send(event)
     except BaseException as error:  # a Rust panic is no Exception

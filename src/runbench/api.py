@@ -18,13 +18,57 @@ if TYPE_CHECKING:
 
     from runbench.analysis.comparison import Comparison
     from runbench.campaign.options import Campaign
+    from runbench.engines.engine import Engine
     from runbench.execution.agenda import PlannedPoint
     from runbench.execution.observer import Observer
+    from runbench.execution.status import PointStatus
     from runbench.plots.finished import FinishedFigure
     from runbench.slurm.submission import Submission
+    from runbench.verification.suite import CheckResult
 
 StrPath = str | os.PathLike[str]
 Names = str | Sequence[str]
+
+
+def _names(given: Names) -> list[str]:
+    return [given] if isinstance(given, str) else [str(each) for each in given]
+
+
+def _path(given: StrPath | None) -> Path | None:
+    return None if given is None else Path(given)
+
+
+def engines(engines: Names = ()) -> list[Engine]:
+    """Every variant of the named engines, or of all. One that cannot run here says why in `missing`."""
+    from runbench.engines.catalog import Catalog
+
+    return Catalog().choose(_names(engines))
+
+
+def verify(
+    engines: Names = (), save: StrPath | None = None, against: StrPath | None = None, tol: float = 1e-10
+) -> list[CheckResult]:
+    """Check engines against exact results and `save` golden baselines in a folder, or hold them `against` those."""
+    from runbench.verification import suite
+
+    return suite.verify(_names(engines), _path(save), _path(against), tol)
+
+
+def setup(
+    engines: Names = (), julia_project: StrPath | None = None, on_message: Callable[[str], object] = lambda text: None
+) -> list[CheckResult]:
+    """Install Julia engines and pinned releases, and check each. With no names: the Julia engines."""
+    from runbench.verification.preparation import prepare
+
+    return prepare(_names(engines), _path(julia_project), on_message)
+
+
+def status(path: StrPath) -> list[PointStatus]:
+    """Where each point stands, for a result file or a SLURM output folder."""
+    from runbench.execution.status import point_statuses
+    from runbench.slurm.status import scheduled_points
+
+    return point_statuses(Path(path), scheduled_points(Path(path)))
 
 
 def read_campaign(path: StrPath, **overrides: Any) -> Campaign:
@@ -52,31 +96,27 @@ def run(
 
     `on_record` hears of each new record once it is on disk. Figures are left to `save_figures`.
     """
-    from runbench.execution.attempt import Invocation
     from runbench.execution.local import run_locally
     from runbench.execution.observer import Callback
 
     if campaign.slurm:
         raise BadOption("slurm", "a campaign with a profile goes to submit(), not run()")
-    return run_locally(campaign, Invocation(command_line=command_line), observer or Callback(on_record))
+    return run_locally(campaign, command_line, observer or Callback(on_record))
 
 
 def submit(campaign: Campaign, dry_run: bool = False, *, command_line: str | None = None) -> Submission:
     """Write batch scripts for what the campaign's output folder lacks, and submit them."""
-    from runbench.execution.attempt import Invocation
     from runbench.slurm import submission
 
     if not campaign.slurm:
         raise BadOption("slurm", "a campaign needs a cluster profile to be submitted")
-    return submission.submit(campaign, Invocation(command_line=command_line), dry_run)
+    return submission.submit(campaign, command_line, dry_run)
 
 
 def load(*paths: StrPath, engines: Names = (), model: Names = (), sizes: Names = (), tag: Names = ()) -> list[Record]:
-    """The records of result files or folders, with one standing for each point's attempts."""
+    """The records of result files or folders, with the best of each point's attempts."""
     filters = {"engines": engines, "model": model, "sizes": sizes, "tag": tag}
-    wanted = {
-        name: [given] if isinstance(given, str) else [str(each) for each in given] for name, given in filters.items()
-    }
+    wanted = {name: _names(given) for name, given in filters.items()}
     files = [read_path(Path(path)) for path in paths]
     if not any(files):
         raise BadInput(f"there are no records in {', '.join(map(str, paths))}")
@@ -84,7 +124,7 @@ def load(*paths: StrPath, engines: Names = (), model: Names = (), sizes: Names =
     return best_attempts([[record for record in records if id(record) in kept] for records in files])
 
 
-def _sheets(kind: str, records: Sequence[Record], options: dict[str, Any]) -> Iterator[FinishedFigure]:
+def _drawn(kind: str, records: Sequence[Record], options: dict[str, Any]) -> Iterator[FinishedFigure]:
     from runbench.plots.drawing import draw
     from runbench.plots.finished import FigureOptions
 
@@ -93,7 +133,7 @@ def _sheets(kind: str, records: Sequence[Record], options: dict[str, Any]) -> It
 
 def figures(kind: str, records: Sequence[Record], **options: Any) -> dict[str, Figure]:
     """A Matplotlib figure for each problem, by name. Options: width, style, baseline, memory_key, target_error."""
-    return {sheet.name: sheet.figure for sheet in _sheets(kind, records, options)}
+    return {drawn.name: drawn.figure for drawn in _drawn(kind, records, options)}
 
 
 def figure(kind: str, records: Sequence[Record], **options: Any) -> Figure:
@@ -105,7 +145,7 @@ def figure(kind: str, records: Sequence[Record], **options: Any) -> Figure:
 
 def save_figures(kind: str, records: Sequence[Record], folder: StrPath, **options: Any) -> list[Path]:
     """Write each figure in `formats` (default PDF and PNG), with its numbers in a Markdown file."""
-    return [path for sheet in _sheets(kind, records, options) for path in sheet.save(Path(folder))]
+    return [path for drawn in _drawn(kind, records, options) for path in drawn.save(Path(folder))]
 
 
 def report(
@@ -120,6 +160,7 @@ def report(
 def compare(
     baseline: Sequence[Record], candidate: Sequence[Record], max_ratio: float = 1.05, strict: bool = False
 ) -> Comparison:
+    """Whether the candidate regressed from the baseline, cell by cell."""
     from runbench.analysis import comparison
 
     return comparison.compare(baseline, candidate, max_ratio, strict)

@@ -1,3 +1,5 @@
+"""Errors and warnings that are meant for the user."""
+
 from __future__ import annotations
 
 import difflib
@@ -17,8 +19,12 @@ class BadOption(BadInput):
         self.problem = problem
 
 
+class FailedMidway(RuntimeError):
+    """Something went wrong after work had begun, so the exit status is 1 whatever the cause."""
+
+
 class RunbenchWarning(UserWarning):
-    pass
+    """Something that the user should know, and that stops nothing."""
 
 
 def unknown(kind: str, given: str, known: Iterable[str]) -> str:

@@ -21,6 +21,8 @@ CUDA_OUT_OF_MEMORY = 2
 
 
 class CuPauliProp(Driver):
+    """NVIDIA's cuPauliProp, gate by gate between two growing buffers."""
+
     name = "cupauliprop"
     title = "cuPauliProp"
     module = "cuquantum.pauliprop.experimental"

@@ -10,6 +10,8 @@ from runbench_drivers.problem import Gate, Term, parts
 
 
 class JuliaMP(JuliaDriver):
+    """MajoranaPropagation.jl on its vector container."""
+
     name = "juliamp"
     title = "MajoranaPropagation.jl"
     install = 'pip install ".[julia]" && runbench setup --engines juliamp'

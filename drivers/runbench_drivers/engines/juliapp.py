@@ -7,7 +7,7 @@ from typing import Any
 
 from runbench_drivers.driver import CUT_MERGED
 from runbench_drivers.julia.driver import JuliaDriver
-from runbench_drivers.problem import Clifford, Gate, Rotation, Term, parts
+from runbench_drivers.problem import Clifford, Gate, Rotation, Term, flattened, parts
 
 CLIFFORDS = {name: name.upper() for name in ("h", "s", "sx", "x", "y", "z", "cz", "swap")} | {
     "sdg": "Sdg",
@@ -24,6 +24,8 @@ def _native(gate: Rotation | Clifford) -> tuple[str, tuple[int, ...], float | No
 
 
 class JuliaPP(JuliaDriver):
+    """PauliPropagation.jl on its vector container."""
+
     name = "juliapp"
     title = "PauliPropagation.jl"
     install = 'pip install ".[julia]" && runbench setup --engines juliapp'
@@ -44,13 +46,15 @@ class JuliaPP(JuliaDriver):
         return self.julia.start(problem.num_qubits, list(observable), problem.occupied, stretches, self.fused)
 
     def kinds_of_gate(self) -> list[Gate]:
-        return list({type(part): part for gate in self.problem.gates for part in parts(gate)}.values())
+        return list({type(part): part for part in flattened(self.problem.gates)}.values())
 
     def export(self) -> Iterator[Term]:
         return (Term.from_label(*term) for term in self.julia.held_terms(self.run))
 
 
 class FusedJuliaPP(JuliaPP):
+    """Its `Performance.propagate!`, which is quicker but truncates by another rule."""
+
     variant = "fused"
     rule = "cut both branches before merging, then each merged term"
     cutoff_rule = "a rotation cuts only the terms that it changes"

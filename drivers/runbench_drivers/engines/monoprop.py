@@ -10,6 +10,8 @@ from runbench_drivers.problem import Term, majorana_phase
 
 
 class Monoprop(Driver):
+    """Algorithmiq's monoprop, with its gates expanded once, off the clock."""
+
     name = module = distribution = "monoprop"
     install = "pip install monoprop"
     rule = CUT_BRANCHES

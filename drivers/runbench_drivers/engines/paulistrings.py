@@ -10,6 +10,8 @@ CLIFFORDS = {name: name for name in ("h", "s", "sdg", "x", "y", "z", "cz", "swap
 
 
 class PauliStrings(Driver):
+    """paulistrings-rs, with one call for each step."""
+
     name = module = "paulistrings"
     distribution = "paulistrings-rs"
     install = 'pip install ".[paulistrings]"'

@@ -17,6 +17,8 @@ CLIFFORDS = {name: name for name in ("h", "s", "x", "y", "z", "cx", "cz")} | {
 
 
 class Ppvm(Driver):
+    """QuEra's ppvm, which takes one gate at a time, in reverse."""
+
     name = "ppvm"
     module = "ppvm.paulisum"
     distribution = "bloqade-ppvm"

@@ -9,6 +9,8 @@ from runbench_drivers.problem import Rotation, Term, bits, mask
 
 
 class Propaq(Driver):
+    """propaq in one call over the whole circuit, its quickest way."""
+
     name = distribution = "propaq"
     variant = "onecall"
     module = "propaq._rust_core"
@@ -63,6 +65,8 @@ class Propaq(Driver):
 
 
 class SteppedPropaq(Propaq):
+    """propaq with a call for each step, which gives a value after every one."""
+
     variant = "stepped"
     rule = "cut each new branch, and every term between steps"
     stepped = True

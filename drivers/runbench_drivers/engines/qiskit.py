@@ -15,6 +15,8 @@ from runbench_drivers.problem import Rotation, Term, bits
 
 
 class PauliProp(Driver):
+    """pauli-prop, with a term budget that only the memory limit sets."""
+
     name = "qiskit"
     title = "Qiskit pauli-prop"
     module = "pauli_prop._accelerate"

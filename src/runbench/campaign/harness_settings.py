@@ -4,12 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from runbench.campaign.options import Count, Options, Sweep, Threshold
+from runbench.campaign.options import Options, Sweep
+from runbench.campaign.spellings import Count, Threshold
 from runbench.errors import BadOption
 from runbench.problems.tfim import TransverseFieldIsing
 
 
 class _Settings(Options):
+    """That file's keys."""
+
     nx: Count
     ny: Count
     hx: float
@@ -46,6 +49,10 @@ def translate(table: dict[str, Any], flags: Sweep) -> list[dict[str, Any]]:
     own_size, sweeps = f"{given.nx}x{given.ny}", []
     for size in flags.sizes or [own_size]:
         sweeps.append(sweep | {"command": command, "sizes": size})
-        if command == "depth" and given.obs_qubits and TransverseFieldIsing(size.lower(), {}).size == own_size:
+        if (
+            command == "depth"
+            and given.obs_qubits
+            and TransverseFieldIsing(size.lower(), {}).shape == (given.nx, given.ny)
+        ):
             sweeps[-1]["observable"] = " ".join(f"Z{qubit}" for qubit in given.obs_qubits)
     return sweeps

@@ -2,118 +2,21 @@
 
 from __future__ import annotations
 
-import math
-import re
-from collections.abc import Callable, Mapping
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
+from runbench.campaign import spellings
+from runbench.campaign.spellings import AS_LIST, Count, Memory, Positive, Text, Texts, Threshold
+from runbench.campaign.strategies import STRATEGIES
 from runbench.errors import BadOption, unknown
-from runbench.limits import MAX_POINTS, MAX_STEPS
-from runbench.problems.models import MODELS
-from runbench.units import parse_memory
-
-COMMANDS = ("scaling", "depth", "accuracy", "ops")
-OPERATIONS = ("build_graph", "propagate", "energy", "gradient")
-PICTURES = ("heisenberg", "schrodinger")
+from runbench.limits import MAX_STEPS
+from runbench.work.declaration import WorkField
+from runbench.work.fields import FIELDS, OPERATIONS, PICTURES
 
 _REPORT_SUFFIXES = (".csv", ".parquet", ".xlsx", ".html", ".md", ".tex", ".pdf", ".png", ".svg")
-_MULTIPLE_OF_PI = re.compile(r"([+-]?)(\d+\.?\d*)?\*?(?:pi|π)(?:/([1-9]\d*))?")
-
-
-def listed(given: Any) -> Any:
-    """One value, several, or several in one text with commas."""
-    items = list(given) if isinstance(given, list | tuple | range) else [given]
-    split = [[part.strip() for part in item.split(",")] if isinstance(item, str) else [item] for item in items]
-    if not (values := [part for parts in split for part in parts if part != ""]):
-        raise ValueError("give at least one value")
-    return values
-
-
-def _texts(given: Any) -> list[str]:
-    return [str(item) for item in listed(given)]
-
-
-def _one_of(kind: str, known: Any) -> Callable[[Any], str]:
-    def choose(given: Any) -> str:
-        name = str(given).strip().lower().replace("ö", "o")
-        if spelled := [choice for choice in known if choice.replace("_", "-") == name.replace("_", "-")]:
-            return str(spelled[0])
-        raise ValueError(unknown(kind, name, known))
-
-    return choose
-
-
-def _number(given: Any) -> Any:
-    if isinstance(given, bool):
-        raise ValueError(f"expected a number, not {str(given).lower()}")
-    return given.strip() if isinstance(given, str) else given
-
-
-def _changes(given: Any) -> dict[str, Any]:
-    pairs = given.items() if isinstance(given, Mapping) else [str(item).partition("=")[::2] for item in listed(given)]
-    changes = {}
-    for name, value in pairs:
-        text = str(value).replace(" ", "").lower()
-        if angle := _MULTIPLE_OF_PI.fullmatch(text):
-            text = repr(float(f"{angle[1]}{angle[2] or 1}") * math.pi / int(angle[3] or 1))
-        try:
-            changes[name.strip().lower()] = number = float(text)
-        except ValueError:
-            number = math.nan
-        if not math.isfinite(number):
-            raise ValueError(
-                f"cannot read {f'{name}={value}'.rstrip('=')!r}; give a finite number with a decimal point, "
-                "as in dt=0.1 or theta=3*pi/32"
-            )
-    return changes
-
-
-def _threads(given: Any) -> list[str]:
-    if isinstance(given, Mapping):
-        given = [f"{engine}={count}" for engine, counts in given.items() for count in listed(counts)]
-    entries = ["".join(entry.split()).lower() for entry in _texts(given)]
-    for entry in entries:
-        if not re.fullmatch(r"(.+=)?[1-9]\d{0,5}", entry):
-            raise ValueError(f"write N or ENGINE=N with N at least 1, not {entry!r}")
-    return entries
-
-
-def _cutoff(given: Any) -> int | str:
-    if (text := str(given).strip().lower()) == "none":
-        return text
-    if not text.isdecimal() or int(text) < 1:
-        raise ValueError(f"give a whole number from 1, or 'none', not {given!r}")
-    return int(text)
-
-
-def _power_of_two(ranks: int) -> int:
-    if ranks.bit_count() != 1:
-        raise ValueError(f"the rank count must be a power of two, not {ranks}")
-    return ranks
-
-
-def _distinct(values: tuple[Any, ...]) -> tuple[Any, ...]:
-    return tuple(dict.fromkeys(values))
-
-
-def _storable(text: str) -> str:
-    return text.encode(errors="replace").decode()
-
-
-Count = Annotated[int, BeforeValidator(_number), Field(ge=1, le=MAX_POINTS)]
-Positive = Annotated[float, BeforeValidator(_number), Field(gt=0)]
-Threshold = Annotated[float, BeforeValidator(_number), Field(ge=0, lt=1)]
-Memory = Annotated[int, BeforeValidator(lambda given: given if _is_bytes(given) else parse_memory(str(given)))]
-Text = Annotated[str, AfterValidator(_storable)]
-Texts = Annotated[tuple[Text, ...], BeforeValidator(_texts), AfterValidator(_distinct)]
-_LIST = (BeforeValidator(listed), AfterValidator(_distinct))
-
-
-def _is_bytes(given: Any) -> bool:
-    return isinstance(given, int) and given >= 2**20
 
 
 class Options(BaseModel):
@@ -137,23 +40,23 @@ class Options(BaseModel):
             raise BadOption(option, str(problem)) from None
 
 
-class Sweep(Options):
-    """One command's options, named as its flags. None takes the command's and the model's default."""
+class _SpeltOptions(Options):
+    """The options that have spellings of their own, or that ask for no field of the work."""
 
-    command: Annotated[str, BeforeValidator(_one_of("command", COMMANDS))] = "scaling"
-    model: Annotated[str, BeforeValidator(_one_of("model", MODELS))] | None = None
+    command: Annotated[str, BeforeValidator(spellings.one_of("command", STRATEGIES))] = "scaling"
+    model: Annotated[str, BeforeValidator(spellings.model)] | None = None
     sizes: Texts | None = None
-    steps: Annotated[int, BeforeValidator(_number), Field(ge=1, le=MAX_STEPS)] | None = None
-    atol: Annotated[tuple[Threshold, ...], *_LIST] | None = None
-    cutoff: Annotated[int | Literal["none"], BeforeValidator(_cutoff)] | None = None
-    set: Annotated[dict[str, float], BeforeValidator(_changes)] = {}
+    steps: Annotated[int, BeforeValidator(spellings.number), Field(ge=1, le=MAX_STEPS)] | None = None
+    atol: Annotated[tuple[Threshold, ...], *AS_LIST] | None = None
+    cutoff: Annotated[int | Literal["none"], BeforeValidator(spellings.cutoff)] | None = None
+    set: Annotated[dict[str, float], BeforeValidator(spellings.changes)] = {}
     observable: str | Path | None = None
     initial_state: str | None = None
-    circuit: Path | None = None
+    circuit: Annotated[Any, BeforeValidator(spellings.circuit)] = None
 
     engines: Texts | None = None
-    threads: Annotated[tuple[str, ...], BeforeValidator(_threads), AfterValidator(_distinct)] = ()
-    ranks: Annotated[tuple[Annotated[Count, AfterValidator(_power_of_two)], ...], *_LIST] = (1,)
+    threads: Annotated[tuple[str, ...], BeforeValidator(spellings.threads), AfterValidator(spellings.distinct)] = ()
+    ranks: Annotated[tuple[Annotated[Count, AfterValidator(spellings.power_of_two)], ...], *AS_LIST] = (1,)
     timeout: Positive | None = None
     memory_limit: Memory | None = None
     repeats: Count = 1
@@ -161,19 +64,54 @@ class Sweep(Options):
     quick: bool = False
     tag: Texts = ()
     note: Text | None = None
-    label: Text | None = None
 
-    reference: Annotated[float, BeforeValidator(_number)] | None = None
+    reference: Annotated[float, BeforeValidator(spellings.number)] | None = None
     target_error: Positive | None = None
     operations: (
-        Annotated[tuple[Annotated[str, BeforeValidator(_one_of("operation", OPERATIONS))], ...], *_LIST] | None
+        Annotated[tuple[Annotated[str, BeforeValidator(spellings.one_of("operation", OPERATIONS))], ...], *AS_LIST]
+        | None
     ) = None
-    picture: Annotated[tuple[Annotated[str, BeforeValidator(_one_of("picture", PICTURES))], ...], *_LIST] | None = None
+    picture: (
+        Annotated[tuple[Annotated[str, BeforeValidator(spellings.one_of("picture", PICTURES))], ...], *AS_LIST] | None
+    ) = None
     pare: Positive | None = None
+
+
+def _is_plain(field: WorkField) -> bool:
+    return field.about.flag is not None and field.about.flag.name not in _SpeltOptions.model_fields
+
+
+def _with_plain_options() -> Any:
+    """Every other field of the work that has a flag is an option as it stands, of its declared type."""
+    options: dict[str, Any] = {}
+    for field in filter(_is_plain, FIELDS):
+        assert field.about.flag
+        options[field.about.flag.name] = (Annotated[field.kind, AfterValidator(spellings.storable)], field.default)
+    return create_model("_AllOptions", __base__=_SpeltOptions, **options)
+
+
+if TYPE_CHECKING:
+    _AllOptions = _SpeltOptions
+else:
+    _AllOptions = _with_plain_options()
+
+
+class Sweep(_AllOptions):
+    """One command's options, named as its flags. None takes the command's and the model's default."""
+
+    def plain_values(self, fields: Iterable[WorkField]) -> dict[str, Any]:
+        """For those of the fields whose option needs no interpreting: its value, by the field's name."""
+        values = {}
+        for field in filter(_is_plain, fields):
+            assert field.about.flag
+            values[field.name] = getattr(self, field.about.flag.name)
+        return values
 
     @property
     def model_name(self) -> str:
-        return "circuit" if self.circuit else self.model or ("random" if self.command == "ops" else "tfim")
+        if self.circuit is not None:
+            return "circuit"
+        return Path(self.model).stem if self.model else STRATEGIES[self.command].default_model
 
 
 class Campaign(Options):

@@ -1,26 +1,31 @@
+"""One problem, engine, truncation, thread count and repeat."""
+
 from __future__ import annotations
 
-from dataclasses import dataclass
 from functools import cached_property
 
+from pydantic import BaseModel, ConfigDict
+
 from runbench import units
+from runbench.engines.abilities import Needs
 from runbench.engines.spec import EngineSpec
-from runbench.hashing import digest
 from runbench.problems.spec import ProblemSpec
+from runbench.work import keys
+from runbench.work.fields import FIELDS, PROBLEM_FIELDS, RUN_FIELDS, RunFields, values_of
+from runbench.work.ids import point_id
+from runbench_drivers import Problem, Settings
+from runbench_drivers.driver import further_fields
+
+_FURTHER = [field for field in FIELDS if field.name in further_fields(Problem) + further_fields(Settings)]
 
 
-@dataclass(frozen=True)
-class Point:
+class Point(BaseModel, RunFields):
+    """What is asked for. `threads` is None for as many as the machine that runs it has cores."""
+
+    model_config = ConfigDict(frozen=True)
+
     problem: ProblemSpec
     engine: EngineSpec
-    atol: float
-    cutoff: int | None
-    threads: int | None  # None: as many as the machine that runs it has cores
-    ranks: int
-    operation: str | None
-    picture: str
-    pare: float | None
-    label: str | None
     repeat: int
 
     # The rest says how to run and file the point, and is no part of its id.
@@ -36,28 +41,52 @@ class Point:
 
     @cached_property
     def id(self) -> str:
-        return digest([self.problem.hash, self.atol, self.repeat, *self._configuration()])
+        return point_id(self.problem.hash, self, str(self.engine), self.repeat)
 
     @cached_property
-    def chain(self) -> tuple[object, ...]:
-        """Shared by the points that differ only in size, threshold and repeat."""
-        problem = self.problem
-        observable = None if problem.default_observable else problem.observable
-        parameters = tuple(problem.parameters.items())
-        return (problem.model, problem.circuit_hash, parameters, problem.steps, observable, *self._configuration())
+    def chain(self) -> keys.Key:
+        """Shared by the points that differ only in size, truncation and repeat, where a limit carries over."""
+        return keys.physics_key(self.problem), self.engine, keys.operation_key(self), keys.resource_key(self)
 
-    def _configuration(self) -> tuple[object, ...]:
-        how = (self.cutoff, self.threads, self.ranks, self.operation, self.picture, self.pare, self.label)
-        return (str(self.engine), *how)
+    @cached_property
+    def race(self) -> keys.Key:
+        """Shared by the points that do the same work, and so are compared."""
+        return self.problem.hash, keys.tightness(self), keys.operation_key(self)
+
+    def is_harder_than(self, other: Point) -> bool:
+        """Within one chain: no smaller and no looser, and not the same work."""
+        if self.problem.shape == other.problem.shape and keys.tightness(self) == keys.tightness(other):
+            return False
+        return keys.fits_inside(other.problem, self.problem) and keys.is_at_least_as_tight(self, other)
+
+    def with_threads(self, threads: int | None) -> Point:
+        fields = {name: getattr(self, name) for name in Point.model_fields}
+        return Point(**fields | {"threads": threads})
+
+    def work(self) -> dict[str, object]:
+        """The value of every declared field, by name."""
+        return values_of(self.problem, PROBLEM_FIELDS) | values_of(self, RUN_FIELDS)
+
+    def needs(self) -> Needs:
+        return Needs(
+            family=self.problem.family,
+            cutoff_kind=self.problem.cutoff_kind if self.cutoff is not None else None,
+            operation=self.operation,
+            picture=self.picture,
+            mpi=self.ranks > 1,
+            further_fields=tuple(field.name for field in _FURTHER if self.work()[field.name] != field.default),
+        )
 
     def particulars(self) -> str:
         """What tells this point from its neighbours, besides the engine."""
-        pieces = [
-            f"{self.problem.model} {self.problem.size}",
-            self.operation and f"{self.operation}{' pared' if self.pare else ''}",
-            self.picture != "heisenberg" and self.picture,
-            f"atol {units.threshold(self.atol)}",
-            self.ranks > 1 and f"{self.ranks} ranks",
-            self.repeat and f"repeat {self.repeat + 1}",
-        ]
-        return ", ".join(piece for piece in pieces if isinstance(piece, str))
+        pieces = [f"{self.problem.model} {self.problem.size}"]
+        if self.operation:
+            pieces.append(f"{self.operation} pared" if self.pare else self.operation)
+        if self.picture != "heisenberg":
+            pieces.append(self.picture)
+        pieces.append(f"atol {units.threshold(self.atol or 0)}")
+        if self.ranks > 1:
+            pieces.append(f"{self.ranks} ranks")
+        if self.repeat:
+            pieces.append(f"repeat {self.repeat + 1}")
+        return ", ".join(pieces)

@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from runbench.campaign import harness_settings
-from runbench.campaign.options import Campaign, Sweep, listed
+from runbench.campaign.options import Campaign, Sweep
+from runbench.campaign.spellings import listed
 from runbench.engines.spec import EngineSpec
 from runbench.errors import BadInput, BadOption, unknown
 from runbench.files import read_table
@@ -98,6 +99,8 @@ def _split(top: Table, path: Path) -> tuple[list[Table], Table]:
 
 def _beside(table: Table, folder: Path) -> Table:
     """Inputs that a file names are found from that file's folder."""
+    if isinstance(model := table.get("model"), str) and model.endswith(".py"):
+        table["model"] = folder / Path(model).expanduser()
     if isinstance(circuit := table.get("circuit"), str):
         table["circuit"] = folder / Path(circuit).expanduser()
     if isinstance(observable := table.get("observable"), str) and os.path.isfile(folder / observable):  # noqa: PTH113

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import errno
 import signal
 import sys
 import warnings
@@ -11,9 +10,10 @@ from typing import Annotated
 import typer
 
 from runbench.cli import engine_commands, result_commands, run_commands
+from runbench.cli.failures import exit_status, explain
 from runbench.cli.parsing import ListCommand
 from runbench.cli.streams import emit, say
-from runbench.errors import BadInput, RunbenchWarning
+from runbench.errors import BadInput, FailedMidway, RunbenchWarning
 from runbench.supervision.signals import STOP_SIGNALS
 
 app = typer.Typer(
@@ -54,14 +54,9 @@ def main() -> None:
     warnings.showwarning = lambda message, *_, **__: say(f"warning: {message}")
     try:
         sys.exit(app(prog_name="runbench", standalone_mode=False))
-    except BadInput as error:
-        say(f"error: {error}")
-        sys.exit(2)
     except typer.TyperException as error:
         say(f"error: {error.format_message()}")
         sys.exit(2)
-    except OSError as error:
-        full = error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
-        advice = "; finished points are kept, so make room and run the same command again" if full else ""
-        say(f"error: {f'{error.filename}: ' if error.filename else ''}{error.strerror or error}{advice}")
-        sys.exit(1 if full else 2)
+    except (BadInput, FailedMidway, OSError) as error:
+        say(f"error: {explain(error)}")
+        sys.exit(exit_status(error))

@@ -6,9 +6,8 @@ from typing import Annotated
 
 import typer
 
-from runbench.cli.parsing import AsJson, option, positive, split
+from runbench.cli.parsing import AsJson, option, split
 from runbench.cli.streams import emit, say, terminal_width
-from runbench.errors import BadOption
 
 Engines = Annotated[
     list[str] | None,
@@ -27,38 +26,25 @@ def verify(
 ) -> None:
     """Check engines against exact results, or against golden baselines."""
     import json
+    from dataclasses import asdict
 
-    from runbench.engines.catalog import Catalog
+    from runbench import api
     from runbench.reports import terminal
     from runbench.reports.table import Table
-    from runbench.verification.suite import run_checks
 
-    positive("tol", tol or None)
-    if save and against:
-        raise BadOption("save", "it cannot go with --against")
-    results = [
-        {
-            "engine": str(engine),
-            "version": engine.version,
-            "check": check,
-            "status": verdict.status,
-            "detail": verdict.detail,
-        }
-        for engine, check, verdict in run_checks(
-            Catalog(may_install=True).choose(split(engines)), save, against, tol, bool(engines)
-        )
-    ]
-    table = Table.of("Verification", ({name.capitalize(): entry for name, entry in row.items()} for row in results))
-    emit((json.dumps(results) if as_json else terminal.table(table, terminal_width())) + "\n")
-    raise typer.Exit(int(any(row["status"] != "ok" for row in results)))
+    results = api.verify(split(engines), save, against, tol)
+    rows = [asdict(result) for result in results]
+    table = Table.of("Verification", ({name.capitalize(): entry for name, entry in row.items()} for row in rows))
+    emit((json.dumps(rows) if as_json else terminal.table(table, terminal_width())) + "\n")
+    raise typer.Exit(int(any(result.status != "ok" for result in results)))
 
 
 def engines(engines: Engines = None, as_json: AsJson = False) -> None:
     """List what runs here, what each engine can do, and how to get the rest."""
+    from runbench import api
     from runbench.cli.engine_list import render
-    from runbench.engines.catalog import Catalog
 
-    emit(render(Catalog().choose(split(engines)), as_json, terminal_width()))
+    emit(render(api.engines(split(engines)), as_json, terminal_width()))
 
 
 def setup(
@@ -68,9 +54,10 @@ def setup(
     ] = None,
 ) -> None:
     """Install Julia engines and pinned versions ahead of time, for nodes with no network."""
-    from runbench.verification.preparation import prepare
+    from runbench import api
 
-    raise typer.Exit(0 if prepare(split(engines), julia_project, say) else 1)
+    results = api.setup(split(engines), julia_project, say)
+    raise typer.Exit(int(any(result.status != "ok" for result in results)))
 
 
 EXAMPLES: dict[Callable[..., None], str] = {

@@ -1,3 +1,5 @@
+"""The output of `runbench engines`."""
+
 from __future__ import annotations
 
 import json

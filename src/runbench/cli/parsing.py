@@ -14,6 +14,8 @@ _RESULT_SUFFIXES = (".jsonl", ".json", ".toml")
 
 
 class ListCommand(TyperCommand):
+    """Reads `--sizes 4 6` as `--sizes 4 --sizes 6`."""
+
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         list_flags = {flag for option in self.params if getattr(option, "multiple", False) for flag in option.opts}
         takes_files = any(parameter.param_type_name == "argument" for parameter in self.params)

@@ -147,11 +147,12 @@ def status(
     import json
     from dataclasses import asdict
 
+    from runbench import api
+    from runbench.execution.status import STATES
     from runbench.reports import terminal
     from runbench.reports.table import Table
-    from runbench.slurm.status import STATES, campaign_status
 
-    points = sorted(campaign_status(path), key=lambda point: STATES.index(point.state))
+    points = api.status(path)
     counts = {state: sum(point.state == state for point in points) for state in STATES}
     if as_json:
         emit(json.dumps({"counts": counts, "points": [asdict(point) for point in points]}) + "\n")

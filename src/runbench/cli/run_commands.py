@@ -1,26 +1,20 @@
 """The commands that build a campaign and run it. Values stay text here; `campaign.options` validates them."""
 
 from collections.abc import Callable
+from inspect import Parameter, Signature
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 from runbench.cli.parsing import Many, given, option, with_options_of
+from runbench.work.declaration import Role
+from runbench.work.fields import FIELDS
 
 One = str | None
 
 
 def _shared(
-    model: Annotated[One, option("tfim, hubbard, kicked-ising or random.", metavar="NAME")] = None,
-    sizes: Annotated[Many, option("Such as 6 8 12x4.", metavar="SIZE...")] = None,
-    steps: Annotated[One, option("Trotter steps, or repetitions of a circuit.", metavar="N")] = None,
-    atol: Annotated[Many, option("Coefficient thresholds; 0 turns truncation off.", metavar="X...")] = None,
-    cutoff: Annotated[One, option("Pauli weight, unpaired modes or length; or 'none'.", metavar="N")] = None,
-    set: Annotated[Many, option("Model parameters, such as dt=0.1.", metavar="KEY=VALUE...")] = None,
-    observable: Annotated[One, option("Such as '0.7*X1 Y5 - 0.4*Y6', or a file of terms.", metavar="TEXT")] = None,
-    initial_state: Annotated[One, option("A bit per qubit, qubit 0 first; or 'X0 X3'.", metavar="STATE")] = None,
-    circuit: Annotated[Path | None, option("An OpenQASM 2, OpenQASM 3 or QPY file.", metavar="FILE")] = None,
     engines: Annotated[
         Many,
         option(
@@ -30,10 +24,6 @@ def _shared(
             metavar="ENGINE...",
         ),
     ] = None,
-    threads: Annotated[
-        Many, option("Counts to sweep, or ENGINE=N. Default: every physical core.", metavar="N...")
-    ] = None,
-    ranks: Annotated[Many, option("MPI ranks.", metavar="N...")] = None,
     timeout: Annotated[One, option("For each point, after warm-up. Default: 300.", metavar="SECONDS")] = None,
     memory_limit: Annotated[One, option("Such as 8G. Default: three quarters of the total.", metavar="SIZE")] = None,
     repeats: Annotated[One, option("Interleaved repeats of each point. Default: 1.", metavar="N")] = None,
@@ -44,7 +34,6 @@ def _shared(
     retry: Annotated[bool | None, option("Run failed points again.", "--retry")] = None,
     tag: Annotated[Many, option("Tags to filter records by.", metavar="TAG...")] = None,
     note: Annotated[One, option("Stored in each record.", metavar="TEXT")] = None,
-    label: Annotated[One, option("Names this configuration in tables and figures.", metavar="NAME")] = None,
     output: Annotated[
         Path | None,
         option("A JSONL file; with --slurm a folder. Default: in results/local/.", "--output", "-o", metavar="PATH"),
@@ -68,11 +57,23 @@ def _accuracy(
 ) -> None: ...
 
 
-def _ops(
-    operations: Annotated[Many, option("Of build_graph, propagate, energy, gradient.", metavar="NAME...")] = None,
-    picture: Annotated[Many, option("heisenberg or schrodinger. Default: both for random.", metavar="NAME...")] = None,
-    pare: Annotated[One, option("Also time the functionals pared at this threshold.", metavar="X")] = None,
-) -> None: ...
+def _work(*roles: Role) -> Callable[..., None]:
+    """A function that declares the flag of each field with one of these roles."""
+    parameters = []
+    for field in FIELDS:
+        flag = field.about.flag
+        if flag and field.about.role in roles:
+            annotation = Annotated[Many if flag.many else One, option(flag.help, metavar=flag.metavar)]  # type: ignore[valid-type]
+            parameters.append(Parameter(flag.name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
+
+    def declared() -> None: ...
+
+    declared.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    return declared
+
+
+_problem = _work(Role.PROBLEM, Role.TRUNCATION, Role.RESOURCE)
+_ops = _work(Role.OPERATION)
 
 
 def _start(dry_run: bool, as_json: bool, settings: Path | None, **flags: Any) -> None:
@@ -82,31 +83,31 @@ def _start(dry_run: bool, as_json: bool, settings: Path | None, **flags: Any) ->
     raise typer.Exit(carry_out(build_campaign(settings, given(flags)), dry_run, as_json))
 
 
-@with_options_of(_settings, _shared)
+@with_options_of(_settings, _problem, _shared)
 def scaling(**flags: Any) -> None:
     """Time and memory over a ladder of sizes."""
     _start(command="scaling", **flags)
 
 
-@with_options_of(_settings, _shared)
+@with_options_of(_settings, _problem, _shared)
 def depth(**flags: Any) -> None:
     """Time, memory, terms and value step by step, at one size."""
     _start(command="depth", **flags)
 
 
-@with_options_of(_accuracy, _settings, _shared)
+@with_options_of(_accuracy, _settings, _problem, _shared)
 def accuracy(**flags: Any) -> None:
     """Error against time, and the time to reach a target error."""
     _start(command="accuracy", **flags)
 
 
-@with_options_of(_ops, _settings, _shared)
+@with_options_of(_ops, _settings, _problem, _shared)
 def ops(**flags: Any) -> None:
     """Time build_graph, propagate, energy and gradient."""
     _start(command="ops", **flags)
 
 
-@with_options_of(_shared, _accuracy, _ops)
+@with_options_of(_problem, _shared, _accuracy, _ops)
 def run(
     file: Annotated[Path, typer.Argument(help="A campaign file, or a shipped campaign's name.")], **flags: Any
 ) -> None:

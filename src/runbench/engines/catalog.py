@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from functools import cached_property
 from importlib.metadata import entry_points
 from pathlib import Path
-from typing import Any
 
 from pydantic import ValidationError
 
@@ -19,16 +18,20 @@ from runbench.engines.spec import EngineSpec
 from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
 from runbench.supervision.launcher import worker_command
 from runbench.supervision.machine import usable_memory
-from runbench.supervision.supervisor import STARTUP_LIMIT_S, Limits, Outcome, run_to_end
-from runbench_drivers.describe import declaration, installation
+from runbench.supervision.outcome import Limits, Outcome
+from runbench.supervision.supervisor import STARTUP_LIMIT_S, run_to_end
+from runbench_drivers.describe import describe
 from runbench_drivers.engines import BUILT_IN
 from runbench_drivers.imports import drivers_in
+from runbench_drivers.protocol import Described, DescribeJob, DriverDescription, Job, LoadJob
 
 ENTRY_POINTS = "runbench.engines"
 
 
 class Catalog:
-    """`may_install`: make a pinned release's environment when it is missing.
+    """The engines that can be named, each described once.
+
+    `may_install`: make a pinned release's environment when it is missing.
     `probe_gpus`: off where engines are only planned, as on a login node.
     """
 
@@ -55,9 +58,14 @@ class Catalog:
 
     def choose(self, names: Sequence[str]) -> list[Engine]:
         """Every variant of the named engines, or of all, unless a name picks one."""
-        specs = [EngineSpec.parse(name) for name in names] or [EngineSpec(name=e.spec.name) for e in self.everything()]
-        found = [engine for spec in specs for engine in ([self.find(spec)] if spec.variant else self.variants(spec))]
-        return list({engine.spec: engine for engine in found}.values())
+        specs = [EngineSpec.parse(name) for name in names]
+        if not specs:
+            specs = [EngineSpec(name=engine.spec.name) for engine in self.everything()]
+        chosen = {}
+        for spec in specs:
+            for engine in [self.find(spec)] if spec.variant else self.variants(spec):
+                chosen[engine.spec] = engine
+        return list(chosen.values())
 
     def find(self, spec: EngineSpec, stepped: bool = False) -> Engine:
         """With no variant named: the first, or if `stepped` the first that reports every step."""
@@ -71,40 +79,37 @@ class Catalog:
 
     def variants(self, spec: EngineSpec) -> list[Engine]:
         if (spec.name, spec.pin) not in self._variants:
-            self._variants[spec.name, spec.pin] = self._describe(spec)
+            self._variants[spec.name, spec.pin] = self._look_up(spec)
         return self._variants[spec.name, spec.pin]
 
-    def _describe(self, spec: EngineSpec) -> list[Engine]:
-        source, python = self._source(spec), sys.executable
+    def _look_up(self, spec: EngineSpec) -> list[Engine]:
         if spec.release:
-            installed = self.variants(spec.model_copy(update={"pin": None}))
-            if self.may_install:
-                releases.prepare(installed[0], spec.release)
-            if not (prepared := releases.interpreter(installed[0], spec.release)):
-                cause = {"missing": f"{spec} is not set up", "install": f"runbench setup --engines {spec}"}
-                unbuilt = cause | {"version": spec.release, "build_hash": None}
-                return [
-                    engine.model_copy(update=unbuilt | {"spec": engine.spec.model_copy(update={"pin": spec.pin})})
-                    for engine in installed
-                ]
-            python = prepared
-        elif spec.pin:
-            python = spec.pin
-            if not (Path(python).is_file() and os.access(python, os.X_OK)):
-                raise BadOption("engines", f"{python} is neither a version nor a Python interpreter")
+            return self._pinned_release(spec, spec.release)
+        if spec.pin and not (Path(spec.pin).is_file() and os.access(spec.pin, os.X_OK)):
+            raise BadOption("engines", f"{spec.pin} is neither a version nor a Python interpreter")
+        return self._under_interpreter(spec, spec.pin or sys.executable)
 
-        if spec.name in BUILT_IN and not spec.pin:  # these import their engine only when they run
-            drivers = [declaration(driver) | installation(driver) for driver in drivers_in(source)]
-        else:
-            outcome = _ask(python, {"task": "describe", "source": source})
-            if not (drivers := outcome.result.get("drivers", [])):
-                cause_ = outcome.detail or "it defines no subclass of runbench_drivers.Driver with a name"
-                raise BadOption("engines", f"cannot load {spec.name}: {cause_}")
+    def _pinned_release(self, spec: EngineSpec, release: str) -> list[Engine]:
+        installed = self.variants(spec.model_copy(update={"pin": None}))
+        if self.may_install:
+            releases.prepare(installed[0], release)
+        if python := releases.interpreter(installed[0], release):
+            return self._under_interpreter(spec, python)
+        absent = {
+            "missing": f"{spec} is not set up",
+            "install": f"runbench setup --engines {spec}",
+            "version": release,
+            "build_hash": None,
+        }
+        return [
+            engine.model_copy(update=absent | {"spec": engine.spec.model_copy(update={"pin": release})})
+            for engine in installed
+        ]
+
+    def _under_interpreter(self, spec: EngineSpec, python: str) -> list[Engine]:
+        source = self._source(spec)
         try:
-            engines = [
-                Engine(spec=spec.model_copy(update={"variant": each["variant"]}), source=source, python=python, **each)
-                for each in drivers
-            ]
+            engines = [Engine.from_description(spec, source, python, each) for each in _drivers(spec, source, python)]
         except ValidationError as error:
             first = error.errors()[0]
             raise BadOption("engines", f"{spec.name} declares a bad {first['loc'][0]}: {first['msg']}") from None
@@ -116,7 +121,7 @@ class Catalog:
         """A GPU library imports happily where there is no GPU."""
         if engine.missing or not (engine.gpu and self.probe_gpus):
             return engine
-        outcome = _ask(engine.python, {"task": "probe", "source": engine.source, "variant": engine.variant})
+        outcome = _ask(engine.python, LoadJob(engine.source, engine.variant))
         return engine.model_copy(update={"missing": outcome.detail, "install": None})
 
     def _source(self, spec: EngineSpec) -> str:
@@ -132,5 +137,15 @@ class Catalog:
         return self._plug_ins[spec.name]
 
 
-def _ask(python: str, job: dict[str, Any]) -> Outcome:
+def _drivers(spec: EngineSpec, source: str, python: str) -> tuple[DriverDescription, ...]:
+    if spec.name in BUILT_IN and not spec.pin:  # these import their engine only when they run
+        return describe(drivers_in(source)).drivers
+    outcome = _ask(python, DescribeJob(source))
+    if isinstance(outcome.result, Described) and outcome.result.drivers:
+        return outcome.result.drivers
+    cause = outcome.detail or "it defines no subclass of runbench_drivers.Driver with a name"
+    raise BadOption("engines", f"cannot load {spec.name}: {cause}")
+
+
+def _ask(python: str, job: Job) -> Outcome:
     return run_to_end(worker_command(python), job, Limits(STARTUP_LIMIT_S, usable_memory()))

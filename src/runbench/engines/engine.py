@@ -1,60 +1,54 @@
+"""An engine as the orchestrator knows it, without importing it."""
+
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Any
 
 from pydantic import BaseModel
 
+import runbench_drivers
 from runbench.engines.spec import EngineSpec
-from runbench_drivers import Problem, Settings
+from runbench.hashing import code_hash
+from runbench_drivers.driver import Declaration
+from runbench_drivers.protocol import DriverDescription
+
+# Lowering, timing and reading memory: a change to any of it can move every engine's numbers.
+_WORKER_FILES = sorted(Path(runbench_drivers.__file__).parent.glob("*.py"))
 
 
-class Engine(BaseModel, frozen=True):
-    """One variant's declaration (see `Driver`), and the build that is installed for it."""
+class Engine(BaseModel, Declaration, frozen=True):
+    """One variant's declaration, and the build that is installed for it."""
 
     spec: EngineSpec
     source: str
     python: str
+    driver_hash: str
     version: str | None = None
     build_hash: str | None = None
     missing: str | None = None  # why it cannot run here
 
-    name: str
-    variant: str | None
-    driver_hash: str
-    title: str | None
-    rule: str
-    cutoff_rule: str | None
-    distribution: str | None
-    install: str | None
-    families: tuple[str, ...]
-    cutoffs: tuple[str, ...]
-    cutoff_caveat: str | None
-    operations: tuple[str, ...]
-    pictures: tuple[str, ...]
-    max_qubits: int | None
-    stepped: bool
-    threaded: bool
-    thread_variable: str | None
-    gpu: bool
-    mpi: bool
-    relative_cost: float
+    @classmethod
+    def from_description(cls, spec: EngineSpec, source: str, python: str, driver: DriverDescription) -> Engine:
+        """Raises ValidationError if the driver declares something of the wrong type."""
+        return cls(
+            spec=spec.model_copy(update={"variant": driver.declared["variant"]}),
+            source=source,
+            python=python,
+            driver_hash=code_hash([*map(Path, driver.files), *_WORKER_FILES]),
+            version=driver.version,
+            build_hash=driver.build_hash,
+            missing=driver.missing,
+            **driver.declared,
+        )
 
     def __str__(self) -> str:
+        """An interpreter goes by its environment's folder."""
         pin = self.spec.release or (self.spec.pin and Path(self.spec.pin).parent.parent.name)
         return str(EngineSpec(name=self.name, variant=self.variant, pin=pin))
 
     @property
     def absence(self) -> str | None:
-        return self.missing and f"{self.missing}{f'; get it with: {self.install}' if self.install else ''}"
-
-    def job(self, problem: Problem, settings: Settings, ranks: int = 1, export: bool = False) -> dict[str, Any]:
-        return {
-            "task": "run",
-            "source": self.source,
-            "variant": self.variant,
-            "problem": problem,
-            "settings": settings._asdict(),
-            "ranks": ranks,
-            "export": export,
-        }
+        """Why it cannot run here, and how to get it."""
+        if self.missing and self.install:
+            return f"{self.missing}; get it with: {self.install}"
+        return self.missing

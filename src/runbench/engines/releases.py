@@ -24,7 +24,7 @@ def interpreter(engine: Engine, release: str) -> str | None:
 
 
 def prepare(engine: Engine, release: str) -> None:
-    if engine.distribution is None or engine.name.startswith("julia"):
+    if engine.distribution is None:
         raise BadOption("engines", f"{engine.name} is not one Python package, so @{release} cannot be installed")
     if interpreter(engine, release):
         return

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from runbench_drivers.problem import Problem, Rotation, Term, majorana_phase, parts
+from runbench_drivers.problem import Problem, Rotation, Term, flattened, majorana_phase
 
 
 def to_pauli(term: Term) -> Term:
@@ -19,7 +19,7 @@ def to_pauli(term: Term) -> Term:
 def on_qubits(problem: Problem) -> Problem:
     if problem.family == "pauli":
         return problem
-    turns = [part for gate in problem.gates for part in parts(gate) if isinstance(part, Rotation)]
+    turns = [part for part in flattened(problem.gates) if isinstance(part, Rotation)]
     return problem._replace(
         family="pauli",
         gates=tuple(Rotation(*to_pauli(Term(*rotation))) for rotation in turns),

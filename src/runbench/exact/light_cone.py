@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from runbench.exact.jordan_wigner import on_qubits
 from runbench_drivers.lowering import rotations
-from runbench_drivers.problem import Problem, parts
+from runbench_drivers.problem import Problem, flattened
 
 _ANY = "*"
 
@@ -12,7 +12,7 @@ _ANY = "*"
 def light_cone(problem: Problem) -> Problem:
     """A Pauli problem, on as few qubits as can be told, with the same value after every step."""
     problem = on_qubits(problem)
-    gates = [part for gate in problem.gates for part in parts(gate)]
+    gates = flattened(problem.gates)
     letter_at: dict[int, str] = {}  # the one letter that the operator can have on a qubit besides I, or any
 
     def spread(letters: str, sites: tuple[int, ...]) -> None:

@@ -8,12 +8,12 @@ import numpy as np
 
 from runbench.exact.jordan_wigner import on_qubits, to_pauli
 from runbench.exact.tensors import PAULIS, apply_pauli, identity, unitary
-from runbench_drivers.problem import Problem, Term, label, parts
+from runbench_drivers.problem import Problem, Term, flattened, label
 
 
 def exact_terms(problem: Problem) -> list[Term]:
     qubits, width = on_qubits(problem), problem.num_qubits
-    step = unitary((part for gate in qubits.gates for part in parts(gate)), width)
+    step = unitary(flattened(qubits.gates), width)
     whole = np.linalg.matrix_power(step, problem.steps)
     observable = np.sum([c * apply_pauli(identity(width), p, q) for p, q, c in qubits.observable], axis=0)
     coefficients = (whole.conj().T @ observable.reshape(2**width, -1) @ whole).reshape((2,) * 2 * width)

@@ -10,7 +10,7 @@ import numpy as np
 from runbench.exact.jordan_wigner import on_qubits
 from runbench.exact.tensors import Tensor, apply_gate, apply_matrix, apply_pauli, unitary
 from runbench_drivers.lowering import rotations
-from runbench_drivers.problem import Clifford, Problem, Rotation, parts
+from runbench_drivers.problem import Clifford, Problem, Rotation, flattened
 
 BYTES_PER_AMPLITUDE = 4 * 16  # the state and its working copies
 _BLOCK_QUBITS = 5
@@ -22,7 +22,7 @@ def exact_values(problem: Problem) -> Iterator[float]:
     problem = on_qubits(problem)
     state: Tensor = np.zeros((2,) * problem.num_qubits + (1,), dtype=np.complex128)
     state[tuple(int(site in problem.occupied) for site in range(problem.num_qubits))] = 1
-    step = _fused([part for gate in problem.gates for part in parts(gate)])
+    step = _fused(flattened(problem.gates))
     for _ in range(problem.steps):
         for apply in step:
             state = apply(state)

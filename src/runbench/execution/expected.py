@@ -11,7 +11,9 @@ from runbench.records.journal import work_folder
 
 
 def note_expected(output: Path, agenda: list[PlannedPoint]) -> None:
-    write_whole(work_folder(output) / "expected.json", json.dumps({item.point.id: str(item) for item in agenda}))
+    write_whole(
+        work_folder(output) / "expected.json", json.dumps({planned.point.id: str(planned) for planned in agenda})
+    )
 
 
 def forget_expected(output: Path) -> None:

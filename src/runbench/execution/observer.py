@@ -1,3 +1,5 @@
+"""How a campaign's progress is reported."""
+
 from __future__ import annotations
 
 from collections.abc import Callable
@@ -15,20 +17,22 @@ class Observer:
     def message(self, text: str) -> None:
         pass
 
-    def started(self, item: PlannedPoint) -> None:
+    def started(self, planned: PlannedPoint) -> None:
         pass
 
-    def stepped(self, item: PlannedPoint, step: Step) -> None:
+    def stepped(self, planned: PlannedPoint, step: Step) -> None:
         pass
 
-    def finished(self, item: PlannedPoint, record: Record) -> None:
+    def finished(self, planned: PlannedPoint, record: Record) -> None:
         pass
 
 
 class Callback(Observer):
+    """Hands each new record to a function."""
+
     def __init__(self, on_record: Callable[[Record], object] | None) -> None:
         self.on_record = on_record
 
-    def finished(self, item: PlannedPoint, record: Record) -> None:
+    def finished(self, planned: PlannedPoint, record: Record) -> None:
         if self.on_record:
             self.on_record(record)

@@ -4,50 +4,76 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
+from typing import NamedTuple
 
 from runbench import units
-from runbench.execution.agenda import PlannedPoint, has_higher_limit
+from runbench.campaign.point import Point
+from runbench.execution.agenda import PlannedPoint
 from runbench.groups import group
 from runbench.records.schema import LIMITS, Record
+from runbench.work import keys
+from runbench.work.declaration import Role
+from runbench.work.fields import identifying
+
+_AS_GOOD_AS_NO_THRESHOLD = 1e-12
 
 
-def longest_first(items: list[PlannedPoint]) -> list[PlannedPoint]:
+def longest_first(agenda: list[PlannedPoint]) -> list[PlannedPoint]:
     """A race with repeats moves as a whole, so that its engines stay interleaved."""
-    races = group(items, lambda item: (item.point.problem.hash, item.point.atol, item.point.operation)).values()
-    blocks = [
-        block
-        for race in races
-        for block in ([race] if any(item.point.repeat for item in race) else [[item] for item in race])
-    ]
+    blocks = []
+    for race in group(agenda, lambda planned: planned.point.race).values():
+        if any(planned.point.repeat for planned in race):
+            blocks.append(race)
+        else:
+            blocks += [[planned] for planned in race]
     blocks.sort(key=lambda block: max(map(_expected_cost, block)), reverse=True)
-    return [item for block in blocks for item in block]
+    return [planned for block in blocks for planned in block]
 
 
-def _expected_cost(item: PlannedPoint) -> float:
-    problem, tightness = item.point.problem, 1 / math.sqrt(item.point.atol or 1e-12)
-    return item.engine.relative_cost * problem.num_qubits * problem.steps * tightness / (item.threads or 1)
+def _expected_cost(planned: PlannedPoint) -> float:
+    """A rough guess, which only orders points."""
+    problem = planned.point.problem
+    terms = 1 / math.sqrt(planned.point.atol or _AS_GOOD_AS_NO_THRESHOLD)
+    return planned.engine.relative_cost * problem.num_qubits * problem.steps * terms / (planned.threads or 1)
+
+
+class _Limited(NamedTuple):
+    """A point that hit a limit."""
+
+    point: Point
+    record: Record
 
 
 class LimitsHit:
+    """Remembers the limits that were hit, so that harder points of the same chain need not run into them again."""
+
     def __init__(self) -> None:
-        self._by_chain: dict[object, dict[tuple[str, float], Record]] = defaultdict(dict)
+        self._by_chain: dict[keys.Key, dict[keys.Key, _Limited]] = defaultdict(dict)
 
-    def note(self, item: PlannedPoint, record: Record) -> None:
+    def note(self, planned: PlannedPoint, record: Record) -> None:
+        point = planned.point
         if record.status in LIMITS:
-            self._by_chain[item.point.chain].setdefault((record.size, item.point.atol), record)
+            self._by_chain[point.chain].setdefault(point.race, _Limited(point, record))
 
-    def cause_to_skip(self, item: PlannedPoint) -> str | None:
+    def cause_to_skip(self, planned: PlannedPoint) -> str | None:
         """Set if the engine has hit a limit, no lower than this point's, on an easier point."""
-        point, size = item.point, item.point.problem.size
-        for (failed_size, atol), record in self._by_chain[point.chain].items() if point.skip_after_fail else ():
-            fits_inside = all(a <= b for a, b in zip(_sides(failed_size), _sides(size), strict=True))
-            easier = fits_inside and atol >= point.atol and (failed_size, atol) != (size, point.atol)
-            if easier and not has_higher_limit(item, record):
-                where = failed_size if failed_size != size else f"atol {units.threshold(atol)}"
+        point = planned.point
+        if not point.skip_after_fail:
+            return None
+        for easier, record in self._by_chain[point.chain].values():
+            if point.is_harder_than(easier) and not planned.has_higher_limit_than(record):
                 limit = "time" if record.status == "timeout" else "memory"
-                return f"it hit the {limit} limit at {where}; --no-skip-after-fail tries it anyway"
+                return f"it hit the {limit} limit at {_difference(easier, point)}; --no-skip-after-fail tries it anyway"
         return None
 
 
-def _sides(size: str) -> list[int]:
-    return sorted(map(int, size.split("x")))
+def _difference(easier: Point, point: Point) -> str:
+    """The easier point's size or, at the same size, its looser truncation."""
+    if easier.problem.size != point.problem.size:
+        return easier.problem.size
+    looser = []
+    for field in identifying(Role.TRUNCATION):
+        value = getattr(easier, field.name)
+        if value != getattr(point, field.name):
+            looser.append(f"{field.name} {units.threshold(value) if isinstance(value, float) else value}")
+    return ", ".join(looser)

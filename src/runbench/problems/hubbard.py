@@ -23,10 +23,13 @@ class Hubbard(Model):
     quick_ladder = ("4", "6", "10")
     quick_steps = 6
 
-    def __init__(self, size: str, parameters: Parameters) -> None:
-        super().__init__(size, parameters)
-        self.sites = self._count(size, minimum=2)
-        self.size, self.num_qubits = str(self.sites), 2 * self.sites
+    @property
+    def sites(self) -> int:
+        return self.shape[0]
+
+    @property
+    def num_qubits(self) -> int:
+        return 2 * self.sites
 
     def gates(self) -> list[Gate]:
         t, u, dt = (self.parameters[name] for name in ("t", "u", "dt"))

@@ -5,24 +5,24 @@ from math import pi
 from typing import ClassVar
 
 from runbench.errors import BadOption
-from runbench.problems.model import Model, Parameters
+from runbench.problems.model import Model, Parameters, Shape
 from runbench_drivers.problem import Gate, Rotation
 
 
 class KickedIsing(Model):
+    """IBM's kicked Ising circuit on its heavy-hex lattice."""
+
     name = "kicked-ising"
     defaults: ClassVar[Parameters] = {"theta": pi / 4}
     steps = 20
     atol = 1e-4
-    ladder = quick_ladder = ("127",)
-    single_size = accuracy_size = size = "127"
+    ladder = ("127",)
     quick_steps = 4
-    num_qubits = 127
 
-    def __init__(self, size: str, parameters: Parameters) -> None:
-        super().__init__(size, parameters)
-        if size != self.size:
+    def read_size(self, size: str) -> Shape:
+        if size != "127":
             raise BadOption("sizes", f"kicked-ising has the one size 127, not {size!r}")
+        return (127,)
 
     def gates(self) -> list[Gate]:
         return [

@@ -1,12 +1,16 @@
+"""What a model declares and does."""
+
 from __future__ import annotations
 
-from collections.abc import Mapping
+import math
+from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from runbench.errors import BadOption
 from runbench_drivers.problem import Gate, Term
 
 Parameters = Mapping[str, float]
+Shape = tuple[int, ...]
 
 
 class Model:
@@ -16,27 +20,40 @@ class Model:
     family: ClassVar[str] = "pauli"
     size_unit: ClassVar[str] = "qubits"
     cutoff_kind: ClassVar[str] = "weight"
-    defaults: ClassVar[Parameters]  # an integer default makes the parameter a count
-    steps: ClassVar[int]
-    atol: ClassVar[float]
+    defaults: ClassVar[Parameters] = {}  # an integer default makes the parameter a count
+    steps: ClassVar[int] = 1
+    atol: ClassVar[float] = 1e-6
     cutoff: ClassVar[int | None] = None
-    ladder: ClassVar[tuple[str, ...]]
-    single_size: ClassVar[str]
-    accuracy_size: ClassVar[str]  # small enough for an exact reference, where the model allows
-    quick_ladder: ClassVar[tuple[str, ...]]
-    quick_steps: ClassVar[int]
+    pictures: ClassVar[tuple[str, ...]] = ("heisenberg",)
+    ladder: ClassVar[tuple[str, ...]] = ()
 
-    size: str
-    num_qubits: int
+    # Left out, these are taken from `ladder` and `steps`.
+    single_size: ClassVar[str | None] = None
+    accuracy_size: ClassVar[str | None] = None  # small enough for an exact reference, where the model allows
+    quick_ladder: ClassVar[tuple[str, ...]] = ()
+    quick_steps: ClassVar[int | None] = None
 
     def __init__(self, size: str, parameters: Parameters) -> None:
         """Checks the size and builds nothing, so that an absurd one costs nothing."""
         self.parameters = parameters
+        self.shape = self.read_size(size)
 
-    def gates(self) -> list[Gate]:
+    def read_size(self, size: str) -> Shape:
+        """A grid's sides, or one count."""
+        if not size.isdecimal() or len(size) > 12 or int(size) < 2:
+            raise BadOption("sizes", f"{size!r} is not a size of {self.name}; give 2 or more {self.size_unit}")
+        return (int(size),)
+
+    @property
+    def num_qubits(self) -> int:
+        return math.prod(self.shape)
+
+    def gates(self) -> Sequence[Gate]:
+        """One step, in the order they act on the state."""
         raise NotImplementedError
 
     def observable(self) -> str:
+        """As --observable takes it."""
         raise NotImplementedError
 
     def generated_observable(self) -> list[Term] | None:
@@ -44,9 +61,5 @@ class Model:
         return None
 
     def occupied(self) -> tuple[int, ...]:
+        """The qubits or modes that start in state 1."""
         return ()
-
-    def _count(self, size: str, minimum: int) -> int:
-        if not size.isdecimal() or len(size) > 12 or int(size) < minimum:
-            raise BadOption("sizes", f"{size!r} is not a size of {self.name}; give {minimum} or more {self.size_unit}")
-        return int(size)

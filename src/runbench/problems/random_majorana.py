@@ -11,14 +11,16 @@ from runbench_drivers.problem import Gate, Rotation, Term
 
 
 class RandomMajorana(Model):
+    """Rotations about random Majorana strings, and an observable of many such strings, drawn from a seed."""
+
     name = "random"
     family = "majorana"
     size_unit = "modes"
     cutoff_kind = "length"
     defaults: ClassVar[Parameters] = {"num_generators": 100, "gen_length": 4, "obs_terms": 10_000, "seed": 0}
-    steps = quick_steps = 1
     atol = 0.0
     cutoff = 6
+    pictures = ("heisenberg", "schrodinger")
     ladder = ("32", "64", "128")
     single_size = "128"
     accuracy_size = "12"
@@ -26,15 +28,13 @@ class RandomMajorana(Model):
 
     def __init__(self, size: str, parameters: Parameters) -> None:
         super().__init__(size, parameters)
-        self.num_qubits = self._count(size, minimum=2)
-        self.size = str(self.num_qubits)
         self.length = int(parameters["gen_length"])
         if self.length % 2 or not 2 <= self.length <= min(2 * self.num_qubits, 64):
             raise BadOption("set", "gen_length must be even, from 2 to 64, and at most twice the modes")
         strings = math.comb(2 * self.num_qubits, self.length)
         for name, most in (("num_generators", MAX_GATES), ("obs_terms", min(MAX_OBSERVABLE_TERMS, strings))):
             if not 1 <= parameters[name] <= most:
-                raise BadOption("set", f"{name} must be from 1 to {most:,} at {self.size} modes")
+                raise BadOption("set", f"{name} must be from 1 to {most:,} at {self.num_qubits} modes")
 
     def gates(self) -> list[Gate]:
         draw = self._stream("gates")

@@ -2,16 +2,24 @@
 
 from __future__ import annotations
 
+import json
 from pathlib import Path
+from typing import Any
 
-from pydantic import BaseModel, ValidationError
+from pydantic import BaseModel
 
 from runbench.campaign.point import Point
 from runbench.errors import BadInput
 from runbench.files import write_whole
+from runbench.problems.spec import ProblemSpec
+from runbench.records.migration import shape_of
+
+FORMAT = 2
 
 
 class Manifest(BaseModel):
+    """All that a task needs to know. On disk each problem stands once, and points name it by its hash."""
+
     run_id: str
     command_line: str | None
     jobs: int
@@ -19,6 +27,8 @@ class Manifest(BaseModel):
     plot: bool
     points: list[Point]  # the whole campaign, including what earlier submissions finished
     tasks: dict[str, list[list[str]]]  # by node class and array index: point ids
+    problem_files: dict[str, str] = {}  # by the problem's hash: its name in the output's `problems` folder
+    circuit_paths: dict[str, Path] = {}  # by the problem's hash: format 1 stored no circuit, only where it was
 
     def job_name(self, part: str) -> str:
         """The queue is searched by name, which also finds scripts that were submitted by hand."""
@@ -27,15 +37,50 @@ class Manifest(BaseModel):
     def result_file(self, output: Path, node_class: str, index: int) -> Path:
         return output / "tasks" / f"{self.run_id}-{node_class}-{index}.jsonl"
 
+    def points_in_tasks(self) -> set[str]:
+        return {point for array in self.tasks.values() for task in array for point in task}
+
     def write(self, folder: Path) -> None:
-        write_whole(folder / "manifest.json", self.model_dump_json(indent=1))
+        problems = {point.problem.hash: point.problem for point in self.points}
+        stored = {"format": FORMAT} | self.model_dump(mode="json", exclude={"points"})
+        stored["problems"] = {key: problem.model_dump(mode="json") for key, problem in problems.items()}
+        stored["points"] = [
+            point.model_dump(mode="json", exclude={"problem"}) | {"problem": point.problem.hash}
+            for point in self.points
+        ]
+        write_whole(folder / "manifest.json", json.dumps(stored))
 
 
 def read_manifest(folder: Path) -> Manifest:
     try:
-        return Manifest.model_validate_json((folder / "manifest.json").read_bytes())
-    except (OSError, ValidationError):
+        stored = json.loads((folder / "manifest.json").read_bytes())
+        version = stored.get("format", 1)
+        if version <= FORMAT:
+            return _from_format_1(stored) if version == 1 else _from_format_2(stored)
+    except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise BadInput(f"cannot read the manifest in {folder}") from None
+    raise BadInput(f"the manifest in {folder} has format {version}, newer than this runbench's; upgrade runbench")
+
+
+def _from_format_2(stored: Any) -> Manifest:
+    problems = {key: ProblemSpec(**fields) for key, fields in stored["problems"].items()}
+    for point in stored["points"]:
+        point["problem"] = problems[point["problem"]]
+    return Manifest(**stored)
+
+
+def _from_format_1(stored: Any) -> Manifest:
+    """There each point held its own problem, and a circuit by its path."""
+    circuit_paths = {}
+    for point in stored["points"]:
+        fields = point["problem"]
+        path = fields["circuit"] and Path(fields["circuit"])
+        fields["circuit"] = path and path.name
+        fields["requested_steps"] = fields.pop("steps")
+        point["problem"] = ProblemSpec(shape=shape_of(fields["size"]), **fields)
+        if path:
+            circuit_paths[point["problem"].hash] = path
+    return Manifest(circuit_paths=circuit_paths, **stored)
 
 
 def submissions(output: Path) -> list[Path]:
@@ -49,3 +94,7 @@ def was_submitted(folder: Path) -> bool:
 
 def output_of(folder: Path) -> Path:
     return folder.parent.parent
+
+
+def problem_folder(output: Path) -> Path:
+    return output / "problems"

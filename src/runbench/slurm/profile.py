@@ -8,8 +8,9 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator, BeforeValidator
 
-from runbench.campaign.options import Count, Memory, Options
+from runbench.campaign.options import Options
 from runbench.campaign.settings import find_settings, normal_keys
+from runbench.campaign.spellings import Count, Memory
 from runbench.errors import BadInput, BadOption
 from runbench.files import read_table
 
@@ -46,6 +47,8 @@ Name = Annotated[str, AfterValidator(_name)]
 
 
 class NodeClass(Options):
+    """The nodes that CPU engines, or GPU engines, run on."""
+
     partition: Name | None = None
     gres: Name | None = None
     memory: Memory | None = None
@@ -56,6 +59,8 @@ class NodeClass(Options):
 
 
 class Profile(Options):
+    """A profile file's keys."""
+
     account: Name | None = None
     preamble: Annotated[str, BeforeValidator(_script)] = ""
     max_array_size: Count = 1000

@@ -6,13 +6,21 @@ import os
 import subprocess
 import warnings
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from runbench.errors import BadInput, RunbenchWarning
 from runbench.slurm.manifest import Manifest
 
 
-def _live_tasks(manifests: Iterable[Manifest], must_know: bool) -> dict[tuple[str, int], str]:
-    """The state of each task that is in the queue, by job name and array index."""
+class _TaskId(NamedTuple):
+    """One task of a job array."""
+
+    job_name: str
+    array_index: int
+
+
+def _live_tasks(manifests: Iterable[Manifest], must_know: bool) -> dict[_TaskId, str]:
+    """The state of each task that is in the queue."""
     names = {manifest.job_name(node_class) for manifest in manifests for node_class in manifest.tasks}
     if not names:
         return {}
@@ -29,17 +37,16 @@ def _live_tasks(manifests: Iterable[Manifest], must_know: bool) -> dict[tuple[st
         warnings.warn(doubt, RunbenchWarning, stacklevel=2)
         return {}
     rows = [line.split() for line in listing.splitlines()]
-    return {(name, int(index)): state for name, index, state in rows if index.isdigit()}
+    return {_TaskId(name, int(index)): state for name, index, state in rows if index.isdigit()}
 
 
 def queued_points(manifests: list[Manifest], must_know: bool = False) -> dict[str, str]:
     """The state of the task that holds each point."""
     live = _live_tasks(manifests, must_know)
-    return {
-        point: state
-        for manifest in manifests
-        for node_class, tasks in manifest.tasks.items()
-        for index, points in enumerate(tasks)
-        if (state := live.get((manifest.job_name(node_class), index)))
-        for point in points
-    }
+    states: dict[str, str] = {}
+    for manifest in manifests:
+        for node_class, tasks in manifest.tasks.items():
+            for index, points in enumerate(tasks):
+                if state := live.get(_TaskId(manifest.job_name(node_class), index)):
+                    states |= dict.fromkeys(points, state)
+    return states

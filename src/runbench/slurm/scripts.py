@@ -10,10 +10,9 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from runbench.execution.agenda import PlannedPoint
 from runbench.slurm.manifest import Manifest, output_of
 from runbench.slurm.profile import NodeClass, Profile
-from runbench.slurm.shaping import WARNING_S, clock, wall_seconds
+from runbench.slurm.shaping import WARNING_S, Task, clock, wall_seconds
 from runbench.units import MIB
 
 _MERGE_S = 1800
@@ -32,8 +31,8 @@ def _directives(profile: Profile, nodes: NodeClass, name: str, log: Path, second
     ]
 
 
-def _array_directives(nodes: NodeClass, tasks: list[list[PlannedPoint]], jobs: int) -> list[str]:
-    widest = jobs * max((item.point.threads or 1) * item.point.ranks for task in tasks for item in task)
+def _array_directives(nodes: NodeClass, tasks: list[Task], jobs: int) -> list[str]:
+    widest = jobs * max((planned.point.threads or 1) * planned.point.ranks for task in tasks for planned in task)
     directives = [f"--array=0-{len(tasks) - 1}", f"--signal=B:USR1@{WARNING_S}"]
     if nodes.cpus or not nodes.exclusive:
         directives.append(f"--cpus-per-task={nodes.cpus or widest}")
@@ -44,9 +43,7 @@ def _array_directives(nodes: NodeClass, tasks: list[list[PlannedPoint]], jobs: i
     return directives
 
 
-def write_scripts(
-    folder: Path, manifest: Manifest, profile: Profile, tasks: dict[str, list[list[PlannedPoint]]]
-) -> None:
+def write_scripts(folder: Path, manifest: Manifest, profile: Profile, tasks: dict[str, list[Task]]) -> None:
     environment = Environment(
         loader=PackageLoader("runbench.slurm"), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
     )

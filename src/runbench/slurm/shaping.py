@@ -6,9 +6,12 @@ import heapq
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
+from runbench.campaign.strategies import STRATEGIES
 from runbench.errors import BadOption
 from runbench.execution.agenda import PlannedPoint
 from runbench.groups import group
+
+Task = list[PlannedPoint]
 
 WARNING_S = 60  # how long before the end SLURM signals a task; the signal can come a minute early
 _TASK_MARGIN_S = WARNING_S + 120
@@ -17,18 +20,19 @@ _EXACT_REFERENCE_S = 900
 
 # Where a task is too long it is cut along these in turn. None of them parts the engines of one race.
 _CUTS: tuple[Callable[[PlannedPoint], Hashable], ...] = (
-    lambda item: item.point.problem.hash,
-    lambda item: item.point.repeat,
-    lambda item: (item.point.atol, item.point.cutoff, item.point.operation, item.point.picture, item.point.pare),
+    lambda planned: planned.point.problem.hash,
+    lambda planned: planned.point.repeat,
+    lambda planned: planned.point.race,
 )
 
 
 def wall_seconds(task: Sequence[PlannedPoint]) -> int:
     """If every point ran to its limit, in whole minutes."""
-    references = {
-        item.point.problem.hash for item in task if item.point.command == "accuracy" and item.point.reference is None
-    }
-    points = sum(item.point.timeout_s + _STARTUP_S for item in task if item.runs)
+    references = set()
+    for planned in task:
+        if STRATEGIES[planned.point.command].measures_error and planned.point.reference is None:
+            references.add(planned.point.problem.hash)
+    points = sum(planned.point.timeout_s + _STARTUP_S for planned in task if planned.runs)
     return 60 * math.ceil((points + _EXACT_REFERENCE_S * len(references) + _TASK_MARGIN_S) / 60)
 
 
@@ -36,12 +40,13 @@ def clock(seconds: int) -> str:
     return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
 
 
-def shape_tasks(items: Sequence[PlannedPoint], max_time: int, max_array_size: int) -> list[list[PlannedPoint]]:
-    pieces = list(_cut(items, max_time, depth=0))
+def shape_tasks(agenda: Sequence[PlannedPoint], max_time: int, max_array_size: int) -> list[Task]:
+    """A task for each problem, cut where it is too long. Beyond the array's size, the least loaded takes the next."""
+    pieces = list(_cut(agenda, max_time, depth=0))
     if len(pieces) <= max_array_size:
         return pieces
     loads = [(0, index) for index in range(max_array_size)]
-    tasks: list[list[PlannedPoint]] = [[] for _ in loads]
+    tasks: list[Task] = [[] for _ in loads]
     for piece in pieces:
         load, index = loads[0]
         tasks[index] += piece
@@ -55,8 +60,8 @@ def shape_tasks(items: Sequence[PlannedPoint], max_time: int, max_array_size: in
     return tasks
 
 
-def _cut(items: Sequence[PlannedPoint], max_time: int, depth: int) -> Iterator[list[PlannedPoint]]:
-    for piece in group(items, _CUTS[depth]).values():
+def _cut(agenda: Sequence[PlannedPoint], max_time: int, depth: int) -> Iterator[Task]:
+    for piece in group(agenda, _CUTS[depth]).values():
         if (needed := wall_seconds(piece)) <= max_time:
             yield piece
         elif depth + 1 < len(_CUTS):

@@ -8,26 +8,25 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from runbench import units
 from runbench.campaign.options import Campaign
-from runbench.campaign.planner import plan
+from runbench.campaign.point import Point
 from runbench.engines.catalog import Catalog
-from runbench.engines.spec import EngineSpec
-from runbench.errors import BadInput, BadOption
-from runbench.execution.agenda import PlannedPoint, Resources, make_agenda
-from runbench.execution.attempt import Invocation
-from runbench.groups import group
+from runbench.errors import BadInput, BadOption, FailedMidway
+from runbench.execution.drafts import Invocation
+from runbench.problems.store import ProblemStore
 from runbench.records.reading import read_path
-from runbench.slurm.manifest import Manifest, read_manifest, submissions
+from runbench.slurm.manifest import Manifest, problem_folder, read_manifest, submissions, was_submitted
+from runbench.slurm.pending import agendas_by_node_class, needing_a_task
 from runbench.slurm.profile import Profile, read_profile
 from runbench.slurm.queue import queued_points
 from runbench.slurm.scripts import write_scripts
-from runbench.slurm.shaping import shape_tasks
-from runbench.supervision.machine import MOST_MEMORY_SHARE
+from runbench.slurm.shaping import Task, shape_tasks
 
 
 @dataclass(frozen=True)
 class Submission:
+    """What `submit` found and did. The counts are of points, except `tasks`."""
+
     folder: Path | None  # of the scripts; None if there was nothing to do
     points: int
     tasks: int
@@ -36,40 +35,37 @@ class Submission:
     receipt: str | None  # None if the scripts were only written
 
 
-def submit(campaign: Campaign, invocation: Invocation, dry_run: bool) -> Submission:
+def submit(campaign: Campaign, command_line: str | None, dry_run: bool) -> Submission:
+    """Only points that are neither finished nor still in the queue get a task."""
     assert campaign.slurm
     profile, output = read_profile(campaign.slurm), _output_folder(campaign)
     if not dry_run and not shutil.which("sbatch"):
         raise BadOption("slurm", "there is no sbatch here; run this on a login node, or add --dry-run")
     # The queue comes first: a task that ends between the two looks is then seen in one of them.
     queued = queued_points([read_manifest(folder) for folder in submissions(output)], must_know=not dry_run)
-    agendas = _agendas(campaign, profile, Catalog(may_install=not dry_run, probe_gpus=False), output)
-    pending = {name: _unfinished(agenda) for name, agenda in agendas.items()}
-    tasks = {
-        name: shape_tasks(fresh, profile.classes()[name].max_time, profile.max_array_size)
-        for name, items in pending.items()
-        if (fresh := [item for item in items if item.point.id not in queued])
-    }
-    points = [item.point for agenda in agendas.values() for item in agenda]
-    unfinished = sum(map(len, pending.values()))
-    count = sum(len(task) for array in tasks.values() for task in array)
-    folder = receipt = None
-    if tasks:
-        folder = output / "submissions" / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{invocation.run_id}"
-        manifest = Manifest(
-            run_id=invocation.run_id,
-            command_line=invocation.command_line,
-            jobs=campaign.jobs,
-            retry=campaign.retry,
-            plot=campaign.plot,
-            points=points,
-            tasks={name: [[item.point.id for item in task] for task in array] for name, array in tasks.items()},
-        )
-        manifest.write(folder)
-        write_scripts(folder, manifest, profile, tasks)
-        receipt = None if dry_run else _run_submit_script(folder)
+    history = read_path(output) if output.exists() else []
+    catalog = Catalog(may_install=not dry_run, probe_gpus=False)
+
+    all_points: list[Point] = []
+    arrays: dict[str, list[Task]] = {}
+    unfinished = new = 0
+    for name, agenda in agendas_by_node_class(campaign, profile, catalog, history).items():
+        pending = needing_a_task(agenda)
+        unqueued = [planned for planned in pending if planned.point.id not in queued]
+        if unqueued:
+            arrays[name] = shape_tasks(unqueued, profile.classes()[name].max_time, profile.max_array_size)
+        all_points += [planned.point for planned in agenda]
+        unfinished += len(pending)
+        new += len(unqueued)
+
+    folder = _write_submission(campaign, command_line, profile, all_points, arrays) if arrays else None
     return Submission(
-        folder, count, sum(map(len, tasks.values())), len(points) - unfinished, unfinished - count, receipt
+        folder=folder,
+        points=new,
+        tasks=sum(len(array) for array in arrays.values()),
+        finished=len(all_points) - unfinished,
+        still_queued=unfinished - new,
+        receipt=_run_submit_script(folder) if folder and not dry_run else None,
     )
 
 
@@ -82,47 +78,36 @@ def _output_folder(campaign: Campaign) -> Path:
     return output
 
 
-def _agendas(campaign: Campaign, profile: Profile, catalog: Catalog, output: Path) -> dict[str, list[PlannedPoint]]:
-    classes = profile.classes()
-    history = read_path(output) if output.exists() else []
-    agendas = {}
-    for name, points in group(
-        plan(campaign, catalog), lambda point: "gpu" if catalog.find(point.engine).gpu else "cpu"
-    ).items():
-        if name not in classes:
-            named = {EngineSpec.parse(text).name for sweep in campaign.sweeps for text in sweep.engines or ()}
-            if homeless := named & {point.engine.name for point in points}:
-                raise BadOption("slurm", f"{min(homeless)} needs a [{name}] section in the profile")
-            continue
-        memory = classes[name].memory
-        if memory and (wanted := max(point.memory_limit or 0 for point in points)) > MOST_MEMORY_SHARE * memory:
-            raise BadOption(
-                "memory_limit",
-                f"{units.memory(wanted)} must stay below {MOST_MEMORY_SHARE:.0%} of the profile's "
-                f"{units.memory(memory)}, or SLURM would kill runbench with the engine",
-            )
-        agendas[name] = make_agenda(
-            points, catalog, Resources(None, memory, campaign.jobs, None), history, campaign.retry
-        )
-    if not agendas:
-        raise BadOption("slurm", "the profile has no section for any engine that is installed")
-    return agendas
-
-
-def _unfinished(agenda: list[PlannedPoint]) -> list[PlannedPoint]:
-    """A point that was declined needs another task only if the cause may have gone."""
-
-    def said(item: PlannedPoint, status: str) -> bool:
-        return any(record.status == status for record in item.earlier)
-
-    items = [item for item in agenda if not item.reused and not (item.refusal and said(item, item.refusal[0]))]
-    still_limited = {item.point.chain for item in agenda if item.reused and item.reused.status != "ok"}
-    reopened = {item.point.chain for item in items if not said(item, "skipped") or not item.point.skip_after_fail}
-    return [item for item in items if item.point.chain in reopened or item.point.chain not in still_limited]
+def _write_submission(
+    campaign: Campaign, command_line: str | None, profile: Profile, points: list[Point], arrays: dict[str, list[Task]]
+) -> Path:
+    """Problems are stored now, so that a task runs what was planned whatever becomes of the user's files."""
+    output, run_id = _output_folder(campaign), Invocation().run_id
+    problems = ProblemStore(problem_folder(output))
+    for point in points:
+        problems.keep(point.problem)
+    ids = {name: [[planned.point.id for planned in task] for task in array] for name, array in arrays.items()}
+    manifest = Manifest(
+        run_id=run_id,
+        command_line=command_line,
+        jobs=campaign.jobs,
+        retry=campaign.retry,
+        plot=campaign.plot,
+        points=points,
+        tasks=ids,
+        problem_files=problems.files,
+    )
+    folder = output / "submissions" / f"{datetime.now(UTC):%Y%m%dT%H%M%S.%f}-{run_id}"
+    manifest.write(folder)
+    write_scripts(folder, manifest, profile, arrays)
+    return folder
 
 
 def _run_submit_script(folder: Path) -> str:
     result = subprocess.run(["bash", str(folder / "submit.sh")], capture_output=True, text=True)
-    if result.returncode:
-        raise BadInput(f"sbatch refused a script in {folder}: {' '.join(result.stderr.split())}")
-    return result.stdout.strip()
+    if result.returncode == 0:
+        return result.stdout.strip()
+    refusal = f"sbatch refused a script in {folder}: {' '.join(result.stderr.split())}"
+    if was_submitted(folder):
+        raise FailedMidway(f"{refusal}; the jobs in its file job-ids were submitted before that")
+    raise BadInput(refusal)

@@ -2,20 +2,34 @@
 
 from __future__ import annotations
 
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from runbench.engines.catalog import Catalog
 from runbench.errors import BadInput
-from runbench.execution.agenda import Resources, make_agenda
-from runbench.execution.attempt import Invocation
+from runbench.execution.agenda import make_agenda
+from runbench.execution.drafts import Invocation
 from runbench.execution.observer import Observer
+from runbench.execution.processes import ProcessExecutor
+from runbench.execution.resources import Resources
 from runbench.execution.runner import Runner
 from runbench.files import write_whole
+from runbench.problems.circuit import load_circuit
+from runbench.problems.store import ProblemStore
 from runbench.records.attempts import best_attempts
 from runbench.records.reading import read_path
 from runbench.records.schema import Record
 from runbench.records.store import Store
-from runbench.slurm.manifest import output_of, read_manifest
+from runbench.slurm.manifest import Manifest, output_of, problem_folder, read_manifest
+from runbench.supervision.machine import usable_cores
+
+
+class Merged(NamedTuple):
+    """The best attempts of all tasks, and the file that holds them."""
+
+    path: Path
+    records: list[Record]
 
 
 def run_task(folder: Path, node_class: str, index: int, observer: Observer) -> list[Record]:
@@ -23,20 +37,36 @@ def run_task(folder: Path, node_class: str, index: int, observer: Observer) -> l
     if not 0 <= index < len(manifest.tasks.get(node_class, [])):
         raise BadInput(f"the manifest in {folder} has no {node_class} task {index}")
     own = set(manifest.tasks[node_class][index])
+    _read_unstored_circuits(manifest, own)
     chains = {point.chain for point in manifest.points if point.id in own}
+    related = [point for point in manifest.points if point.chain in chains]
     # SLURM runs a task once at a time, so a claim that a requeued one finds is its own old one.
     with Store(manifest.result_file(output, node_class, index), sole_writer=True) as store:
-        related = [point for point in manifest.points if point.chain in chains]
         resources = Resources.here(manifest.jobs, any_machine=True)
         agenda = make_agenda(related, Catalog(), resources, read_path(output), manifest.retry)
-        runner = Runner(store, manifest.jobs, Invocation(manifest.run_id, manifest.command_line), observer)
+        runner = Runner(
+            store=store,
+            problems=ProblemStore(problem_folder(output), manifest.problem_files),
+            executor=ProcessExecutor(store.path, observer.message),
+            cores=usable_cores(),
+            invocation=Invocation(manifest.run_id, manifest.command_line, manifest.jobs),
+            observer=observer,
+        )
         runner.learn_limits(agenda)  # from other tasks, where they have finished
-        return runner.run([item for item in agenda if item.point.id in own])
+        return runner.run([planned for planned in agenda if planned.point.id in own])
 
 
-def merge(folder: Path) -> tuple[Path, list[Record]]:
+def _read_unstored_circuits(manifest: Manifest, own: set[str]) -> None:
+    """A task that was submitted with a format-1 manifest may still be in the queue."""
+    read = cache(load_circuit)
+    for point in manifest.points:
+        if point.id in own and point.problem.hash in manifest.circuit_paths:
+            point.problem.take_gates_from(read(manifest.circuit_paths[point.problem.hash]))
+
+
+def merge(folder: Path) -> Merged:
     """The tasks' own files stay as they are."""
-    merged = output_of(folder) / "merged.jsonl"
+    path = output_of(folder) / "merged.jsonl"
     records = best_attempts([read_path(output_of(folder))])
-    write_whole(merged, "".join(record.line() for record in records))
-    return merged, records
+    write_whole(path, "".join(record.line() for record in records))
+    return Merged(path, records)

@@ -7,7 +7,7 @@ import re
 import signal
 from pathlib import Path
 
-from runbench.records.schema import Status
+from runbench.supervision.outcome import Ending
 
 _TAIL_BYTES = 2000
 _REFUSED_ALLOCATION = re.compile(r"memory allocation of \d+ bytes failed|std::bad_alloc|OutOfMemoryError")
@@ -31,9 +31,10 @@ def log_tail(log: Path) -> str:
         return without_secrets(file.read().decode(errors="replace"))[-_TAIL_BYTES:].strip()
 
 
-def explain_death(exit_code: int | None, tail: str) -> tuple[Status, str]:
+def explain_death(exit_code: int | None, tail: str) -> Ending:
+    """For a worker that ended without a word. A refused allocation is a memory limit, and all else a crash."""
     if refusal := _REFUSED_ALLOCATION.search(tail):
-        return "out_of_memory", f"an allocation was refused ({refusal[0]})"
+        return Ending("out_of_memory", f"an allocation was refused ({refusal[0]})")
     if exit_code is None or exit_code == -signal.SIGKILL:
         cause = "the worker was killed from outside; if the machine ran out of memory, lower --memory-limit"
     elif exit_code < 0:
@@ -41,4 +42,6 @@ def explain_death(exit_code: int | None, tail: str) -> tuple[Status, str]:
         cause = f"the worker died of {name}"
     else:
         cause = f"the worker exited with status {exit_code} before it had finished"
-    return "crashed", f"{cause}; its log ends: {tail.splitlines()[-1][-200:]}" if tail else cause
+    if tail:
+        cause += f"; its log ends: {tail.splitlines()[-1][-200:]}"
+    return Ending("crashed", cause)

@@ -18,8 +18,9 @@ _prctl = getattr(ctypes.CDLL(None), "prctl", lambda *_: None)
 
 
 def _report(event: str, field: str, number: int) -> None:
+    """An event as `runbench_drivers.wire` writes it."""
     try:
-        os.write(1, f'\n{{"event": "{event}", "{field}": {number}}}\n'.encode())
+        os.write(1, f'\n{{"type": "{event}", "{field}": {number}}}\n'.encode())
     except OSError:
         pass
 
@@ -71,7 +72,7 @@ def main(cpus: str, grace: str, *command: str) -> None:
     for number in (signal.SIGCHLD, *_LEFT_TO_RUNBENCH):
         signal.signal(number, lambda *_: None)
     child = _start(list(command))
-    _report("spawned", "pid", child)
+    _report("Spawned", "pid", child)
 
     while not (ended := os.waitpid(child, os.WNOHANG))[0]:
         if 0 in select.select([0, woken], [], [])[0]:
@@ -84,7 +85,7 @@ def main(cpus: str, grace: str, *command: str) -> None:
         os.read(woken, 512)
     _kill(-child)
     _kill_orphans()
-    _report("exited", "code", os.waitstatus_to_exitcode(ended[1]))
+    _report("Exited", "code", os.waitstatus_to_exitcode(ended[1]))
 
 
 if __name__ == "__main__":

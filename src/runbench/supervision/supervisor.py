@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import math
 import os
 import selectors
@@ -11,60 +10,46 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Collection, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import fields
 from pathlib import Path
-from typing import Any
 
 from runbench import units
-from runbench.records.schema import Status
+from runbench.records.schema import Status, Step
 from runbench.supervision.endings import explain_death, log_tail, without_secrets
+from runbench.supervision.outcome import Limits, Listener, Outcome, WatchedStep
 from runbench.supervision.watcher import MemoryWatcher
+from runbench_drivers import wire
+from runbench_drivers.protocol import Described, Done, Exited, Failed, Job, Ready, RunJob, Spawned, Stepped
 
 STARTUP_LIMIT_S = 600.0
 POLL_S = 0.04
 _KEEPER = str(Path(__file__).with_name("keeper.py"))
 _LAUNCHER_GRACE_S = 3
-
-Event = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Limits:
-    timeout_s: float  # from the end of warm-up
-    memory_bytes: int
-
-
-@dataclass
-class Outcome:
-    status: Status | None = None  # None while the worker runs
-    detail: str | None = None
-    exit_code: int | None = None
-    log_tail: str = ""
-    memory_exact: bool = True
-    steps: list[Event] = field(default_factory=list)
-    result: Event = field(default_factory=dict)
+_LONGEST_DETAIL = 500
+_REPORTED_BY_WORKER = [field.name for field in fields(Step) if field.name in Stepped._fields]
 
 
 class Supervisor:
-    """`files` is the path, less its suffix, of the worker's job and log."""
+    """One worker, from its start to its end. `files` is the path, less its suffix, of its job and its log."""
 
     def __init__(
         self,
         command: Sequence[str],
-        job: Event,
+        job: Job,
         files: Path,
         limits: Limits,
         cpus: Collection[int] = (),
-        on_event: Callable[[Event], None] = lambda event: None,
+        listener: Listener | None = None,
     ) -> None:
-        self.limits, self.on_event = limits, on_event
+        self.limits = limits
+        self.listener = listener or Listener()
         self.outcome = Outcome()
         self.finished = False
-        self._ranks = job.get("ranks", 1)
+        self._has_ranks = isinstance(job, RunJob) and job.ranks > 1
         self._job, self._log = files.with_suffix(".job"), files.with_suffix(".log")
-        self._job.write_text(json.dumps(job))
-        grace = _LAUNCHER_GRACE_S if self._ranks > 1 else 0
+        self._job.write_text(wire.encode(job))
+        grace = _LAUNCHER_GRACE_S if self._has_ranks else 0
         keeper = [sys.executable, "-I", "-S", _KEEPER, ",".join(map(str, cpus)), str(grace)]
         with self._log.open("ab") as log:
             self._keeper = subprocess.Popen(
@@ -78,6 +63,7 @@ class Supervisor:
         self._watcher = MemoryWatcher(self._keeper.pid)
         self._unread = bytearray()
         self._ready = False
+        self._memory_exact = True
         self._deadline = time.monotonic() + STARTUP_LIMIT_S
 
     def fileno(self) -> int:
@@ -89,13 +75,16 @@ class Supervisor:
             self._finish()
 
     def enforce_limits(self) -> None:
-        if (resident := self._watcher.sample()) > self.limits.memory_bytes:
-            self.stop("out_of_memory", self._over_memory(resident))
-        elif time.monotonic() > self._deadline:
-            if self._ready:
-                self.stop("timeout", f"it passed the limit of {self.limits.timeout_s:g} s {self._progress()}")
-            else:
-                self.stop("error", f"it did not finish starting up in {STARTUP_LIMIT_S:g} s")
+        resident = self._watcher.sample()
+        if resident > self.limits.memory_bytes:
+            self._conclude_over_memory(resident)
+            self._finish()
+        elif time.monotonic() <= self._deadline:
+            return
+        elif self._ready:
+            self.stop("timeout", f"it passed the limit of {self.limits.timeout_s:g} s {self._progress()}")
+        else:
+            self.stop("error", f"it did not finish starting up in {STARTUP_LIMIT_S:g} s")
 
     def stop(self, status: Status, detail: str) -> None:
         if not self.finished:
@@ -103,19 +92,23 @@ class Supervisor:
             self._finish()
 
     def _conclude(self, status: Status, detail: str | None) -> None:
+        """The first cause is the one that counts: killing a worker for its memory also makes it crash."""
         if self.outcome.status is None:
             self.outcome.status, self.outcome.detail = status, detail
+
+    def _conclude_over_memory(self, resident: int) -> None:
+        if self.outcome.status is None:
+            self.outcome.over_memory_limit = True
+        reached, limit = units.memory(resident), units.memory(self.limits.memory_bytes)
+        self._conclude("out_of_memory", f"it reached {reached}, over the limit of {limit}, {self._progress()}")
 
     def _progress(self) -> str:
         if not self._ready:
             return "while starting up"
-        return f"after step {self.outcome.steps[-1]['step']}" if self.outcome.steps else "before finishing a step"
-
-    def _over_memory(self, resident: int) -> str:
-        limit = units.memory(self.limits.memory_bytes)
-        return f"it reached {units.memory(resident)}, over the limit of {limit}, {self._progress()}"
+        return f"after step {self.outcome.steps[-1].step}" if self.outcome.steps else "before finishing a step"
 
     def _read_events(self) -> bool:
+        """False once the pipe has closed."""
         chunk = os.read(self.fileno(), 1 << 20)
         self._unread += chunk
         if b"\n" in chunk:
@@ -126,53 +119,69 @@ class Supervisor:
 
     def _receive(self, line: bytes) -> None:
         try:
-            event = json.loads(line)
-            kind = event["event"]
-        except (ValueError, TypeError, KeyError):  # an MPI launcher's or a start-up script's own output
-            with self._log.open("ab") as log:
-                log.write(line + b"\n")
-            return
-        if kind == "spawned":
-            self._watcher.follow(event["pid"])
-        elif kind == "exited":
-            self.outcome.exit_code = event["code"]
-        elif kind == "ready":
-            self._on_ready(event)
-        elif kind == "step":
-            self._on_step(event)
-        elif kind == "done":
-            self.outcome.result = event
-            self._conclude("ok", None)
-        elif kind == "failed":
-            self._conclude(event["status"], " ".join(without_secrets(event["detail"]).split())[:500])
+            event = wire.decode(line)
+        except ValueError:
+            event = None
+        match event:
+            case Stepped():
+                self._on_step(event)
+            case Spawned():
+                self._watcher.follow(event.pid)
+            case Exited():
+                self.outcome.exit_code = event.code
+            case Ready():
+                self._on_ready(event)
+            case Done() | Described():
+                self.outcome.result = event
+                self._conclude("ok", None)
+            case Failed():
+                self._conclude(event.status, " ".join(without_secrets(event.detail).split())[:_LONGEST_DETAIL])
+            case _:  # an MPI launcher's or a start-up script's own output
+                with self._log.open("ab") as log:
+                    log.write(line + b"\n")
 
-    def _on_ready(self, event: Event) -> None:
-        self._ready, self._deadline = True, time.monotonic() + self.limits.timeout_s
-        for host, pid in event["processes"]:
-            if host == socket.gethostname():
-                self._watcher.follow(pid)  # srun's ranks are not our descendants
-        self._watcher.device_uuid = event["device_uuid"]
+    def _on_ready(self, ready: Ready) -> None:
+        self._ready = True
+        self._deadline = time.monotonic() + self.limits.timeout_s
+        for process in ready.processes:
+            if process.host == socket.gethostname():
+                self._watcher.follow(process.pid)  # srun's ranks are not our descendants
+        self._watcher.device_uuid = ready.device_uuid
         self._watcher.take_peaks()
-        event["baseline_rss_bytes"] = event["baseline_rss_bytes"] or self._watcher.sample() or None
-        self.on_event(event)
+        baseline = ready.baseline_rss_bytes or self._watcher.sample() or None
+        self.listener.ready(ready._replace(baseline_rss_bytes=baseline))
 
-    def _on_step(self, event: Event) -> None:
+    def _on_step(self, event: Stepped) -> None:
+        """A step counts unless its peak passed the memory limit, sampled or not, or its value is no number."""
         if self.outcome.status in ("out_of_memory", "error"):
             return
-        sampled, event["peak_nvml_bytes"], processes = self._watcher.take_peaks()
-        peak = event["peak_rss_bytes"]
-        if self._ranks == 1 and (peak or 0) > self.limits.memory_bytes:  # whether or not a sample caught it
-            self._conclude("out_of_memory", self._over_memory(peak))
-        elif not math.isfinite(event["value"]):
-            self._conclude("error", f"its value at step {event['step']} is {event['value']}")
+        peak = event.peak_rss_bytes or 0
+        if not self._has_ranks and peak > self.limits.memory_bytes:
+            self._conclude_over_memory(peak)
+        elif not math.isfinite(event.value):
+            self._conclude("error", f"its value at step {event.step} is {event.value}")
         else:
-            has_children = self._ranks == 1 and processes > 1  # which the kernel's figure omits
-            event["process_memory_exact"] = event["process_peak_rss_bytes"] is not None and not has_children
-            if peak is None or has_children:
-                self.outcome.memory_exact = False
-                event["peak_rss_bytes"] = max(peak or 0, sampled or 0) or None
-            self.outcome.steps.append(event)
-            self.on_event(event | {"memory_exact": self.outcome.memory_exact})
+            watched = self._with_samples(event)
+            self.outcome.steps.append(watched.step)
+            self.listener.stepped(watched)
+
+    def _with_samples(self, event: Stepped) -> WatchedStep:
+        """The kernel's peak is exact, but where it is missing, or omits child processes, samples must stand in."""
+        sampled = self._watcher.take_peaks()
+        step = Step(**{name: getattr(event, name) for name in _REPORTED_BY_WORKER})
+        step.peak_nvml_bytes = sampled.device_bytes
+        has_children = not self._has_ranks and sampled.processes > 1
+        if step.peak_rss_bytes is None or has_children:
+            self._memory_exact = False
+            step.peak_rss_bytes = max(step.peak_rss_bytes or 0, sampled.host_bytes or 0) or None
+        return WatchedStep(
+            step=step,
+            memory_exact=self._memory_exact,
+            process_peak_rss_bytes=max(event.process_peak_rss_bytes or 0, step.peak_rss_bytes or 0) or None,
+            process_memory_exact=event.process_peak_rss_bytes is not None and not has_children,
+            calls=event.calls,
+            gradient_norm=event.gradient_norm,
+        )
 
     def _finish(self) -> None:
         assert self._keeper.stdin and self._keeper.stdout
@@ -187,7 +196,8 @@ class Supervisor:
             self._watcher.kill_survivors()
             self._job.unlink(missing_ok=True)
         self.outcome.log_tail = log_tail(self._log)
-        self._conclude(*explain_death(self.outcome.exit_code, self.outcome.log_tail))
+        death = explain_death(self.outcome.exit_code, self.outcome.log_tail)
+        self._conclude(death.status, death.detail)
         if not self.outcome.log_tail:
             self._log.unlink()
 
@@ -204,9 +214,10 @@ def poll(supervisors: Collection[Supervisor]) -> None:
             supervisor.enforce_limits()
 
 
-def run_to_end(command: Sequence[str], job: Event, limits: Limits) -> Outcome:
-    with tempfile.TemporaryDirectory(prefix="runbench-") as folder:
-        supervisor = Supervisor(command, job, Path(folder) / "worker", limits)
+def run_to_end(command: Sequence[str], job: Job, limits: Limits, folder: Path | None = None) -> Outcome:
+    """The job's file goes in `folder`, which ranks on other nodes must be able to see."""
+    with tempfile.TemporaryDirectory(prefix="runbench-", dir=folder) as scratch:
+        supervisor = Supervisor(command, job, Path(scratch) / "worker", limits)
         try:
             while not supervisor.finished:
                 poll([supervisor])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import time
 from contextlib import suppress
+from typing import NamedTuple
 
 import psutil
 
@@ -12,7 +13,17 @@ from runbench.supervision.device import device_bytes
 _SEARCH_S = 0.25  # finding descendants reads every process on the machine, so it is done sparingly
 
 
+class Peaks(NamedTuple):
+    """The most that any sample saw."""
+
+    host_bytes: int | None
+    device_bytes: int | None
+    processes: int
+
+
 class MemoryWatcher:
+    """Follows the processes below one keeper."""
+
     def __init__(self, keeper_pid: int) -> None:
         self.device_uuid: str | None = None
         self._keeper = psutil.Process(keeper_pid)
@@ -41,10 +52,10 @@ class MemoryWatcher:
             self._device_peak = max(self._device_peak, device_bytes(self.device_uuid, self._processes) or 0)
         return sum(sizes)
 
-    def take_peaks(self) -> tuple[int | None, int | None, int]:
-        """Host bytes, device bytes and live processes: the most seen since the last call."""
+    def take_peaks(self) -> Peaks:
+        """Since the last call."""
         self.sample()
-        peaks = (self._peak or None, self._device_peak or None, self._most_processes)
+        peaks = Peaks(self._peak or None, self._device_peak or None, self._most_processes)
         self._peak = self._device_peak = self._most_processes = 0
         return peaks
 

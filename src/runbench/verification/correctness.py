@@ -1,18 +1,23 @@
-"""The correctness gate: a driver must reproduce an exact result before it is timed."""
+"""The correctness check: a driver must reproduce a probe's exact result before it is timed."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
+from runbench.engines.abilities import Needs
 from runbench.engines.engine import Engine
 from runbench.files import recall, remember
-from runbench.records.schema import Status
+from runbench.records.schema import NOT_RUN, Status, Step
 from runbench.supervision.launcher import worker_command
 from runbench.supervision.machine import default_memory_limit
-from runbench.supervision.supervisor import Limits, Outcome, run_to_end
+from runbench.supervision.outcome import Limits, Outcome
+from runbench.supervision.supervisor import run_to_end
 from runbench.verification.differences import first_difference
-from runbench.verification.probes import asymmetric_problem
+from runbench.verification.probes import FIELD_PROBES, Cutoff, Probe, probes_for
 from runbench_drivers import Problem, Settings, Term
+from runbench_drivers.protocol import Done, RunJob
 
 TOLERANCE = 1e-10
 _TIMEOUT_S = 120
@@ -20,79 +25,135 @@ _TIMEOUT_S = 120
 
 @dataclass(frozen=True)
 class Verdict:
+    """How a check ended, in the statuses of a record."""
+
     status: Status
     detail: str
     log_tail: str | None = None
 
 
-def propagate(
-    engine: Engine,
-    problem: Problem,
-    atol: float = 0.0,
-    cutoff: tuple[str, int] | None = None,
-    operation: str | None = None,
-    picture: str = "heisenberg",
-) -> Outcome:
-    """Run a small problem on one thread, and bring back its terms."""
+class Checker:
+    """Probes each ability of each engine once. `folder` is one that ranks on other nodes can see."""
+
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder
+        self._by_needs: dict[object, Verdict] = {}
+        self._by_probe: dict[object, Verdict] = {}
+
+    def check(self, engine: Engine, needs: Needs) -> Verdict:
+        """That of the first probe that fails. An ability that has no probe is never timed."""
+        if (engine.spec, needs) not in self._by_needs:
+            self._by_needs[engine.spec, needs] = self._first_failure(engine, needs) or Verdict("ok", "passed")
+        return self._by_needs[engine.spec, needs]
+
+    def _first_failure(self, engine: Engine, needs: Needs) -> Verdict | None:
+        for name in needs.further_fields:
+            if name not in FIELD_PROBES:
+                return Verdict("unsupported", f"there is no correctness check for {name}")
+        for probe in probes_for(needs):
+            key = (engine.spec, probe.name)
+            if key not in self._by_probe:
+                self._by_probe[key] = check(engine, probe, folder=self.folder)
+            if self._by_probe[key].status != "ok":
+                return self._by_probe[key]
+        return None
+
+
+def propagate(engine: Engine, probe: Probe, atol: float = 0.0, folder: Path | None = None) -> Outcome:
+    """Run a small problem on one thread, and bring back its terms. One rank would hold only its share of them."""
     limits = Limits(_TIMEOUT_S, default_memory_limit())
-    kind, bound = cutoff or ("weight" if problem.family == "pauli" else "length", None)
-    settings = Settings(atol, bound, kind, 1, limits.memory_bytes, operation, picture)
-    return run_to_end(worker_command(engine.python), engine.job(problem, settings, export=True), limits)
+    unused_kind = "weight" if probe.problem.family == "pauli" else "length"
+    cutoff: Cutoff | None = probe.cutoff
+    settings = Settings(
+        atol=atol,
+        cutoff=cutoff.bound if cutoff else None,
+        cutoff_kind=cutoff.kind if cutoff else unused_kind,
+        threads=1,
+        memory_limit=limits.memory_bytes,
+        operation=probe.operation,
+        picture=probe.picture,
+    )
+    job = RunJob(engine.source, engine.variant, probe.problem, settings, probe.ranks, export=probe.ranks == 1)
+    return run_to_end(worker_command(engine.python, probe.ranks), job, limits, folder if probe.ranks > 1 else None)
 
 
-def exported_terms(outcome: Outcome) -> list[Term] | None:
-    terms = outcome.result["terms"]
-    return None if terms is None else [Term(letters, tuple(sites), number) for letters, sites, number in terms]
-
-
-def needs_own_check(operation: str | None, picture: str) -> bool:
-    """The propagate operation is the driver's plain stepping, which the term-by-term check covers."""
-    return operation not in (None, "propagate") or picture != "heisenberg"
-
-
-def check(
-    engine: Engine, family: str, operation: str | None = None, picture: str = "heisenberg", use_cache: bool = True
-) -> Verdict:
+def check(engine: Engine, probe: Probe, use_cache: bool = True, folder: Path | None = None) -> Verdict:
+    """A pass is cached for this build of the engine, this driver and this probe."""
     if engine.absence:
         return Verdict("unavailable", engine.absence)
-    problem = asymmetric_problem(family)
-    build = [engine.name, engine.variant, engine.version, engine.build_hash, engine.driver_hash]
-    key = [build, problem, operation, picture]
-    if use_cache and (passed := recall("gate", key)):
+    key = [engine.name, engine.variant, engine.version, engine.build_hash, engine.driver_hash, probe]
+    if use_cache and (passed := recall("checks", key)):
         return Verdict("ok", passed)
-    outcome = propagate(engine, problem, operation=operation, picture=picture)
-    if outcome.status != "ok":
-        status: Status = outcome.status if outcome.status in ("unavailable", "crashed") else "error"
-        where = "" if status == "unavailable" else "in the correctness check, "
-        return Verdict(status, f"{where}{outcome.detail}", outcome.log_tail or None)
-    if difference := _difference(outcome, problem, needs_terms=engine.stepped and operation is None):
-        return Verdict("wrong", f"against the exact result, {difference}")
-    terms, gradient = outcome.result["terms"], outcome.result["gradient"]
-    passed = "every term matches" if terms else "value and gradient match" if gradient else "the value matches"
-    remember("gate", key, passed)
+    outcome = propagate(engine, probe, folder=folder)
+    if not isinstance(outcome.result, Done) or outcome.status != "ok":
+        return _failure(outcome)
+    if difference := _difference(probe, outcome.steps, outcome.result):
+        basis = (
+            f"with a {probe.cutoff.kind} cutoff of {probe.cutoff.bound}" if probe.cutoff else "against the exact result"
+        )
+        return Verdict("wrong", f"{basis}, {difference}")
+    passed = _what_matched(probe, outcome.result)
+    remember("checks", key, passed)
     return Verdict("ok", passed)
 
 
-def _difference(outcome: Outcome, problem: Problem, needs_terms: bool) -> str | None:
-    from runbench.exact.operator import exact_terms
-    from runbench.exact.state_vector import exact_values, parameter_shift_gradient
+def _failure(outcome: Outcome) -> Verdict:
+    """A limit that is hit on so small a problem is the driver's fault, and no result about the user's point."""
+    status: Status = "error"
+    if outcome.status is not None and outcome.status in (*NOT_RUN, "crashed"):
+        status = outcome.status
+    where = "" if status == "unavailable" else "in the correctness check, "
+    return Verdict(status, f"{where}{outcome.detail}", outcome.log_tail or None)
 
-    if (terms := exported_terms(outcome)) is not None:
-        if difference := first_difference(terms, exact_terms(problem), TOLERANCE, same_strings=False):
-            return difference
-        if (counted := outcome.steps[-1]["terms"]) != len(terms):
-            return f"it counts {counted} terms but exports {len(terms)}"
-    elif needs_terms:
-        return "it exports no terms, which only a one-call variant may do"
-    values = list(exact_values(problem))
-    for step in outcome.steps:
-        if abs(step["value"] - (exact := values[step["step"] - 1])) > TOLERANCE:
-            return f"the value after step {step['step']} is {step['value']:.12g} where {exact:.12g} is expected"
-    if (gradient := outcome.result["gradient"]) is not None:
-        slopes = parameter_shift_gradient(problem)
-        if len(gradient) != len(slopes):
-            return f"the gradient has {len(gradient)} entries for {len(slopes)} angles"
-        for index, (got, slope) in enumerate(zip(gradient, slopes, strict=True)):
-            if not abs(got - slope) <= TOLERANCE:
-                return f"the derivative by angle {index} is {got:.12g} where parameter shift gives {slope:.12g}"
+
+def _what_matched(probe: Probe, result: Done) -> str:
+    if result.terms and probe.values is None:
+        return "every term matches"
+    return "value and gradient match" if result.gradient else "the value matches"
+
+
+def _difference(probe: Probe, steps: Sequence[Step], result: Done) -> str | None:
+    """All that the driver reports must match. It need not report terms."""
+    from runbench.exact.state_vector import exact_values
+
+    if probe.values is not None:
+        return _value_difference(steps, probe.values)
+    return (
+        _term_difference(probe.problem, result.terms, counted=steps[-1].terms)
+        or _value_difference(steps, list(exact_values(probe.problem)))
+        or _gradient_difference(probe.problem, result.gradient)
+    )
+
+
+def _term_difference(problem: Problem, terms: Sequence[Term] | None, counted: int | None) -> str | None:
+    from runbench.exact.operator import exact_terms
+
+    if terms is None:
+        return None
+    if difference := first_difference(terms, exact_terms(problem), TOLERANCE, same_strings=False):
+        return difference
+    if counted is not None and counted != len(terms):
+        return f"it counts {counted} terms but exports {len(terms)}"
+    return None
+
+
+def _value_difference(steps: Sequence[Step], expected: Sequence[float]) -> str | None:
+    for step in steps:
+        right = expected[step.step - 1]
+        if step.value is None or abs(step.value - right) > TOLERANCE:
+            return f"the value after step {step.step} is {step.value:.12g} where {right:.12g} is expected"
+    return None
+
+
+def _gradient_difference(problem: Problem, gradient: Sequence[float] | None) -> str | None:
+    from runbench.exact.state_vector import parameter_shift_gradient
+
+    if gradient is None:
+        return None
+    slopes = parameter_shift_gradient(problem)
+    if len(gradient) != len(slopes):
+        return f"the gradient has {len(gradient)} entries for {len(slopes)} angles"
+    for index, (got, slope) in enumerate(zip(gradient, slopes, strict=True)):
+        if not abs(got - slope) <= TOLERANCE:
+            return f"the derivative by angle {index} is {got:.12g} where parameter shift gives {slope:.12g}"
     return None

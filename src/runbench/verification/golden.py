@@ -2,93 +2,63 @@
 
 from __future__ import annotations
 
-import json
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel, ValidationError
-
 from runbench.engines.engine import Engine
-from runbench.errors import BadInput, BadOption
-from runbench.files import read_text, write_whole
+from runbench.errors import BadOption
+from runbench.files import write_whole
 from runbench.problems.spec import specify
-from runbench.verification.correctness import Verdict, exported_terms, propagate
+from runbench.verification.baselines import Baseline, Case, baseline_path, read_baseline
+from runbench.verification.correctness import Verdict, propagate
 from runbench.verification.differences import first_difference
-from runbench.verification.probes import asymmetric_problem
-from runbench_drivers import Problem, Term
-
-
-class Case(BaseModel):
-    """The problem is stored with its result, so a baseline outlives changes to runbench's own choice of cases."""
-
-    name: str
-    problem: list[object]
-    atol: float
-    cutoff: tuple[str, int] | None
-    value: float
-    count: int
-    terms: list[Term] | None
-
-
-class Baseline(BaseModel):
-    format: int = 1
-    engine: str
-    engine_version: str | None
-    cases: list[Case]
-
-
-@dataclass(frozen=True)
-class _Plan:
-    name: str
-    problem: Problem
-    atol: float
-    cutoff: tuple[str, int] | None
+from runbench.verification.probes import Cutoff, Probe, asymmetric_problem
+from runbench_drivers.protocol import Done
 
 
 class _EngineFailed(Exception):
-    pass
+    """It did not finish one of the cases."""
 
 
-def baseline_path(folder: Path, engine: Engine) -> Path:
-    """Named without the version, since the point is to compare versions."""
-    return folder / f"{'-'.join(filter(None, (engine.name, engine.variant)))}.json"
-
-
-def _plans(engine: Engine) -> Iterator[_Plan]:
-    models = {
-        "weight": specify("tfim", "3x3", 5, {"dt": 0.1}),
-        "unpaired": specify("hubbard", "4", 4),
-        "length": specify("random", "8", 1, {"obs_terms": 20, "num_generators": 30}),
-    }
-    for family in engine.families:
-        yield _Plan(f"asymmetric {family}", asymmetric_problem(family), 1e-3, None)
-    for kind, spec in models.items():
-        if spec.family in engine.families:
-            yield _Plan(spec.model, spec.build(), 1e-5, None)
-            for bound in (2, 4, 6) if kind in engine.cutoffs else ():
-                yield _Plan(f"{spec.model}, {kind} cutoff {bound}", spec.build(), 1e-8, (kind, bound))
-
-
-def _measure(engine: Engine, plan: _Plan) -> Case:
-    outcome = propagate(engine, plan.problem, plan.atol, plan.cutoff)
-    if outcome.status != "ok":
-        raise _EngineFailed(f"{plan.name}: {outcome.detail}")
-    terms, last = exported_terms(outcome), outcome.steps[-1]
+def _measure(engine: Engine, probe: Probe, atol: float) -> Case:
+    outcome = propagate(engine, probe, atol)
+    if outcome.status != "ok" or not isinstance(outcome.result, Done):
+        raise _EngineFailed(f"{probe.name}: {outcome.detail}")
+    terms, last = outcome.result.terms, outcome.steps[-1]
     return Case(
-        name=plan.name,
-        problem=json.loads(json.dumps(plan.problem)),
-        atol=plan.atol,
-        cutoff=plan.cutoff,
-        value=last["value"],
-        count=last["terms"],
-        terms=terms and sorted(terms),
+        name=probe.name,
+        problem=probe.problem,
+        atol=atol,
+        cutoff=probe.cutoff,
+        value=last.value,
+        count=last.terms,
+        terms=None if terms is None else sorted(terms),
     )
+
+
+def _measure_all(engine: Engine) -> Iterator[Case]:
+    specs = (
+        specify("tfim", "3x3", 5, {"dt": 0.1}),
+        specify("hubbard", "4", 4),
+        specify("random", "8", 1, {"obs_terms": 20, "num_generators": 30}),
+    )
+    for family in engine.families:
+        yield _measure(engine, Probe(f"asymmetric {family}", asymmetric_problem(family)), 1e-3)
+    for spec in specs:
+        if spec.family not in engine.families:
+            continue
+        problem, kind = spec.build(), spec.cutoff_kind
+        yield _measure(engine, Probe(spec.model, problem), 1e-5)
+        if kind in engine.cutoffs:
+            for bound in (2, 4, 6):
+                yield _measure(
+                    engine, Probe(f"{spec.model}, {kind} cutoff {bound}", problem, Cutoff(kind, bound)), 1e-8
+                )
 
 
 def save(engine: Engine, folder: Path) -> Verdict:
     try:
-        cases = [_measure(engine, plan) for plan in _plans(engine)]
+        cases = list(_measure_all(engine))
     except _EngineFailed as failure:
         return Verdict("error", str(failure))
     path = baseline_path(folder, engine)
@@ -97,16 +67,14 @@ def save(engine: Engine, folder: Path) -> Verdict:
 
 
 def compare(engine: Engine, folder: Path, tolerance: float) -> Verdict:
+    """Every saved case must give the same terms, the same count and the same value."""
     path = baseline_path(folder, engine)
     if not path.exists():
         raise BadOption("against", f"there is no {path}; make it with verify --save")
-    try:
-        baseline = Baseline.model_validate_json(read_text(path))
-    except ValidationError as error:
-        raise BadInput(f"{path} is not a golden baseline: {error.errors()[0]['msg']}") from None
+    baseline = read_baseline(path)
     for saved in baseline.cases:
         try:
-            case = _measure(engine, _Plan(saved.name, Problem.from_json(saved.problem), saved.atol, saved.cutoff))
+            case = _measure(engine, Probe(saved.name, saved.problem, saved.cutoff), saved.atol)
         except _EngineFailed as failure:
             return Verdict("error", str(failure))
         if difference := _difference(case, saved, tolerance):

@@ -1,13 +1,87 @@
-"""Small problems with no symmetry that could hide a reversed, mirrored or mis-signed translation."""
+"""A small problem for each ability, whose exact result a driver must reproduce before it is timed with it."""
 
 from __future__ import annotations
 
 import random
+from math import cos, sin
+from typing import NamedTuple
 
+from runbench.engines.abilities import Needs
+from runbench.engines.engine import Engine
 from runbench_drivers.problem import Clifford, Gate, Group, Problem, Rotation, Term
+
+_FAMILY_OF_CUTOFF = {"weight": "pauli", "unpaired": "majorana", "length": "majorana"}
+
+
+class Cutoff(NamedTuple):
+    """A bound on strings, and what it bounds."""
+
+    kind: str
+    bound: int
+
+
+class Probe(NamedTuple):
+    """A problem and how to run it."""
+
+    name: str
+    problem: Problem
+    cutoff: Cutoff | None = None
+    operation: str | None = None
+    picture: str = "heisenberg"
+    ranks: int = 1
+    values: tuple[float, ...] | None = None  # after each step, where a cutoff makes them differ from the exact ones
+
+
+# For each further field of `Problem` and `Settings` that a driver may honour.
+FIELD_PROBES: dict[str, Probe] = {}
+
+
+def probes_for(needs: Needs) -> list[Probe]:
+    problem = asymmetric_problem(needs.family)
+    probes = [Probe(needs.family, problem)]
+    if needs.cutoff_kind:
+        probes.append(_cutoff_probe(needs.cutoff_kind))
+    # The propagate operation is the driver's plain stepping, which the first probe covers.
+    if needs.operation not in (None, "propagate") or needs.picture != "heisenberg":
+        name = f"{needs.family}, {needs.operation}, {needs.picture}"
+        probes.append(Probe(name, problem, operation=needs.operation, picture=needs.picture))
+    if needs.mpi:
+        probes.append(Probe(f"{needs.family}, two ranks", problem, ranks=2))
+    return probes + [FIELD_PROBES[name] for name in needs.further_fields if name in FIELD_PROBES]
+
+
+def declared_probes(engine: Engine) -> list[Probe]:
+    """For all that the driver declares but MPI, which only some builds have."""
+    cases = [Needs(family) for family in engine.families]
+    for kind in engine.cutoffs:
+        if _FAMILY_OF_CUTOFF.get(kind) in engine.families:
+            cases.append(Needs(_FAMILY_OF_CUTOFF[kind], cutoff_kind=kind))
+    for picture in engine.pictures:
+        for operation in engine.operations:
+            cases.append(Needs(engine.families[-1], operation=operation, picture=picture))
+    cases.append(Needs(engine.families[0], further_fields=engine.honours))
+    return list({probe.name: probe for needs in cases for probe in probes_for(needs)}.values())
+
+
+def _cutoff_probe(kind: str) -> Probe:
+    """Step 1 makes a string beyond a cutoff of 2, which step 2 would fold back into the value.
+
+    `reach` turns the observable into a string just inside the cutoff, `overreach` turns that into one outside, and
+    `reach` is then undone. No string is diagonal but the observable, and a cut after each gate or after each step
+    gives the same values. So the probe holds for every truncation rule, and fails a cutoff that is off by one.
+    """
+    family, a, b = _FAMILY_OF_CUTOFF[kind], 0.9, 0.7
+    if family == "pauli":
+        observable, reach, overreach = Term("Z", (0,), 1.0), Rotation("XX", (0, 1), a), Rotation("ZX", (1, 2), b)
+    else:
+        observable, reach, overreach = Term("", (0, 1), -1.0), Rotation("", (1, 2), a), Rotation("", (2, 4, 6, 8), b)
+    problem = Problem(family, 5, (reach._replace(angle=-a), overreach, reach), 2, (observable,))
+    values = tuple(cos(a) ** 2 + sin(a) ** 2 * cos(b) ** step for step in (1, 2))
+    return Probe(f"{family}, {kind} cutoff", problem, Cutoff(kind, 2), values=values)
 
 
 def asymmetric_problem(family: str, seed: int = 0) -> Problem:
+    """It has no symmetry that could hide a reversed, mirrored or mis-signed translation."""
     draw = random.Random(seed)
 
     def turn(letters: str, *sites: int) -> Rotation:

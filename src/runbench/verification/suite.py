@@ -2,44 +2,66 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator, Sequence
-from itertools import product
+from dataclasses import dataclass
 from pathlib import Path
 
+from runbench.engines.catalog import Catalog
 from runbench.engines.engine import Engine
 from runbench.errors import BadOption
+from runbench.records.schema import Status
 from runbench.verification import correctness, golden
-
-Result = tuple[Engine, str, correctness.Verdict]
-
-
-def run_checks(
-    engines: Sequence[Engine], save: Path | None, against: Path | None, tolerance: float, named: bool
-) -> Iterator[Result]:
-    """Engines that were not named are left out if they are not installed, or have no baseline."""
-    if not named:
-        engines = [e for e in engines if not e.missing and (not against or golden.baseline_path(against, e).exists())]
-    if not engines and against:
-        raise BadOption("against", f"there is no baseline of an installed engine in {against}; make one with --save")
-    for engine in engines:
-        if engine.absence:
-            yield engine, "installation", correctness.Verdict("unavailable", engine.absence)
-        elif against:
-            yield engine, "golden baseline", golden.compare(engine, against, tolerance)
-        else:
-            yield from (results := list(_exact_checks(engine)))
-            if save and all(verdict.status == "ok" for *_, verdict in results):
-                yield engine, "golden baseline", golden.save(engine, save)
+from runbench.verification.baselines import baseline_path
+from runbench.verification.correctness import Verdict
+from runbench.verification.probes import declared_probes
 
 
-def _exact_checks(engine: Engine) -> Iterator[Result]:
-    for family in engine.families:
-        yield engine, family, correctness.check(engine, family, use_cache=False)
-    family = engine.families[-1]
-    for picture, operation in product(engine.pictures, engine.operations):
-        if correctness.needs_own_check(operation, picture):
-            yield (
-                engine,
-                f"{family}, {operation}, {picture}",
-                correctness.check(engine, family, operation, picture, use_cache=False),
+@dataclass(frozen=True)
+class CheckResult:
+    """One check of one engine. It passed if `status` is `ok`."""
+
+    engine: str
+    version: str | None
+    check: str
+    status: Status
+    detail: str
+
+    @classmethod
+    def of(cls, engine: Engine, check: str, verdict: Verdict) -> CheckResult:
+        return cls(str(engine), engine.version, check, verdict.status, verdict.detail)
+
+
+def verify(names: Sequence[str], save: Path | None, against: Path | None, tolerance: float) -> list[CheckResult]:
+    """With no names: every engine that is installed and, with `against`, has a baseline there."""
+    if not 0 <= tolerance < math.inf:
+        raise BadOption("tol", f"it must be a finite number from 0, not {tolerance}")
+    if save and against:
+        raise BadOption("save", "it cannot go with --against")
+    engines = Catalog(may_install=True).choose(names)
+    if not names:
+        engines = [engine for engine in engines if not engine.missing]
+    if not names and against:
+        engines = [engine for engine in engines if baseline_path(against, engine).exists()]
+        if not engines:
+            raise BadOption(
+                "against", f"there is no baseline of an installed engine in {against}; make one with --save"
             )
+    return [result for engine in engines for result in _check_engine(engine, save, against, tolerance)]
+
+
+def _check_engine(engine: Engine, save: Path | None, against: Path | None, tolerance: float) -> Iterator[CheckResult]:
+    """A baseline is saved only of an engine that has just passed every probe."""
+    if engine.absence:
+        yield CheckResult.of(engine, "installation", Verdict("unavailable", engine.absence))
+        return
+    if against:
+        yield CheckResult.of(engine, "golden baseline", golden.compare(engine, against, tolerance))
+        return
+    results = [
+        CheckResult.of(engine, probe.name, correctness.check(engine, probe, use_cache=False))
+        for probe in declared_probes(engine)
+    ]
+    yield from results
+    if save and all(result.status == "ok" for result in results):
+        yield CheckResult.of(engine, "golden baseline", golden.save(engine, save))

@@ -25,7 +25,6 @@ class Flag:
     metavar: str
     help: str
     many: bool = False
-    only_for: str | None = None  # the one command that takes it
 
 
 Wording = Callable[[Any], str]

@@ -157,7 +157,7 @@ class RunFields:
         About(
             Role.OPERATION,
             "Null for step-by-step propagation",
-            Flag("operations", "NAME...", f"Of {', '.join(OPERATIONS)}.", many=True, only_for="ops"),
+            Flag("operations", "NAME...", f"Of {', '.join(OPERATIONS)}.", many=True),
             title=str,
             slug=False,
         ),
@@ -167,7 +167,7 @@ class RunFields:
         About(
             Role.OPERATION,
             "The threshold at which a functional was pared",
-            Flag("pare", "X", "Also time the functionals pared at this threshold.", only_for="ops"),
+            Flag("pare", "X", "Also time the functionals pared at this threshold."),
             title=lambda pare: f"pared at {units.threshold(pare)}",
             slug=lambda pare: f"pare={units.threshold(pare)}",
         ),
@@ -177,7 +177,7 @@ class RunFields:
         About(
             Role.OPERATION,
             "heisenberg or schrodinger",
-            Flag("picture", "NAME...", "heisenberg or schrodinger. Default: both for random.", True, only_for="ops"),
+            Flag("picture", "NAME...", "heisenberg or schrodinger. Default: both for random.", many=True),
             title=lambda picture: "Schrödinger",
             slug=False,
         ),

@@ -1,0 +1,84 @@
+"""Which engines a sweep races, and on how many threads and ranks."""
+
+from __future__ import annotations
+
+import os
+import re
+from typing import NamedTuple
+
+from runbench.campaign.options import Sweep
+from runbench.engines.catalog import Catalog
+from runbench.engines.engine import Engine
+from runbench.engines.spec import EngineSpec
+from runbench.errors import BadOption, unknown
+from runbench.problems.model import Model
+
+
+class Rival(NamedTuple):
+    """One engine on one number of threads and ranks."""
+
+    engine: EngineSpec
+    threads: int | None  # None: as many as the machine that runs it has cores
+    threads_requested: int | None
+    ranks: int
+
+
+def rivals_of(sweep: Sweep, model: type[Model], catalog: Catalog, stepped: bool) -> list[Rival]:
+    """A serial engine runs once, on one thread, whatever counts are asked for."""
+    engines = _engines(sweep, model, catalog, stepped)
+    counts_by_name = _thread_counts_by_name(sweep)
+    _refuse_unknown_names(counts_by_name, engines, catalog)
+    rivals = []
+    for engine in engines:
+        counts = _thread_counts(engine, counts_by_name)
+        if not engine.threaded:
+            rivals += [Rival(engine.spec, 1, max(counts, default=None), ranks) for ranks in sweep.ranks]
+        elif not counts:
+            rivals += [Rival(engine.spec, None, None, ranks) for ranks in sweep.ranks]
+        else:
+            rivals += [Rival(engine.spec, count, count, ranks) for count in counts for ranks in sweep.ranks]
+    return rivals
+
+
+def _engines(sweep: Sweep, model: type[Model], catalog: Catalog, stepped: bool) -> list[Engine]:
+    """Those that are named, or else every installed one that takes the model's strings."""
+    if sweep.engines:
+        specs = [EngineSpec.parse(text) for text in sweep.engines]
+    else:
+        fitting = [engine for engine in catalog.everything() if model.family in engine.families]
+        specs = [EngineSpec(name=engine.spec.name) for engine in fitting if not engine.missing]
+    if not specs:
+        raise BadOption("engines", f"no engine for {model.name} is installed; see `runbench engines`")
+    engines = [catalog.find(spec, stepped) for spec in specs]
+    return list({engine.spec: engine for engine in engines}.values())
+
+
+def _thread_counts_by_name(sweep: Sweep) -> dict[str, list[int]]:
+    """From entries N and ENGINE=N. The counts for every engine stand under the empty name."""
+    counts: dict[str, list[int]] = {}
+    for entry in sweep.threads:
+        name, _, count = entry.rpartition("=")
+        counts.setdefault(name, []).append(int(count))
+    return counts
+
+
+def _refuse_unknown_names(counts_by_name: dict[str, list[int]], engines: list[Engine], catalog: Catalog) -> None:
+    for name in filter(None, counts_by_name):
+        is_raced = any(name in _names(engine) for engine in engines)
+        if not is_raced and name not in catalog.names():
+            raise BadOption("threads", unknown("engine", name, [*map(str, engines), *catalog.names()]))
+
+
+def _names(engine: Engine) -> list[str]:
+    """The most specific first."""
+    without_variant = engine.spec.model_copy(update={"variant": None})
+    return [name.lower() for name in (str(engine.spec), str(engine), str(without_variant), engine.name)]
+
+
+def _thread_counts(engine: Engine, counts_by_name: dict[str, list[int]]) -> list[int]:
+    """The counts under its most specific name; else those for every engine; else its own environment variable's."""
+    for name in [*_names(engine), ""]:
+        if name in counts_by_name:
+            return counts_by_name[name]
+    inherited = re.match(r"[1-9]\d*", os.environ.get(engine.thread_variable or "", ""))
+    return [int(inherited[0])] if inherited else []

@@ -1,0 +1,39 @@
+"""Holds what a point needs against what a driver declares. Whatever is not declared is refused."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from runbench.engines.engine import Engine
+
+
+class Needs(NamedTuple):
+    """The abilities that a point uses. Each of them is probed before the point is timed."""
+
+    family: str
+    cutoff_kind: str | None = None
+    operation: str | None = None
+    picture: str = "heisenberg"
+    mpi: bool = False
+    further_fields: tuple[str, ...] = ()  # of `Problem` and `Settings`, that are not at their default
+
+
+def why_unsupported(engine: Engine, needs: Needs, num_qubits: int) -> str | None:
+    name = engine.name
+    if needs.family not in engine.families:
+        return f"{name} does not propagate {needs.family.title()} strings"
+    if needs.operation and needs.operation not in engine.operations:
+        return f"{name} has no {needs.operation} operation"
+    if needs.picture not in engine.pictures:
+        return f"{name} has no {needs.picture.title()} picture"
+    if needs.cutoff_kind and needs.cutoff_kind not in engine.cutoffs:
+        cause = engine.cutoff_caveat or "its driver declares no such cutoff"
+        return f"{name} cannot apply the {needs.cutoff_kind} cutoff: {cause}; --cutoff none lifts it"
+    if engine.max_qubits and num_qubits > engine.max_qubits:
+        return f"{name} takes at most {engine.max_qubits} qubits"
+    if needs.mpi and not engine.mpi:
+        return f"{name} has no MPI mode"
+    for field in needs.further_fields:
+        if field not in engine.honours:
+            return f"the driver of {name} does not declare that it honours {field}"
+    return None

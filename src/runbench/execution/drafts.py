@@ -1,0 +1,80 @@
+"""A point's record before anything has been measured."""
+
+from __future__ import annotations
+
+import secrets
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from functools import cache
+from importlib.metadata import version
+
+from runbench.execution.agenda import PlannedPoint
+from runbench.records.schema import Record, Status
+from runbench.supervision.machine import this_machine
+from runbench_drivers.driver import UNDECLARED_RULE
+
+
+@dataclass(frozen=True)
+class Invocation:
+    """One command. Repeats that it interleaves share its `run_id`, which pairs them."""
+
+    run_id: str = field(default_factory=lambda: secrets.token_hex(6))
+    command_line: str | None = None
+    jobs: int = 1
+
+
+@cache
+def _own_version() -> str:
+    return version("runbench")
+
+
+def utc_now() -> str:
+    return datetime.now(UTC).isoformat(timespec="microseconds")
+
+
+def draft_record(planned: PlannedPoint, invocation: Invocation, status: Status, detail: str | None) -> Record:
+    point, engine = planned.point, planned.engine
+    work = point.work() | {"observable": point.problem.recorded_observable, "threads": planned.threads}
+    return Record(
+        id=point.id,
+        run_id=invocation.run_id,
+        attempt=secrets.token_hex(8),
+        engine=engine.name,
+        variant=engine.variant,
+        engine_version=engine.version,
+        engine_spec=str(point.engine),
+        engine_pin=point.engine.pin,
+        engine_title=engine.title,
+        build_hash=engine.build_hash,
+        driver_hash=engine.driver_hash,
+        rule=_rule(planned),
+        rule_declared=engine.rule != UNDECLARED_RULE,
+        threaded=engine.threaded,
+        gpu=engine.gpu,
+        **work,
+        threads_requested=point.threads_requested,
+        repeat=point.repeat,
+        status=status,
+        detail=detail,
+        over_memory_limit=False,
+        device_memory_method="allocator high-water mark" if engine.gpu else None,
+        target_error=point.target_error,
+        timeout_s=point.timeout_s,
+        memory_limit_bytes=planned.memory_limit,
+        command=point.command,
+        tags=point.tags,
+        note=point.note,
+        started_utc=utc_now(),
+        command_line=invocation.command_line,
+        runbench_version=_own_version(),
+        machine=this_machine().model_copy(update={"jobs": invocation.jobs}),
+    )
+
+
+def _rule(planned: PlannedPoint) -> str:
+    """How the engine applies the threshold and, if there is one, the cutoff."""
+    engine = planned.engine
+    if planned.point.cutoff is None:
+        return engine.rule
+    rule = f"{engine.rule}; {planned.point.problem.cutoff_kind} cutoff"
+    return f"{rule} ({engine.cutoff_rule})" if engine.cutoff_rule else rule

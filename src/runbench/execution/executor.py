@@ -1,0 +1,49 @@
+"""What the runner needs of whatever does the real work. A fake one lets scheduling be tested without a process."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+from runbench.execution.agenda import PlannedPoint
+from runbench.records.schema import Record, Reference, Step
+from runbench.supervision.machine import Core
+from runbench.verification.correctness import Verdict
+from runbench_drivers import Problem
+
+
+class Running(Protocol):
+    """One point that has been started."""
+
+    @property
+    def finished(self) -> bool: ...
+
+    def interrupt(self, detail: str) -> None:
+        """End it now, keeping its finished steps."""
+
+    def result(self, signals: Sequence[int]) -> Record | None:
+        """Its record, once it has finished. `signals` fills with those that runbench receives."""
+
+    def forget(self) -> None:
+        """Its record is safe on disk."""
+
+
+class Executor(Protocol):
+    """Checks engines, computes references and measures points."""
+
+    def check(self, planned: PlannedPoint) -> Verdict:
+        """Whether the engine is right in every ability that the point uses."""
+
+    def exact_reference(self, problem: Problem) -> Reference | None: ...
+
+    def start(
+        self,
+        planned: PlannedPoint,
+        problem: Problem,
+        draft: Record,
+        cores: Sequence[Core],
+        on_step: Callable[[Step], None],
+    ) -> Running: ...
+
+    def wait(self) -> None:
+        """Briefly, for any running point to make progress."""

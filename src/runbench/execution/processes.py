@@ -1,0 +1,172 @@
+"""The real executor: each point in a supervised process, with a journal of its steps."""
+
+from __future__ import annotations
+
+import math
+import os
+import signal
+import time
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from runbench.exact.reference import exact_reference
+from runbench.execution.agenda import PlannedPoint
+from runbench.records.journal import Journal, work_folder
+from runbench.records.schema import Record, Reference, Step
+from runbench.supervision import machine
+from runbench.supervision.launcher import worker_command
+from runbench.supervision.outcome import Limits, Listener, WatchedStep
+from runbench.supervision.supervisor import Supervisor, poll
+from runbench.verification.correctness import Checker, Verdict
+from runbench_drivers import Problem, Settings
+from runbench_drivers.protocol import Ready, RunJob
+
+_SHORTEST_FOR_LOAD_S = 0.5  # the kernel counts CPU time in ticks of 10 ms
+_SIGNAL_LAG_S = 1.0
+
+
+class ProcessExecutor:
+    """Journals and logs go beside `output`. `announce` hears of slow work."""
+
+    def __init__(self, output: Path, announce: Callable[[str], None]) -> None:
+        self.output = output
+        self.announce = announce
+        self._checker = Checker(work_folder(output))
+        self._supervisors: list[Supervisor] = []
+
+    def check(self, planned: PlannedPoint) -> Verdict:
+        return self._checker.check(planned.engine, planned.point.needs())
+
+    def exact_reference(self, problem: Problem) -> Reference | None:
+        return exact_reference(problem, machine.default_memory_limit(), self.announce)
+
+    def start(
+        self,
+        planned: PlannedPoint,
+        problem: Problem,
+        draft: Record,
+        cores: Sequence[machine.Core],
+        on_step: Callable[[Step], None],
+    ) -> Attempt:
+        attempt = Attempt(planned, problem, draft, Journal(self.output, draft.attempt), cores, on_step)
+        self._supervisors.append(attempt.supervisor)
+        return attempt
+
+    def wait(self) -> None:
+        self._supervisors = [supervisor for supervisor in self._supervisors if not supervisor.finished]
+        poll(self._supervisors)
+
+
+class _CpuClocks(NamedTuple):
+    """The wall clock, and all the work that a point's CPUs had done by then."""
+
+    wall_s: float
+    busy_s: float
+
+
+class Attempt(Listener):
+    """One point being measured, and the record that grows out of it. It is pinned only if others run beside it."""
+
+    def __init__(
+        self,
+        planned: PlannedPoint,
+        problem: Problem,
+        record: Record,
+        journal: Journal,
+        cores: Sequence[machine.Core],
+        on_step: Callable[[Step], None],
+    ) -> None:
+        assert planned.threads and planned.memory_limit
+        self.record, self.journal, self.on_step = record, journal, on_step
+        self._cpus = [cpu for core in cores for cpu in core]
+        self._at_ready: _CpuClocks | None = None
+        record.machine.affinity = machine.cpu_ranges(self._cpus)
+        record.machine.load = os.getloadavg()[0]
+        journal.note_record(record)
+
+        point, engine = planned.point, planned.engine
+        self.supervisor = Supervisor(
+            command=worker_command(engine.python, point.ranks, planned.threads),
+            job=RunJob(engine.source, engine.variant, problem, _settings(planned), point.ranks),
+            files=journal.path,
+            limits=Limits(point.timeout_s, planned.memory_limit),
+            cpus=self._cpus if record.machine.jobs > 1 else (),
+            listener=self,
+        )
+
+    def ready(self, event: Ready) -> None:
+        self.record.startup = event.startup._asdict()
+        self.record.baseline_rss_bytes = event.baseline_rss_bytes
+        self.record.memory_exact = True
+        self.journal.note_record(self.record)
+        self._at_ready = self._read_clocks()
+
+    def stepped(self, watched: WatchedStep) -> None:
+        record = self.record
+        record.calls, record.gradient_norm = watched.calls, watched.gradient_norm
+        record.process_peak_rss_bytes = watched.process_peak_rss_bytes
+        record.process_memory_exact = watched.process_memory_exact
+        if record.memory_exact != watched.memory_exact:
+            record.memory_exact = watched.memory_exact
+            self.journal.note_record(record)
+        record.steps.append(watched.step)
+        self.journal.note_step(watched.step)
+        self.on_step(watched.step)
+
+    @property
+    def finished(self) -> bool:
+        return self.supervisor.finished
+
+    def interrupt(self, detail: str) -> None:
+        self.supervisor.stop("interrupted", detail)
+
+    def result(self, signals: Sequence[int]) -> Record | None:
+        """None if its journal could not be written, in which case that error is on its way up."""
+        record, outcome = self.record, self.supervisor.outcome
+        if outcome.status is None:
+            return None
+        record.status, record.detail = outcome.status, outcome.detail
+        record.over_memory_limit = outcome.over_memory_limit
+        if outcome.status != "ok":
+            record.log_tail = outcome.log_tail or None
+        if record.gradient_norm is not None and not math.isfinite(record.gradient_norm):
+            record.status, record.detail, record.gradient_norm = "error", "its gradient is not finite", None
+        if record.status == "crashed" and self._was_told_to_stop(signals):
+            record.status, record.detail = "interrupted", "the job was cancelled while this point ran"
+        if record.status == "ok":
+            record.machine.other_busy_cores = self._other_busy_cores()
+        return record
+
+    def forget(self) -> None:
+        self.journal.discard()
+
+    def _read_clocks(self) -> _CpuClocks:
+        return _CpuClocks(time.monotonic(), machine.busy_seconds(self._cpus))
+
+    def _other_busy_cores(self) -> float | None:
+        """The work on its CPUs that was not its own."""
+        if self._at_ready is None or (self.record.time_s or 0) <= _SHORTEST_FOR_LOAD_S:
+            return None
+        now = self._read_clocks()
+        span = now.wall_s - self._at_ready.wall_s
+        # Time between steps is the point's own too, but is not in its CPU time.
+        own = (self.record.busy_cores or 0) * span
+        others = now.busy_s - self._at_ready.busy_s - own
+        return round(max(0.0, others / span), 2)
+
+    def _was_told_to_stop(self, signals: Sequence[int]) -> bool:
+        """SLURM signals every process of a job, and the worker may die before runbench hears of it."""
+        if self.supervisor.outcome.exit_code == -signal.SIGTERM or self.record.ranks > 1:
+            deadline = time.monotonic() + _SIGNAL_LAG_S
+            while not signals and time.monotonic() < deadline:
+                time.sleep(0.01)
+        return bool(signals)
+
+
+def _settings(planned: PlannedPoint) -> Settings:
+    """Each setting is the work's field of the same name, or what the point was given here."""
+    point = planned.point
+    given_here = {"threads": planned.threads, "memory_limit": planned.memory_limit}
+    values = point.work() | given_here | {"cutoff_kind": point.problem.cutoff_kind}
+    return Settings._make(values[name] for name in Settings._fields)
