@@ -7,6 +7,8 @@ from hypothesis import settings
 
 from helpers import ROOT
 
+pytest_plugins = ["expected_skips"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
 
@@ -31,8 +33,8 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def toy(tmp_path_factory):
-    """The path of engines/toy.py, beside the example engine as the manual prints it."""
+    """The path of a copy of toy_engine.py, beside the example engine as the manual prints it."""
     folder = tmp_path_factory.mktemp("engines")
     example = re.search(r"```python\n(.*?)```", (ROOT / "docs/adding-an-engine.md").read_text(), re.DOTALL)[1]
     (folder / "dictionary_engine.py").write_text(example)
-    return shutil.copy(ROOT / "tests/engines/toy.py", folder)
+    return str(shutil.copy(ROOT / "tests/toy_engine.py", folder / "toy.py"))

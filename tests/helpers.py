@@ -68,6 +68,12 @@ def write(path, records):
     return path
 
 
+def qasm_file(body, name="c.qasm"):
+    """An OpenQASM 2 circuit on three qubits."""
+    Path(name).write_text(f'OPENQASM 2.0;\ninclude "qelib1.inc";\nqreg q[3];\n{body}\n')
+    return name
+
+
 def wait_until(condition, seconds=60):
     deadline = time.monotonic() + seconds
     while not (result := condition()):

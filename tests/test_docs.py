@@ -23,6 +23,7 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize("page", ["first-steps.md", "adding-an-engine.md", "regression-checks.md"])
+@pytest.mark.slow
 def test_the_commands_run(page, toy):
     shutil.copy(Path(toy).with_name("dictionary_engine.py"), ".")
     environment = os.environ | {

@@ -96,7 +96,11 @@ def asymmetric_problem(family: str, seed: int = 0) -> Problem:
             Clifford("swap", (1, 4)), Group((turn("XY", 1, 2), turn("YX", 1, 2))), Clifford("x", (3,)),
             Clifford("sxdg", (2,)), turn("X", 3), Clifford("cx", (0, 4)), Clifford("z", (0,)), turn("Y", 4),
         )  # fmt: skip
-        observable = (Term("XY", (1, 4), 0.7), Term("Y", (0,), -0.4), Term("ZZX", (0, 2, 3), 0.25))
+        # With fewer terms some gates would not reach the value, which is all that some drivers report.
+        observable = (
+            Term("XY", (1, 4), 0.7), Term("Y", (0,), -0.4), Term("ZZX", (0, 2, 3), 0.25), Term("Z", (3,), 0.6),
+            Term("XZ", (0, 4), -0.3), Term("YY", (2, 3), 0.45), Term("ZXX", (1, 2, 4), 0.35),
+        )  # fmt: skip
     else:
         hop = turn("", 0, 5)
         gates = (

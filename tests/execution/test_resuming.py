@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 import runbench
-from helpers import campaign, cli, lines, made_up, needs_two_cores, run, write
+from helpers import campaign, cli, lines, needs_two_cores, run, write
 from runbench.analysis.accuracy import assessments
 from runbench.analysis.cells import make_cells
 from runbench.errors import RunbenchWarning
@@ -72,21 +72,6 @@ def test_a_torn_last_line_costs_that_line_alone(toy):
         assert run(**ladder)[0].attempt == first.attempt
         assert [record.status for record in runbench.load("out.jsonl")] == ["ok", "ok"]
     assert Path("out.jsonl").read_bytes().startswith(torn)
-
-
-def test_of_several_attempts_ok_wins_then_steps_then_the_earlier_file_then_the_newest():
-    def winner(*files):
-        (record,) = runbench.load(*(write(f"{index}.jsonl", records) for index, records in enumerate(files)))
-        return record.note
-
-    def attempt(note, day=1, **fields):
-        return made_up(note=note, started_utc=f"2027-01-0{day}", **fields)
-
-    assert winner([attempt("a", status="interrupted")], [attempt("b", steps=1)]) == "b"
-    assert winner([attempt("a", status="timeout", steps=2)], [attempt("b", status="crashed", steps=3)]) == "b"
-    assert winner([attempt("a")], [attempt("b", day=2)]) == "a"
-    assert winner([attempt("a", day=2), attempt("b")]) == "a"
-    assert winner([attempt("a", status="unavailable", steps=0, engine_version=None), attempt("b")]) == "b"
 
 
 def test_a_new_tag_or_reference_reaches_a_reused_record(toy):

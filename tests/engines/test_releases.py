@@ -1,10 +1,13 @@
 import sys
 
+import pytest
+
 from helpers import cli, run
 from runbench.engines.catalog import Catalog
 from runbench.engines.spec import EngineSpec
 
 
+@pytest.mark.slow
 def test_a_pinned_release_and_a_developers_interpreter_run_beside_the_installed_build():
     spec = EngineSpec.parse("monoprop@0.9.0")
     assert "runbench setup --engines monoprop@0.9.0" in Catalog().find(spec).absence

@@ -71,7 +71,7 @@ def test_a_weight_cutoff_keeps_weight_two_and_drops_weight_three(name):
 def test_a_threshold_above_every_branch_is_survived(name, family):
     problem = asymmetric_problem(family)
     problem = problem._replace(observable=problem.observable[1:])
-    assert finished(installed(name), problem, atol=0.9).steps[-1].terms <= 3
+    assert finished(installed(name), problem, atol=0.9).steps[-1].terms <= len(problem.observable)
 
 
 @pytest.mark.parametrize("picture", ["heisenberg", "schrodinger"])

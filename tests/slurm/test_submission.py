@@ -120,6 +120,7 @@ def test_a_profile_that_cannot_hold_the_campaign_is_refused(profile, options, me
     assert not OUTPUT.exists()
 
 
+@pytest.mark.slow
 def test_two_partitions_run_merge_and_plot_and_a_second_submission_is_empty(cluster, toy):
     engines = ("--engines", "monoprop", f"{toy}:gpu", "juliamp")
     command = (
@@ -149,6 +150,7 @@ def test_two_partitions_run_merge_and_plot_and_a_second_submission_is_empty(clus
     assert json.loads(cli(*command).stdout)["tasks"] == 0
 
 
+@pytest.mark.slow
 def test_a_signal_or_cancel_keeps_steps_and_submitting_again_runs_only_what_is_missing(cluster, toy, hold):
     engines = [toy, f"{toy}:held"]
     array = (submit(engines=engines).folder / "job-ids").read_text().split()[0]
@@ -168,6 +170,7 @@ def test_a_signal_or_cancel_keeps_steps_and_submitting_again_runs_only_what_is_m
     assert [record.status for record in runbench.load(OUTPUT)] == ["ok"] * 4
 
 
+@pytest.mark.slow
 def test_a_requeued_task_carries_on_where_it_stopped(cluster, toy, hold):
     array = (submit(engines=[toy, f"{toy}:held"], sizes=2).folder / "job-ids").read_text().split()[0]
     held_at_step_two(1)

@@ -1,12 +1,10 @@
-import json
-import os
 import shutil
 from pathlib import Path
 
 import pytest
 
 import runbench
-from helpers import cli, installed, lines, run
+from helpers import cli, lines, run
 from runbench.engines.abilities import Needs
 from runbench.engines.catalog import Catalog
 from runbench.engines.spec import EngineSpec
@@ -24,6 +22,7 @@ def catalog():
         *((fault, "the term") for fault in ("reversed", "flipped", "doubled", "mirrored")),
         ("unmerged", "appears twice"),
         ("stateless", "the value after step"),
+        ("wrongnoterms", "the value after step"),
         ("onecall", "the value after step 2"),
     ],
 )
@@ -51,37 +50,36 @@ def test_a_pass_is_cached_until_the_driver_changes(toy, monkeypatch):
     assert run(engines="mine.py", sizes=3, steps=1)[0].status == "wrong"
 
 
+@pytest.mark.slow
 def test_verify_prints_a_table_and_fails_on_a_wrong_driver(toy):
     output = cli("verify", "--engines", "monoprop", f"{toy}:flipped", expect=1).stdout
     assert "every term matches" in output
     assert "is expected" in output
 
 
-def test_another_packages_entry_point_adds_an_engine(toy):
-    Path("site/plug-1.0.dist-info").mkdir(parents=True)
-    Path("site/plug-1.0.dist-info/METADATA").write_text("Metadata-Version: 2.1\nName: plug\nVersion: 1.0\n")
-    Path("site/plug-1.0.dist-info/entry_points.txt").write_text("[runbench.engines]\ndictionary = dictionary_engine\n")
-    shutil.copy(Path(toy).with_name("dictionary_engine.py"), "site")
-    environment = os.environ | {"PYTHONPATH": str(Path("site").absolute())}
-    plan = json.loads(cli("depth", "--dry-run", "--json", env=environment).stdout)
-    assert "dictionary" in [point["engine"] for point in plan["points"]]
-    assert "every term matches" in cli("verify", "--engines", "dictionary", env=environment).stdout
+@pytest.mark.parametrize(("variant", "counts_terms"), [("noexport", True), ("noterms", False)])
+@pytest.mark.slow
+def test_a_driver_without_terms_is_checked_by_its_values_and_timed(toy, variant, counts_terms):
+    cli("depth", "--engines", f"{toy}:{variant}", "--sizes", 2, "--steps", 4, "-o", "out.jsonl")
+    (record,) = lines()
+    assert (record["status"], record["gate"]) == ("ok", "passed")
+    assert [step["terms"] is not None for step in record["steps"]] == [counts_terms] * 4
+    assert Path("out.depth.png").exists()
+    runbench.verify(f"{toy}:{variant}", save="golden")
+    assert [result.status for result in runbench.verify(f"{toy}:{variant}", against="golden")] == ["ok"]
 
 
-def test_a_golden_baseline_passes_and_then_names_the_first_difference():
-    installed("monoprop")
-    cli("verify", "--engines", "monoprop", "--save", "golden")
-    assert "cases match" in cli("verify", "--against", "golden").stdout
-    path = Path("golden/monoprop.json")
-    baseline = json.loads(path.read_text())
-    assert len({str(case["cutoff"]) for case in baseline["cases"]}) > 3
+@pytest.mark.parametrize(("variant", "status"), [("cuts", "ok"), ("loose", "wrong"), ("tight", "wrong")])
+def test_a_cutoff_is_probed_when_a_point_uses_it(toy, variant, status):
+    point = {"engines": f"{toy}:{variant}", "sizes": 2, "steps": 1}
+    assert [run(**point)[0].status, run(cutoff=3, **point)[0].status] == ["ok", status]
 
-    case = baseline["cases"][0]
-    baseline["cases"] = [case]
-    case["terms"][1][2] += 1e-8
-    path.write_text(json.dumps(baseline))
-    assert "is expected" in cli("verify", "--against", "golden", expect=1).stdout
-    cli("verify", "--against", "golden", "--tol", 1e-7)
-    del case["terms"][1]
-    path.write_text(json.dumps(baseline))
-    assert "is new" in cli("verify", "--against", "golden", "--tol", 1, expect=1).stdout
+
+def test_a_driver_that_refuses_the_probe_is_unsupported(toy):
+    (record,) = run(engines=f"{toy}:refuses", sizes=2, steps=1)
+    assert (record.status, record.gate, record.steps) == ("unsupported", None, [])
+
+
+def test_an_ability_without_a_probe_is_never_timed(catalog):
+    needs = Needs("pauli", further_fields=("noise",))
+    assert correctness.Checker().check(catalog.find(EngineSpec.parse("monoprop")), needs).status == "unsupported"

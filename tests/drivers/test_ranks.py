@@ -52,3 +52,8 @@ def test_a_world_of_the_wrong_size_is_refused(toy, monkeypatch):
     (record,) = run(engines=f"{toy}:ranks", **POINT)
     assert (record.status, record.steps) == ("unavailable", [])
     assert "world has 1" in record.detail
+
+
+def test_a_driver_that_is_wrong_only_across_ranks_is_never_timed(toy):
+    (record,) = run(engines=f"{toy}:unsummed", **POINT)
+    assert (record.status, record.steps) == ("wrong", [])

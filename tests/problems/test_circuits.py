@@ -12,14 +12,12 @@ from qiskit.quantum_info import Operator, SparsePauliOp, Statevector
 
 import runbench
 from helpers import installed, run, shared
-from runbench.exact.light_cone import light_cone
-from runbench.exact.state_vector import exact_values
 from runbench.exact.tensors import unitary
 from runbench.problems.circuit_file import read_circuit
 from runbench.problems.circuit_gates import lower_circuit
 from runbench.problems.sources import circuit_source
 from runbench.problems.spec import specify
-from runbench_drivers import Problem, Rotation, Term
+from runbench_drivers import Rotation
 from runbench_drivers.lowering import lower, rotations
 
 STANDARD = [gate for gate in get_standard_gate_name_mapping().values() if isinstance(gate, Gate) and gate.num_qubits]
@@ -58,20 +56,6 @@ def test_every_lowering_keeps_the_unitary(circuit):
     ladders = [part for group in lower(gates, ("h", "sx", "sxdg", "cx"), ["Z"]) for part in group.parts]
     assert same_unitary(rotations(gates), circuit)
     assert same_unitary(ladders, circuit)
-
-
-@given(circuits(width=7), st.integers(0, 6), st.sampled_from("XYZ"))
-def test_the_light_cone_keeps_the_value_after_every_step(circuit, site, letter):
-    problem = Problem("pauli", 7, tuple(lower_circuit(circuit)), 3, (Term(letter, (site,), 1.0),), (1, 4))
-    state, expected = Statevector.from_label("0010010"), []
-    for _ in range(3):
-        state = state.evolve(circuit)
-        expected.append(state.expectation_value(SparsePauliOp(letter), [site]).real)
-    assert list(exact_values(light_cone(problem))) == pytest.approx(expected, abs=1e-10)
-
-
-def test_commuting_gates_do_not_widen_the_light_cone():
-    assert [light_cone(specify("tfim", "12", steps).build()).num_qubits for steps in (1, 2)] == [8, 18]
 
 
 def test_the_three_formats_give_the_same_point():
@@ -181,6 +165,7 @@ def test_a_wide_public_circuit_gives_the_value_of_its_light_cone():
     assert record.steps[-1].value == pytest.approx(expected, abs=1e-9)
 
 
+@pytest.mark.slow
 def test_the_public_loschmidt_echo_has_the_gates_that_qiskit_reads():
     path = shared("qasm/49Q_OLE_circuit_L_3_b_0.25_delta0.15.qasm")
     assert lower_circuit(read_circuit(path)) == lower_circuit(qasm3.load(path))

@@ -10,14 +10,14 @@ from pathlib import Path
 
 from dictionary_engine import Dictionary
 
-from runbench_drivers import Rotation, memory
+from runbench_drivers import Driver, Rotation, Unsupported, memory
 
 MIB = 2**20
 STUBBORN_CHILD = "import signal, time; signal.signal(signal.SIGTERM, signal.SIG_IGN); time.sleep(600)"
 
 
 class Toy(Dictionary):
-    """Behaves for the correctness gate, whose problem has five qubits, and misbehaves in the third step."""
+    """Behaves for the correctness check, whose problem has five qubits, and misbehaves in the third step."""
 
     name = "toy"
     step = 0
@@ -239,3 +239,59 @@ class WrongInOneCall(FlippedSign):
 
     def export(self):
         return None
+
+
+class NoExport(Toy):
+    variant = "noexport"
+    export = Driver.export
+
+
+class NoTerms(NoExport):
+    variant = "noterms"
+    count_terms = Driver.count_terms
+
+
+class WrongWithoutTerms(FlippedSign, NoTerms):
+    variant = "wrongnoterms"
+
+
+class CutsEachStep(Toy):
+    variant = "cuts"
+    cutoffs = ("weight",)
+    slack = 0
+
+    def advance(self):
+        super().advance()
+        if self.settings.cutoff is not None:
+            most = self.settings.cutoff + self.slack
+            self.terms = {(x, z): c for (x, z), c in self.terms.items() if (x | z).bit_count() <= most}
+
+
+class CutsTooLittle(CutsEachStep):
+    variant = "loose"
+    slack = 1
+
+
+class CutsTooMuch(CutsEachStep):
+    variant = "tight"
+    slack = -1
+
+
+class ForgetsToSum(Ranks):
+    variant = "unsummed"
+    value = Toy.value
+
+
+class Refuses(Toy):
+    variant = "refuses"
+
+    def build(self):
+        raise Unsupported("it has no such gate")
+
+
+class ReplacesTheOutput(Toy):
+    variant = "vandal"
+
+    def misbehave(self):
+        Path("out.jsonl").unlink()
+        Path("out.jsonl").mkdir()

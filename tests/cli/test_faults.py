@@ -52,6 +52,7 @@ def in_own_mounts(script, *arguments):
     return subprocess.run(command, capture_output=True, text=True)
 
 
+@pytest.mark.slow
 def test_soak_killing_runbench_at_random_moments_loses_nothing(toy):
     draw, command = random.Random(0), ladder(f"{toy}:slow", "--repeats", 2)
     kills_left = int(os.environ.get("RUNBENCH_SOAK_KILLS", 6))
@@ -143,3 +144,14 @@ def test_a_report_never_overwrites_results(toy):
     cli(*ladder(toy))
     assert "never overwritten" in cli("report", "out.jsonl", "-o", "out.jsonl", expect=2).stderr
     assert len(lines()) == 3
+
+
+def test_an_error_after_the_start_is_never_called_bad_input(toy):
+    Path("out.scaling.pdf").mkdir()
+    arguments = [argument for argument in ladder(toy) if argument != "--no-plot"]
+    assert "Is a directory" in cli(*arguments, expect=1).stderr
+    assert [record["status"] for record in lines()] == ["ok"] * 3
+
+
+def test_an_output_that_is_taken_away_in_mid_run_exits_with_1(toy):
+    assert "Is a directory" in cli(*ladder(f"{toy}:vandal"), expect=1).stderr

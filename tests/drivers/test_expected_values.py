@@ -41,6 +41,7 @@ def test_pauli_engines_give_the_exact_values_for_an_odd_observable(engine):
 
 @pytest.mark.parametrize("sites", ["4", "6"])
 @pytest.mark.parametrize("engine", MAJORANA)
+@pytest.mark.slow
 def test_majorana_engines_give_the_exact_hubbard_values(engine, sites):
     record = measure(engine, model="hubbard", sizes=sites, steps=10, atol=1e-11, cutoff="none")
     exact = [EXACT["hubbard", sites]["values"][step.step - 1] for step in record.steps]
@@ -55,6 +56,7 @@ def test_majorana_engines_give_the_exact_hubbard_values(engine, sites):
         ("qiskit", 732_135, 0.9712962537),
     ],
 )
+@pytest.mark.slow
 def test_each_truncation_rule_gives_its_known_terms_and_value(engine, terms, value):
     last = measure(engine, sizes=6, steps=15).steps[-1]
     assert (last.step, last.terms, last.value) == (15, terms, pytest.approx(value, abs=1e-10))

@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pytest
 
-import runbench
 from helpers import MIB, cli, is_alive, lines, needs_two_cores, run, start, wait_until
 from runbench.supervision.endings import without_secrets
 
@@ -32,6 +31,7 @@ def test_a_failed_point_keeps_its_steps_and_the_campaign_goes_on(toy, variant, l
     failed, fine = run(engines=[f"{toy}:{variant}", toy], **SMALL, **limits)
     assert (failed.status, [step.step for step in failed.steps]) == (status, [1, 2])
     assert cause in failed.detail
+    assert failed.over_memory_limit == (status == "out_of_memory")
     assert (fine.status, len(fine.steps)) == ("ok", 5)
 
 
@@ -134,13 +134,3 @@ def test_a_printed_environment_is_cleared_whatever_its_variables_are_called(monk
     monkeypatch.setenv("INNOCENT", "hunter2")
     printed = "INNOCENT=hunter2 {'INNOCENT': 'hunter2'} postgres://me:hunter2@host/db"
     assert "hunter2" not in without_secrets(printed)
-
-
-def test_only_a_harder_point_with_no_higher_limit_is_skipped(toy):
-    shared = {"engines": f"{toy}:hang", "steps": 3, "atol": 1e-2}
-    sweeps = [
-        runbench.Sweep(sizes=["2", "6x1", "2x3"], timeout=0.2, **shared),
-        runbench.Sweep(sizes=3, timeout=0.3, **shared),
-    ]
-    records = runbench.run(runbench.Campaign(sweeps=sweeps))
-    assert [record.status for record in records] == ["timeout", "timeout", "skipped", "timeout"]

@@ -1,0 +1,26 @@
+import json
+import os
+import shutil
+from pathlib import Path
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from helpers import cli
+from runbench.engines.spec import EngineSpec
+
+
+def test_another_packages_entry_point_adds_an_engine(toy):
+    Path("site/plug-1.0.dist-info").mkdir(parents=True)
+    Path("site/plug-1.0.dist-info/METADATA").write_text("Metadata-Version: 2.1\nName: plug\nVersion: 1.0\n")
+    Path("site/plug-1.0.dist-info/entry_points.txt").write_text("[runbench.engines]\ndictionary = dictionary_engine\n")
+    shutil.copy(Path(toy).with_name("dictionary_engine.py"), "site")
+    environment = os.environ | {"PYTHONPATH": str(Path("site").absolute())}
+    plan = json.loads(cli("depth", "--dry-run", "--json", env=environment).stdout)
+    assert "dictionary" in [point["engine"] for point in plan["points"]]
+    assert "every term matches" in cli("verify", "--engines", "dictionary", env=environment).stdout
+
+
+@given(st.from_regex(r"[a-z]{1,6}(:[a-z]{1,4})?(@(\d\.\d|/[a-z:]{1,5}/python))?", fullmatch=True))
+def test_an_engine_spec_prints_as_it_was_typed(text):
+    assert str(EngineSpec.parse(text)) == text

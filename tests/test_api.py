@@ -1,0 +1,36 @@
+"""The commands about engines and progress, as Python functions."""
+
+import subprocess
+import sys
+
+import pytest
+
+import runbench
+from helpers import run
+
+
+@pytest.mark.parametrize("first", ["import runbench", "import runbench.engines.catalog"])
+def test_engines_is_the_function_whichever_is_imported_first(first):
+    program = f"{first}; import runbench.api; print(*(e.name for e in runbench.engines(['monoprop', 'qiskit'])))"
+    assert subprocess.check_output([sys.executable, "-c", program], text=True) == "monoprop qiskit\n"
+
+
+def test_verify_gives_a_result_for_each_check(toy):
+    right, wrong = runbench.verify([toy + ":slow", f"{toy}:flipped"])
+    assert (right.engine, right.check, right.status, wrong.status) == ("toy:slow", "pauli", "ok", "wrong")
+    with pytest.raises(runbench.BadInput, match="--tol"):
+        runbench.verify("monoprop", tol=-1)
+
+
+def test_setup_checks_what_it_prepared():
+    messages = []
+    assert [result.status for result in runbench.setup("monoprop", on_message=messages.append)] == ["ok", "ok"]
+    assert "every term matches" in messages[0]
+
+
+def test_status_gives_each_points_state(toy):
+    run(engines=[toy, f"{toy}:raise"], sizes=2, steps=3)
+    assert [(point.state, point.status) for point in runbench.status("out.jsonl")] == [
+        ("done", "ok"),
+        ("failed", "error"),
+    ]
