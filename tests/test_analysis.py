@@ -5,9 +5,10 @@ import pytest
 import runbench
 from helpers import cli, lines, made_up, run
 from runbench.analysis.accuracy import assessments
-from runbench.analysis.cells import at_best_threads, make_cells
+from runbench.analysis.cells import make_cells
 from runbench.analysis.checks import cross_checks
 from runbench.analysis.speedup import quickest, ratios
+from runbench.analysis.threads import at_best_threads
 from runbench.exact import state_vector
 from runbench.records.schema import Machine, Reference
 
@@ -175,3 +176,30 @@ def test_a_timeout_with_no_step_in_common_bounds_the_speed_up():
     cells = make_cells([made_up(seconds=2), made_up("propaq", status="timeout", steps=0)])
     (ratio,) = ratios(cells, quickest(cells))
     assert (ratio.step, ratio.slowdown.median) == (None, 150)
+
+
+def test_engines_without_terms_raise_no_check_and_can_win():
+    records = [made_up(side=side, terms=None, rule="r") for side in (4, 6, 8)]
+    records += [made_up("ppvm", side, seconds=2, terms=100 * side, rule="r") for side in (4, 6, 8)]
+    (check,) = cross_checks(make_cells(records))
+    assert check.startswith("Largest disagreement")
+    assert "monoprop is quickest" in runbench.report(records).decode()
+
+
+@pytest.mark.parametrize("declared", [True, False])
+def test_term_counts_are_held_only_to_a_declared_rule_whatever_its_wording(declared):
+    rule = {"rule": "undeclared" if declared else "not stated", "rule_declared": declared}
+    checks = cross_checks(make_cells([made_up(**rule), made_up("ppvm", terms=770, **rule)]))
+    assert ("claim the same rule" in " ".join(checks)) == declared
+
+
+def test_series_go_by_the_stored_pin_and_not_by_an_at_sign_in_a_path():
+    records = [made_up(engine_spec="a@b/toy.py"), made_up(engine_spec="a@c/toy.py", repeat=1)]
+    assert len(make_cells(records)) == 1
+    cells = make_cells([made_up(engine_pin="old"), made_up(engine_pin="new")])
+    assert [cell.series.name for cell in cells] == ["monoprop, new", "monoprop, old"]
+
+
+def test_a_dagger_in_a_label_is_not_taken_for_the_mark_of_a_fault():
+    summary = json.loads(runbench.report([made_up(label="U †", caveats=["it is odd"])], "json"))
+    assert summary["checks"] == ["monoprop, U †: it is odd."]

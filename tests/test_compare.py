@@ -147,3 +147,9 @@ def test_bmf_has_stable_names_and_leaves_out_failures_and_inexact_memory():
 def test_bmf_validates_against_benchers_schema():
     schema = json.loads(Path(shared("bmf.schema.json")).read_text())
     jsonschema.validate(json.loads(runbench.report(repeats(), "bmf")), schema)
+
+
+@pytest.mark.parametrize(("old", "new"), [(None, None), (None, 1000), (1000, None)])
+def test_terms_are_compared_only_where_both_sides_have_them(old, new):
+    assert verdict(repeats(terms=old), repeats(terms=new)) == "pass"
+    assert verdict(repeats(terms=old), repeats(terms=new, value=0.6)) == "result changed"

@@ -1,4 +1,4 @@
-from itertools import combinations
+from itertools import combinations, product
 from pathlib import Path
 
 import pytest
@@ -141,3 +141,33 @@ def test_the_committed_results_still_give_the_committed_figures():
     assert {path.name for path in paths} <= {path.name for path in (ROOT / "plots").iterdir()}
     for notes in Path().glob("*.md"):
         assert notes.read_text() == (ROOT / "plots" / notes.name).read_text()
+
+
+def test_depth_has_a_panel_of_terms_only_if_some_series_has_them():
+    def panels(records):
+        return [axes.get_ylabel() for axes in runbench.figure("depth", records).axes]
+
+    without = made_up(terms=None)
+    assert panels([without]) == ["Runtime so far (s)", "Peak host memory (MiB)", "Expectation value"]
+    assert "Terms" in panels([without, made_up("ppvm")])
+
+
+def test_every_figure_is_drawn_without_terms():
+    records = [
+        made_up(engine, side, terms=None, atol=atol, threads=threads, threaded=True)
+        for engine, side, atol, threads in product(("monoprop", "ppvm"), (4, 6), (1e-3, 1e-4), (1, 2))
+    ]
+    records.append(made_up(model="hubbard", family="majorana", terms=None))
+    kinds = {name.partition("-")[0] for name in runbench.figures("all", records)}
+    assert kinds == {"scaling", "speedup", "depth", "accuracy", "threads", "headline"}
+
+
+@pytest.mark.parametrize(("over_limit", "detail", "mib"), [(True, "too big", 512), (False, "over the limit", 100)])
+def test_a_run_stopped_at_the_memory_limit_is_drawn_there_whatever_its_detail(over_limit, detail, mib):
+    stopped = made_up(status="out_of_memory", over_memory_limit=over_limit, detail=detail, memory_limit_bytes=2**29)
+    assert list(runbench.figure("scaling", [stopped]).axes[1].lines[-1].get_ydata()) == [mib]
+
+
+@pytest.mark.parametrize(("size", "label"), [("6x6", "Lattice"), ("36", "Qubits")])
+def test_any_model_with_two_sides_is_a_lattice(size, label):
+    assert runbench.figure("scaling", [made_up(model="mine", size=size)]).axes[0].get_xlabel() == label

@@ -113,3 +113,19 @@ def test_the_api_calls_back_per_record_and_records_fit_the_json_schema(toy):
     assert heard == records == runbench.load("out.jsonl")
     assert [row["step"] for row in runbench.rows(runbench.load("out.jsonl", sizes="2"))] == [1, 2]
     jsonschema.validate(json.loads(records[0].line()), runbench.json_schema())
+
+
+@pytest.mark.parametrize("form", ["table", "md", "latex", "html", "bmf"])
+def test_a_report_leaves_terms_out_if_no_engine_has_them(form):
+    text = report(form, [made_up(terms=None), made_up("ppvm", terms=None)])
+    assert "ppvm" in text
+    assert not re.search(r"\b([Tt]erms|None)\b", text)
+
+
+def test_missing_terms_are_null_in_data_formats():
+    records = [made_up(terms=None), made_up("ppvm")]
+    assert [result["terms"] for result in json.loads(report("json", records))["results"]] == [None, 1000]
+    assert {row["terms"] for row in csv.DictReader(io.StringIO(report("csv", records)))} == {"", "1000"}
+    parquet = pytest.importorskip("pyarrow.parquet")
+    table = parquet.read_table(io.BytesIO(runbench.report(records[:1], "parquet")))
+    assert table["terms"].to_pylist() == [None] * 4

@@ -3,73 +3,98 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
-from statistics import median
 from typing import NamedTuple
 
 from runbench.analysis.grouping import study_key, work_key
-from runbench.analysis.series import Series, name_series, series_key
+from runbench.analysis.series import Series, SeriesKey, name_series, series_key
+from runbench.analysis.spread import Spread, median_of
 from runbench.groups import group
 from runbench.records.attempts import attempt_rank
 from runbench.records.schema import LIMITS, NOT_RUN, Record, Status, Step
+from runbench.work.fields import OPERATIONS
+from runbench.work.keys import Key, tightness
 
-_OPERATION_ORDER = {"build_graph": 1, "propagate": 2, "energy": 3, "gradient": 4}
+_OPERATION_ORDER = {operation: position for position, operation in enumerate(OPERATIONS, start=1)}
 
 
-class Spread(NamedTuple):
-    median: float
-    low: float
-    high: float
+class _Progress(NamedTuple):
+    """How far one repeat got. Both mappings are by step number."""
 
-    @classmethod
-    def of(cls, samples: Iterable[float | None], beyond: int = 0) -> Spread | None:
-        """`beyond` more samples are known only to be larger; leaving them out would flatter the median."""
-        known = [sample for sample in samples if sample is not None]
-        if not known or not math.isfinite(middle := median(known + [math.inf] * beyond)):
-            return None
-        return cls(middle, min(known), max(known))
+    steps: dict[int, Step]
+    elapsed_s: dict[int, float | None]  # up to the end of the step; None until a step has been timed
+    hit_limit: bool
+
+
+def _progress(record: Record) -> _Progress:
+    """The steps of an engine that failed the correctness check count for nothing."""
+    progress = _Progress(steps={}, elapsed_s={}, hit_limit=record.status in LIMITS)
+    if record.status == "wrong":
+        return progress
+    elapsed_s = 0.0
+    for step in record.steps:
+        elapsed_s += step.wall_s or 0
+        progress.steps[step.step] = step
+        progress.elapsed_s[step.step] = elapsed_s or None
+    return progress
+
+
+class _FailureRank(NamedTuple):
+    """The failure that explains more has the larger rank. The fields count in this order."""
+
+    hit_limit: bool
+    was_run: bool
+    last_step: int
+
+
+def _failure_rank(record: Record) -> _FailureRank:
+    return _FailureRank(record.status in LIMITS, record.status not in NOT_RUN, record.last_step)
 
 
 @dataclass(eq=False)
 class Cell:
+    """The repeats of one piece of work, by one series at one thread count."""
+
     series: Series
     records: list[Record]
 
     @property
     def record(self) -> Record:
+        """The first repeat, for the fields that all of them share."""
         return self.records[0]
 
     @property
     def threads(self) -> int | None:
         return self.record.threads
 
-    @cached_property
-    def _steps(self) -> list[dict[int, tuple[Step, float | None]]]:
-        """For each repeat: its steps, with the time up to the end of each."""
-        return [
-            {
-                step.step: (step, elapsed or None)
-                for step, elapsed in zip(record.steps, accumulate(s.wall_s or 0 for s in record.steps), strict=True)
-                if record.status != "wrong"
-            }
-            for record in self.records
-        ]
+    @property
+    def finished_records(self) -> list[Record]:
+        return [record for record in self.records if record.status == "ok"]
 
     @cached_property
-    def _limited(self) -> list[dict[int, tuple[Step, float | None]]]:
-        return [steps for steps, record in zip(self._steps, self.records, strict=True) if record.status in LIMITS]
+    def _repeats(self) -> list[_Progress]:
+        return [_progress(record) for record in self.records]
+
+    def _reached(self, number: int) -> list[_Progress]:
+        return [repeat for repeat in self._repeats if number in repeat.steps]
+
+    @cached_property
+    def _limited(self) -> list[_Progress]:
+        return [repeat for repeat in self._repeats if repeat.hit_limit]
+
+    def _stopped_before(self, number: int) -> int:
+        """How many repeats hit a limit before they finished this step."""
+        return sum(number not in repeat.steps for repeat in self._limited)
 
     @cached_property
     def step_numbers(self) -> list[int]:
-        """The steps that more repeats finished than hit a limit before."""
-        return [
-            number
-            for number in sorted(set().union(*self._steps))
-            if sum(number in steps for steps in self._steps) > sum(number not in steps for steps in self._limited)
-        ]
+        """The steps that more repeats finished than hit a limit before, since only those have a median time."""
+        reported: set[int] = set()
+        for repeat in self._repeats:
+            reported.update(repeat.steps)
+        return [number for number in sorted(reported) if len(self._reached(number)) > self._stopped_before(number)]
 
     @property
     def last_step(self) -> int:
@@ -77,29 +102,43 @@ class Cell:
 
     @cached_property
     def complete(self) -> bool:
-        return any(record.status == "ok" and record.last_step == self.last_step for record in self.records)
+        """One lucky repeat is not enough: the step that it ended on must also count for the cell."""
+        return any(record.last_step == self.last_step for record in self.finished_records)
 
     @cached_property
     def failure(self) -> Record | None:
         """The repeat that best says why not all of them finished."""
         failed = [record for record in self.records if record.status != "ok"]
-        return max(failed, key=lambda r: (r.status in LIMITS, r.status not in NOT_RUN, r.last_step), default=None)
+        return max(failed, key=_failure_rank, default=None)
 
     @property
     def status(self) -> Status:
-        return "ok" if self.complete or not self.failure else self.failure.status
+        """A complete cell is ok even if some of its repeats failed."""
+        if self.complete or self.failure is None:
+            return "ok"
+        return self.failure.status
+
+    @property
+    def exceeded_timeout_s(self) -> float | None:
+        """The time limit, if that is what stopped the cell: a lower bound on its time."""
+        if self.status == "timeout" and self.failure:
+            return self.failure.timeout_s
+        return None
 
     def time_through(self, number: int) -> Spread | None:
-        reached = [steps[number][1] for steps in self._steps if number in steps]
-        return Spread.of(reached, beyond=sum(number not in steps for steps in self._limited))
+        """Seconds up to the end of a step. A repeat that hit a limit first counts as slower than all the rest."""
+        times = [repeat.elapsed_s[number] for repeat in self._reached(number)]
+        return Spread.of(times, censored=self._stopped_before(number))
 
-    def at(self, number: int, field: str) -> Spread | None:
-        return Spread.of(getattr(steps[number][0], field) for steps in self._steps if number in steps)
+    def at(self, number: int, metric: str) -> Spread | None:
+        """A field of `Step`, over the repeats that finished this step."""
+        return Spread.of([getattr(repeat.steps[number], metric) for repeat in self._reached(number)])
 
-    def over_repeats(self, figure: Callable[[Record], float | None]) -> Spread | None:
+    def over_repeats(self, metric: Callable[[Record], float | None]) -> Spread | None:
         """Of the finished repeats; or, in a cell that did not finish, of whatever each got to."""
-        counted = [r for r in self.records if r.status == "ok" or not (self.complete or r.status == "wrong")]
-        return Spread.of(map(figure, counted))
+        if self.complete:
+            return Spread.of(map(metric, self.finished_records))
+        return Spread.of(metric(record) for record in self.records if record.status != "wrong")
 
     @cached_property
     def time(self) -> Spread | None:
@@ -111,84 +150,124 @@ class Cell:
 
     @property
     def memory_exact(self) -> bool:
+        """One sampled repeat makes the whole cell inexact."""
         return all(record.memory_exact for record in self.records if record.steps)
 
+    @property
+    def baseline_memory(self) -> Spread | None:
+        return self.over_repeats(lambda record: record.baseline_rss_bytes)
+
+    @property
+    def process_memory(self) -> Spread | None:
+        return self.over_repeats(lambda record: record.process_peak_rss_bytes)
+
     @cached_property
-    def device_memory(self) -> float | None:
-        return middle(self.over_repeats(lambda record: record.peak_device_bytes))
+    def device_memory(self) -> Spread | None:
+        return self.over_repeats(lambda record: record.peak_device_bytes)
 
     @cached_property
     def busy_cores(self) -> float | None:
-        return middle(self.over_repeats(lambda record: record.busy_cores))
+        return median_of(self.over_repeats(lambda record: record.busy_cores))
 
     @cached_property
     def terms(self) -> int | None:
-        return None if (terms := middle(self.at(self.last_step, "terms"))) is None else round(terms)
+        """At the last step. None for an engine that has no terms, which is not the same as losing them all."""
+        terms = self.at(self.last_step, "terms")
+        return None if terms is None else round(terms.median)
 
     @cached_property
     def value(self) -> float | None:
-        return middle(self.at(self.last_step, "value"))
+        return median_of(self.at(self.last_step, "value"))
+
+    @property
+    def threshold(self) -> float:
+        """0 where truncation is off."""
+        return self.record.atol or 0.0
 
     @property
     def lost_everything(self) -> bool:
         """The value is below the threshold, as it is when truncation has removed all that adds to it."""
-        return self.value is not None and abs(self.value) < (self.record.atol or 0)
+        return self.value is not None and abs(self.value) < self.threshold
 
     @property
     def seconds(self) -> float:
         """For ranking: infinite unless the cell finished."""
-        return self.time.median if self.complete and self.time else math.inf
+        if self.complete and self.time:
+            return self.time.median
+        return math.inf
 
 
-def middle(spread: Spread | None) -> float | None:
-    return None if spread is None else spread.median
+class _CellKey(NamedTuple):
+    """What makes two records repeats of one measurement."""
+
+    work: Key
+    series: SeriesKey
+    threads: int | None
+
+
+def _cell_key(record: Record) -> _CellKey:
+    return _CellKey(work_key(record), series_key(record), record.threads)
+
+
+class _CellOrder(NamedTuple):
+    """Study by study, from the easiest work to the hardest. The fields count in this order."""
+
+    study: str
+    num_qubits: int
+    size: str
+    tightness: tuple[float, ...]
+    picture: str
+    operation: int
+    pare: float
+    series: Series
+    threads: int
+    work: str  # settles whatever the fields above do not
+
+
+def _cell_order(cell: Cell) -> _CellOrder:
+    record = cell.record
+    return _CellOrder(
+        study=repr(study_key(record)),
+        num_qubits=record.num_qubits,
+        size=record.size,
+        tightness=tightness(record),
+        picture=record.picture,
+        operation=_OPERATION_ORDER.get(record.operation or "", 0),
+        pare=record.pare or 0,
+        series=cell.series,
+        threads=record.threads or 0,
+        work=repr(work_key(record)),
+    )
 
 
 def make_cells(records: Sequence[Record]) -> list[Cell]:
     """In an order that does not depend on that of the records."""
-    series = {study: name_series(members) for study, members in group(records, study_key).items()}
-    repeats = group(records, lambda record: (work_key(record), series_key(record), record.threads))
-    # One repeat can have been asked for in two ways, such as with the default thread count and with that number.
-    cells = [
-        Cell(
-            series[study_key(members[0])][key],
-            [max(tries, key=attempt_rank) for _, tries in sorted(group(members, lambda r: r.repeat).items())],
-        )
-        for (_, key, _), members in repeats.items()
-    ]
-
-    def order(cell: Cell) -> tuple[object, ...]:
-        record = cell.record
-        task = (record.picture, _OPERATION_ORDER.get(record.operation or "", 0), record.pare or 0)
-        size = (record.num_qubits, record.size)
-        return repr(study_key(record)), size, -(record.atol or 0), task, cell.series, record.threads or 0
-
-    return sorted(cells, key=order)
+    cells = []
+    for study in group(records, study_key).values():
+        series = name_series(study)
+        for key, members in group(study, _cell_key).items():
+            cells.append(Cell(series[key.series], _one_per_repeat(members)))
+    return sorted(cells, key=_cell_order)
 
 
-def by_series(cells: Sequence[Cell]) -> list[list[Cell]]:
-    """Across studies."""
-    return sorted(group(cells, lambda cell: cell.series.key).values(), key=lambda members: members[0].series)
+def _one_per_repeat(records: list[Record]) -> list[Record]:
+    """A repeat asked for in two ways, such as with the default thread count and with that number, counts once."""
+    attempts = group(records, lambda record: record.repeat)
+    return [max(attempts[repeat], key=attempt_rank) for repeat in sorted(attempts)]
 
 
-def at_best_threads(cells: Sequence[Cell]) -> list[Cell]:
-    """Keeps one thread count per series: the one that finishes the most, and of those the quickest."""
-    chosen: set[Cell] = set()
-    for members in group(cells, lambda cell: cell.series).values():
-        counts = list(group(members, lambda cell: cell.threads).values())
-        finished = [{work_key(cell.record) for cell in count if cell.complete} for count in counts]
-        most = max(map(len, finished))
-        shared = set.intersection(*(keys for keys in finished if len(keys) == most))
-        ranked = [
-            (
-                -len(keys),
-                sum(c.seconds for c in count if work_key(c.record) in shared),
-                -sum(c.last_step for c in count),
-            )
-            for keys, count in zip(finished, counts, strict=True)
-        ]
-        best = set(counts[ranked.index(min(ranked))])
-        # Where that count did not finish, or was not tried, another may stand in.
-        for rivals in group(members, lambda cell: work_key(cell.record)).values():
-            chosen.add(min(rivals, key=lambda cell: (not cell.complete, cell not in best, cell.seconds)))
-    return [cell for cell in cells if cell in chosen]
+def by_series(cells: Sequence[Cell]) -> dict[Series, list[Cell]]:
+    """The cells of each series of one study, in display order."""
+    members = group(cells, lambda cell: cell.series)
+    return {series: members[series] for series in sorted(members)}
+
+
+def by_series_across_studies(cells: Sequence[Cell]) -> list[list[Cell]]:
+    """A series can have another name in another study, so this goes by its key."""
+    groups = group(cells, lambda cell: cell.series.key).values()
+    return sorted(groups, key=lambda members: members[0].series)
+
+
+def by_work(cells: Sequence[Cell]) -> list[list[Cell]]:
+    """The cells that did the same work, and so may be ranked against each other."""
+    return list(group(cells, lambda cell: work_key(cell.record)).values())

@@ -3,126 +3,213 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from typing import NamedTuple
 
 from runbench import units
-from runbench.analysis.cells import Cell
-from runbench.analysis.grouping import ladder_key, study_key, work_key
+from runbench.analysis.cells import Cell, by_work
+from runbench.analysis.grouping import ladder_key, study_key
+from runbench.analysis.series import FAULT_MARK
 from runbench.analysis.titles import describe, size_name
 from runbench.groups import group
+from runbench.work.declaration import Role
+from runbench.work.fields import identifying
+from runbench.work.keys import Key, size_key, swept_truncation_key, tightness
 
-_PLATEAU = 1.001
+_ABSOLUTE_ROUNDING = 1e-9
+_RELATIVE_ROUNDING = 1e-7
+_PLATEAU = 1.001  # term counts within this factor have not grown
 _SERIAL_BUSY_CORES = 1.15
 _LOADED_CORES = 0.3
-_NOISY_RANGE = 0.2
+_NOISY_RANGE = 0.2  # of the median
 _SHORTEST_JUDGED_S = 0.25  # below this, ticks and scheduling blur both busy cores and spread
 _MOST_NAMED = 3
 
+_OPERATION_SETTINGS = [field.name for field in identifying(Role.OPERATION) if field.name != "operation"]
+
 
 def same_value(one: float, other: float) -> bool:
-    return abs(one - other) <= 1e-9 + 1e-7 * max(abs(one), abs(other))
+    """Equal but for rounding, which differs with the order in which terms are summed."""
+    return abs(one - other) <= _ABSOLUTE_ROUNDING + _RELATIVE_ROUNDING * max(abs(one), abs(other))
 
 
 def cross_checks(cells: Sequence[Cell]) -> list[str]:
+    """Each doubt once: those about the results first, then those about the timing."""
     finished = [cell for cell in cells if cell.complete]
-    checks = (_emptied, _disagreement, _rule_mismatch, _energy_mismatch, _idle_threads, _plateau, _noise)
-    return list(dict.fromkeys([*(found for check in checks for found in check(finished)), *conditions_of(cells)]))
+    messages = [
+        *_lost_everything(finished),
+        *_engines_disagree(finished),
+        *_term_counts_differ(finished),
+        *_operations_disagree(finished),
+        *_serial_engines(finished),
+        *_idle_threads(finished),
+        *_plateaus(finished),
+        *_loaded_machine(finished),
+        *_noisy_timings(finished),
+        *measurement_caveats(cells),
+    ]
+    return list(dict.fromkeys(messages))
 
 
-def _some(names: Sequence[str]) -> str:
-    names = list(dict.fromkeys(names))
-    return "; ".join(names[:_MOST_NAMED]) + (f"; and {len(names) - _MOST_NAMED} more" if names[_MOST_NAMED:] else "")
+def _first_few(names: Sequence[str]) -> str:
+    distinct = list(dict.fromkeys(names))
+    listing = "; ".join(distinct[:_MOST_NAMED])
+    if len(distinct) > _MOST_NAMED:
+        listing += f"; and {len(distinct) - _MOST_NAMED} more"
+    return listing
 
 
 def _where(cell: Cell) -> str:
     return f"{cell.series.name} at size {size_name(cell.record)}"
 
 
-def _disagreement(cells: list[Cell]) -> Iterator[str]:
-    comparable = [cell for cell in cells if cell.value is not None and not cell.record.pare]
-    for study in group(comparable, lambda cell: (study_key(cell.record), cell.record.picture)).values():
-        extremes = []
-        for size in group(study, lambda cell: cell.record.size).values():
-            races = group(size, lambda cell: cell.record.atol or 0).items()
-            if contested := {atol: race for atol, race in races if len({cell.series for cell in race}) > 1}:
-                race = sorted(contested[min(contested)], key=lambda cell: cell.value or 0)
-                extremes.append((race[0], race[-1], (race[-1].value or 0) - (race[0].value or 0)))
-        if all(same_value(low.value or 0, high.value or 0) for low, high, _ in extremes):
-            advice = ""
-        else:
-            advice = " Equal thresholds are not equal accuracy: rank engines with `runbench accuracy`."
-        gaps = [
-            f"{gap:.1e} at size {size_name(low.record)} ({low.series.name} against {high.series.name})"
-            for low, high, gap in extremes
-        ]
-        if gaps:
-            subject = describe(study[0].record, size=False, atol=False, task=False)
-            yield f"Largest disagreement in final value on {subject}: {'; '.join(gaps)}.{advice}"
+def _study_title(cell: Cell) -> str:
+    return describe(cell.record, size=False, atol=False, task=False)
 
 
-def _emptied(cells: list[Cell]) -> Iterator[str]:
-    if emptied := [_where(cell) for cell in cells if cell.lost_everything]:
+def _lost_everything(cells: list[Cell]) -> Iterator[str]:
+    """A run that has truncated everything away is quick for no good reason."""
+    places = [_where(cell) for cell in cells if cell.lost_everything]
+    if places:
         yield (
-            f"The final value is below the threshold for {_some(emptied)}. Unless the true value is that small, "
+            f"The final value is below the threshold for {_first_few(places)}. Unless the true value is that small, "
             "truncation has removed everything and the time means nothing: lower --atol."
         )
 
 
-def _rule_mismatch(cells: list[Cell]) -> Iterator[str]:
-    ruled = [cell for cell in cells if cell.terms and not (cell.record.rule or "undeclared").startswith("undeclared")]
-    found = []
-    for peers in group(ruled, lambda cell: (work_key(cell.record), cell.record.rule)).values():
-        fewest, most = min(peers, key=lambda cell: cell.terms or 0), max(peers, key=lambda cell: cell.terms or 0)
-        if fewest.terms != most.terms:
-            found.append(f"{_where(most)} has {most.terms:,} and {fewest.series.name} {fewest.terms:,}")
-    if found:
+def _with_comparable_values(cells: list[Cell]) -> list[Cell]:
+    """Paring changes the value on purpose."""
+    return [cell for cell in cells if cell.value is not None and not cell.record.pare]
+
+
+def _study_by_any_operation(cell: Cell) -> Key:
+    """All operations give the same value, if their settings, such as the picture, are the same."""
+    settings = tuple(getattr(cell.record, name) or None for name in _OPERATION_SETTINGS)
+    return study_key(cell.record), settings
+
+
+def _final_value(cell: Cell) -> float:
+    return cell.value or 0.0
+
+
+class _Extremes(NamedTuple):
+    """The cells with the lowest and the highest final value."""
+
+    lowest: Cell
+    highest: Cell
+
+    @property
+    def agree(self) -> bool:
+        return same_value(_final_value(self.lowest), _final_value(self.highest))
+
+    def __str__(self) -> str:
+        gap = _final_value(self.highest) - _final_value(self.lowest)
+        names = f"{self.lowest.series.name} against {self.highest.series.name}"
+        return f"{gap:.1e} at size {size_name(self.lowest.record)} ({names})"
+
+
+def _engines_disagree(cells: list[Cell]) -> Iterator[str]:
+    """The gap between engines is always stated, since times at equal thresholds compare only if it is small."""
+    for study in group(_with_comparable_values(cells), _study_by_any_operation).values():
+        gaps = []
+        for same_size in group(study, lambda cell: size_key(cell.record)).values():
+            extremes = _extremes_at_tightest_shared_threshold(same_size)
+            if extremes:
+                gaps.append(extremes)
+        if not gaps:
+            continue
+        message = f"Largest disagreement in final value on {_study_title(study[0])}: {'; '.join(map(str, gaps))}."
+        if not all(gap.agree for gap in gaps):
+            message += " Equal thresholds are not equal accuracy: rank engines with `runbench accuracy`."
+        yield message
+
+
+def _extremes_at_tightest_shared_threshold(cells: list[Cell]) -> _Extremes | None:
+    """Engines should agree best at the tightest threshold that two of them ran."""
+    by_tightness = group(cells, lambda cell: tightness(cell.record))
+    for level in sorted(by_tightness, reverse=True):
+        rivals = sorted(by_tightness[level], key=_final_value)
+        if len({cell.series for cell in rivals}) > 1:
+            return _Extremes(rivals[0], rivals[-1])
+    return None
+
+
+def _term_counts_differ(cells: list[Cell]) -> Iterator[str]:
+    """Engines that declare one truncation rule should keep the same terms on the same work."""
+    declared = [cell for cell in cells if cell.terms and cell.record.rule_declared]
+    mismatches = []
+    for rivals in by_work(declared):
+        for same_rule in group(rivals, lambda cell: cell.record.rule).values():
+            fewest = min(same_rule, key=lambda cell: cell.terms or 0)
+            most = max(same_rule, key=lambda cell: cell.terms or 0)
+            if fewest.terms != most.terms:
+                mismatches.append(f"{_where(most)} has {most.terms:,} and {fewest.series.name} {fewest.terms:,}")
+    if mismatches:
         yield (
-            f"Term counts differ between engines that claim the same rule: {_some(found)}. Clifford angles leave "
-            "dead terms in some engines; otherwise they are doing different work, so run `runbench verify`."
+            f"Term counts differ between engines that claim the same rule: {_first_few(mismatches)}. "
+            "Clifford angles leave dead terms in some engines; otherwise they are doing different work, "
+            "so run `runbench verify`."
         )
 
 
-def _energy_mismatch(cells: list[Cell]) -> Iterator[str]:
-    timed = [cell for cell in cells if cell.record.operation and not cell.record.pare and cell.value is not None]
-    found = []
-    for peers in group(
-        timed, lambda c: (study_key(c.record), c.record.size, c.record.atol, c.record.picture, c.series)
-    ).values():
-        values = {cell.record.operation: cell.value or 0.0 for cell in peers}
-        if "propagate" in values:
-            found += [
-                f"{_where(peers[0])} gives {value:.10g} by {operation} and {values['propagate']:.10g} by propagate"
-                for operation, value in values.items()
-                if not same_value(value, values["propagate"])
-            ]
-    if found:
-        yield f"Operations disagree: {_some(found)}. A threshold may cut a graph differently; check with --atol 0."
+def _run_by_any_operation(cell: Cell) -> Key:
+    return _study_by_any_operation(cell), size_key(cell.record), swept_truncation_key(cell.record), cell.series
+
+
+def _operations_disagree(cells: list[Cell]) -> Iterator[str]:
+    """Each operation of an engine should give the value that its own propagation gives."""
+    operations = [cell for cell in _with_comparable_values(cells) if cell.record.operation]
+    mismatches = []
+    for peers in group(operations, _run_by_any_operation).values():
+        values = {cell.record.operation: _final_value(cell) for cell in peers}
+        expected = values.get("propagate")
+        if expected is None:
+            continue
+        for operation, value in values.items():
+            if not same_value(value, expected):
+                mismatches.append(
+                    f"{_where(peers[0])} gives {value:.10g} by {operation} and {expected:.10g} by propagate"
+                )
+    if mismatches:
+        yield (
+            f"Operations disagree: {_first_few(mismatches)}. "
+            "A threshold may cut a graph differently; check with --atol 0."
+        )
+
+
+def _serial_engines(cells: list[Cell]) -> Iterator[str]:
+    """An engine that cannot use threads competes on fewer cores than were asked for."""
+    names = []
+    for cell in cells:
+        given_several = (cell.record.threads_requested or 1) > 1
+        if given_several and cell.record.threaded is False and not cell.series.gpu:
+            names.append(cell.series.name)
+    if names:
+        yield (
+            f"Serial, though given several threads: {_first_few(names)}. "
+            "Such runs are recorded as one thread; compare per core too."
+        )
 
 
 def _idle_threads(cells: list[Cell]) -> Iterator[str]:
-    asked = [cell for cell in cells if cell.record.threaded is False and (cell.record.threads_requested or 1) > 1]
-    if names := [cell.series.name for cell in asked if not cell.series.gpu]:
+    """A threaded run that kept about one core per rank busy was not really threaded."""
+    places = []
+    for cell in cells:
+        if cell.series.gpu or (cell.threads or 1) <= 1 or cell.seconds <= _SHORTEST_JUDGED_S:
+            continue
+        if cell.busy_cores and cell.busy_cores < _SERIAL_BUSY_CORES * cell.record.ranks:
+            places.append(f"{_where(cell)} kept {cell.busy_cores:.1f} of {cell.threads} busy")
+    if places:
         yield (
-            f"Serial, though given several threads: {_some(names)}. "
-            "Such runs are recorded as one thread; compare per core too."
+            f"Ran serially despite several threads: {_first_few(places)}. Check the affinity mask, or quote one thread."
         )
-    idle = [
-        f"{_where(cell)} kept {cell.busy_cores:.1f} of {cell.threads} busy"
-        for cell in cells
-        if (cell.threads or 1) > 1 and cell.busy_cores and cell.seconds > _SHORTEST_JUDGED_S
-        if cell.busy_cores < _SERIAL_BUSY_CORES * cell.record.ranks and not cell.series.gpu
-    ]
-    if idle:
-        yield f"Ran serially despite several threads: {_some(idle)}. Check the affinity mask, or quote one thread."
 
 
-def _plateau(cells: list[Cell]) -> Iterator[str]:
+def _plateaus(cells: list[Cell]) -> Iterator[str]:
+    """Once the light cone fits inside the system, a larger size is no harder. One series is enough to show it."""
     for ladder in group(cells, lambda cell: ladder_key(cell.record)).values():
         for members in group(ladder, lambda cell: cell.series).values():
-            rungs = list({cell.record.num_qubits: cell for cell in members if cell.terms}.values())
-            flat = [(a.terms or 0) / _PLATEAU < (b.terms or 0) < (a.terms or 0) * _PLATEAU for a, b in pairwise(rungs)]
-            if flat and flat[-1]:
-                start = rungs[max((index + 1 for index, still in enumerate(flat) if not still), default=0)]
+            start = _plateau_start(members)
+            if start:
                 yield (
                     f"The term count has stopped growing with size from {size_name(start.record)} on "
                     f"({describe(start.record, size=False)}): larger sizes only add idle qubits. "
@@ -131,41 +218,74 @@ def _plateau(cells: list[Cell]) -> Iterator[str]:
                 break
 
 
-def _noise(cells: list[Cell]) -> Iterator[str]:
-    loaded = [
-        f"{_where(cell)} ({others:.1f} cores)"
-        for cell in cells
-        if (others := max(record.machine.other_busy_cores or 0 for record in cell.records)) > _LOADED_CORES
-    ]
-    if loaded:
+def _plateau_start(cells: list[Cell]) -> Cell | None:
+    """The smallest size from which the term count stays level all the way to the largest."""
+    one_per_size = {cell.record.num_qubits: cell for cell in cells if cell.terms}
+    rungs = list(one_per_size.values())
+    start = None
+    for index in reversed(range(len(rungs) - 1)):
+        terms, next_terms = rungs[index].terms or 0, rungs[index + 1].terms or 0
+        if not terms / _PLATEAU < next_terms < terms * _PLATEAU:
+            break
+        start = rungs[index]
+    return start
+
+
+def _loaded_machine(cells: list[Cell]) -> Iterator[str]:
+    """Other work on the same cores during any one repeat casts doubt on the cell."""
+    places = []
+    for cell in cells:
+        other_cores = max(record.machine.other_busy_cores or 0 for record in cell.records)
+        if other_cores > _LOADED_CORES:
+            places.append(f"{_where(cell)} ({other_cores:.1f} cores)")
+    if places:
         yield (
-            f"The machine was loaded with other work during {_some(loaded)}. "
+            f"The machine was loaded with other work during {_first_few(places)}. "
             "Run again on a quiet machine, to a new --output."
         )
-    noisy = [
-        f"{_where(cell)} ({(time.high - time.low) / time.median:.0%})"
-        for cell in cells
-        if (time := cell.time)
-        and time.median > _SHORTEST_JUDGED_S
-        and time.high - time.low > _NOISY_RANGE * time.median
-    ]
-    if noisy:
-        yield f"Noisy timings, by the range of the repeats: {_some(noisy)}. Raise --repeats, or use a quieter machine."
 
 
-def conditions_of(cells: Sequence[Cell]) -> Iterator[str]:
+def _noisy_timings(cells: list[Cell]) -> Iterator[str]:
+    """Repeats that lie far apart make a poor median."""
+    places = []
+    for cell in cells:
+        if cell.time is None or cell.time.median <= _SHORTEST_JUDGED_S:
+            continue
+        time_range = cell.time.high - cell.time.low
+        if time_range > _NOISY_RANGE * cell.time.median:
+            places.append(f"{_where(cell)} ({time_range / cell.time.median:.0%})")
+    if places:
+        yield (
+            f"Noisy timings, by the range of the repeats: {_first_few(places)}. "
+            "Raise --repeats, or use a quieter machine."
+        )
+
+
+def measurement_caveats(cells: Sequence[Cell]) -> Iterator[str]:
     """How the measuring itself limits a comparison. Figures carry these too."""
     measured = [cell for cell in cells if cell.last_step]
     for series in sorted({cell.series for cell in measured if cell.series.fault}):
-        yield f"† {series.name.removesuffix(' †')} has a known driver fault: {series.fault}."
-    if jobs := max((cell.record.machine.jobs for cell in measured), default=1) - 1:
-        yield f"Up to {units.plural(jobs + 1, 'point')} shared the machine (--jobs), which can slow them."
-    if sampled := [cell.series.name for cell in measured if not cell.memory_exact]:
-        yield f"Memory was sampled, not exact, for {_some(sampled)}; peaks may be missed."
-    if any(cell.series.gpu for cell in measured) and not all(cell.series.gpu for cell in measured):
+        yield f"{FAULT_MARK} {series.plain_name} has a known driver fault: {series.fault}."
+
+    jobs = max((cell.record.machine.jobs for cell in measured), default=1)
+    if jobs > 1:
+        yield f"Up to {units.plural(jobs, 'point')} shared the machine (--jobs), which can slow them."
+
+    sampled = [cell.series.name for cell in measured if not cell.memory_exact]
+    if sampled:
+        yield f"Memory was sampled, not exact, for {_first_few(sampled)}; peaks may be missed."
+
+    on_gpu = [cell.series.gpu for cell in measured]
+    if any(on_gpu) and not all(on_gpu):
         yield "GPU engines ran on different hardware from the rest."
+
+    yield from _mixed_machines(cells)
+
+
+def _mixed_machines(cells: Sequence[Cell]) -> Iterator[str]:
+    """Spells out the machine numbers in the names of a study's series."""
     for study in group(cells, lambda cell: study_key(cell.record)).values():
-        if len(machines := sorted({cell.record.machine.key for cell in study if not cell.series.gpu})) > 1:
+        machines = sorted({cell.record.machine.key for cell in study if not cell.series.gpu})
+        if len(machines) > 1:
             listing = "; ".join(f"{number} is {key}" for number, key in enumerate(machines, start=1))
-            subject = describe(study[0].record, size=False, atol=False, task=False)
-            yield f"Times from different machines do not compare. On {subject}, machine {listing}."
+            yield f"Times from different machines do not compare. On {_study_title(study[0])}, machine {listing}."

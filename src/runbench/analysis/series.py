@@ -2,19 +2,32 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from runbench.groups import group
-from runbench.records.attempts import conditions
+from runbench.records.attempts import Conditions, conditions
 from runbench.records.schema import Record
+from runbench.work.declaration import Role
+from runbench.work.fields import identifying
+from runbench.work.keys import Key
 from runbench_drivers.engines import BUILT_IN
+
+FAULT_MARK = "†"
+
+# Threads, ranks and labels have rules of their own. Any other resource simply makes another series.
+_OTHER_RESOURCES = [field for field in identifying(Role.RESOURCE) if field.name not in ("threads", "ranks", "label")]
 
 
 @dataclass(frozen=True, order=True)
 class Series:
-    position: int
-    name: str
+    """One line of a figure: the measurements that differ only in their work and their thread count."""
+
+    position: int  # in legends and tables
+    name: str  # with FAULT_MARK if it has a known fault
+    plain_name: str
     engine: str
     sibling: int  # counts the series of this engine, from 0
     gpu: bool
@@ -22,61 +35,125 @@ class Series:
     key: str  # the same in every study, unlike the name
 
 
-def series_key(record: Record) -> tuple[Hashable, ...]:
-    return record.engine, record.variant, pin(record), record.label, record.ranks, *conditions(record)
+class SeriesKey(NamedTuple):
+    """What two records must share to be in one series. Series are ordered by these fields."""
+
+    engine: str
+    variant: str | None
+    pin: str
+    label: str | None
+    ranks: int
+    other_resources: Key
+    conditions: Conditions
 
 
-def pin(record: Record) -> str:
-    return (record.engine_spec or "").partition("@")[2]
+def other_resources(record: Record) -> Key:
+    return tuple([getattr(record, field.name) for field in _OTHER_RESOURCES])
 
 
-def name_series(records: Iterable[Record]) -> dict[Hashable, Series]:
-    def order(record: Record) -> tuple[int, list[str]]:
-        known = BUILT_IN.index(record.engine) if record.engine in BUILT_IN else len(BUILT_IN)
-        return known, [f"{part:09}" if isinstance(part, int) else str(part or "") for part in series_key(record)]
+def series_key(record: Record) -> SeriesKey:
+    """The thread count is left out, so that a series can be shown at its best one."""
+    return SeriesKey(
+        engine=record.engine,
+        variant=record.variant,
+        pin=record.engine_pin or "",
+        label=record.label,
+        ranks=record.ranks,
+        other_resources=other_resources(record),
+        conditions=conditions(record),
+    )
 
-    examples = sorted({series_key(record): record for record in records}.values(), key=order)
-    machines = sorted({record.machine.key for record in examples if not record.gpu})
-    names = {series_key(record): _name(record, machines) for record in examples}
-    for detail in (
-        _version,
-        lambda r: f"build {str(r.build_hash)[:6]}",
-        lambda r: f"driver {str(r.driver_hash)[:6]}",
-        _place,
-    ):
-        for namesakes in group(examples, lambda record: names[series_key(record)]).values():
-            if len(set(map(detail, namesakes))) > 1:
-                for record in namesakes:
-                    names[series_key(record)] += f", {detail(record)}"
-    engines = [record.engine for record in examples]
-    return {
-        series_key(record): Series(
-            position,
-            names[series_key(record)] + (" †" if record.fault else ""),
-            record.engine,
-            engines[:position].count(record.engine),
-            record.gpu,
-            record.fault,
-            repr(series_key(record)),
+
+def name_series(records: Iterable[Record]) -> dict[SeriesKey, Series]:
+    """The series of one study, in an order that does not depend on that of the records."""
+    record_of = {series_key(record): record for record in records}
+    keys = sorted(record_of, key=_display_order)
+    names = _distinct_names([record_of[key] for key in keys])
+
+    series = {}
+    earlier: Counter[str] = Counter()
+    for position, (key, name) in enumerate(zip(keys, names, strict=True)):
+        record = record_of[key]
+        series[key] = Series(
+            position=position,
+            name=f"{name} {FAULT_MARK}" if record.fault else name,
+            plain_name=name,
+            engine=record.engine,
+            sibling=earlier[record.engine],
+            gpu=record.gpu,
+            fault=record.fault,
+            key=repr(key),
         )
-        for position, record in enumerate(examples)
-    }
+        earlier[record.engine] += 1
+    return series
+
+
+class _DisplayOrder(NamedTuple):
+    """Built-in engines come first, in their usual order."""
+
+    engine_position: int
+    key_as_text: list[str]
+
+
+def _display_order(key: SeriesKey) -> _DisplayOrder:
+    position = BUILT_IN.index(key.engine) if key.engine in BUILT_IN else len(BUILT_IN)
+    parts = [key.engine, key.variant, key.pin, key.label, key.ranks, *key.other_resources, *key.conditions]
+    return _DisplayOrder(position, [_sortable(part) for part in parts])
+
+
+def _sortable(part: object) -> str:
+    if isinstance(part, int):
+        return f"{part:09}"
+    return str(part or "")
+
+
+def _distinct_names(records: Sequence[Record]) -> list[str]:
+    """A name for each record's series. A detail is added only where it tells namesakes apart."""
+    machines = sorted({record.machine.key for record in records if not record.gpu})
+    names = [_short_name(record, machines) for record in records]
+    for detail_of in (_version, _build, _driver, _pin_or_machine):
+        details = [detail_of(record) for record in records]
+        for namesakes in group(range(len(records)), lambda index: names[index]).values():
+            if len({details[index] for index in namesakes}) > 1:
+                for index in namesakes:
+                    names[index] += f", {details[index]}"
+    return names
+
+
+def _short_name(record: Record, machines: list[str]) -> str:
+    engine = record.engine_title or record.engine
+    if record.variant:
+        engine += f":{record.variant}"
+
+    pieces = [engine]
+    if record.label is not None:
+        pieces.append(record.label)
+    if record.ranks > 1:
+        pieces.append(f"{record.ranks} ranks")
+    for field in _OTHER_RESOURCES:
+        words = field.words(field.about.title, getattr(record, field.name))
+        if words:
+            pieces.append(words)
+    if record.machine.jobs > 1:
+        pieces.append(f"{record.machine.jobs} jobs")
+    if len(machines) > 1 and not record.gpu:
+        pieces.append(f"machine {machines.index(record.machine.key) + 1}")
+
+    name = ", ".join(pieces)
+    return f"{name} (GPU)" if record.gpu else name
 
 
 def _version(record: Record) -> str:
     return record.engine_version or "unknown version"
 
 
-def _place(record: Record) -> str:
-    return pin(record) or record.machine.key
+def _build(record: Record) -> str:
+    return f"build {str(record.build_hash)[:6]}"
 
 
-def _name(record: Record, machines: list[str]) -> str:
-    pieces = [
-        (record.engine_title or record.engine) + (f":{record.variant}" if record.variant else ""),
-        record.label,
-        record.ranks > 1 and f"{record.ranks} ranks",
-        record.machine.jobs > 1 and f"{record.machine.jobs} jobs",
-        len(machines) > 1 and not record.gpu and f"machine {machines.index(record.machine.key) + 1}",
-    ]
-    return ", ".join(piece for piece in pieces if isinstance(piece, str)) + (" (GPU)" if record.gpu else "")
+def _driver(record: Record) -> str:
+    return f"driver {str(record.driver_hash)[:6]}"
+
+
+def _pin_or_machine(record: Record) -> str:
+    return record.engine_pin or record.machine.key

@@ -1,53 +1,126 @@
-"""Times relative to a baseline engine."""
+"""Times relative to a baseline engine, or to the quickest."""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
-from runbench.analysis.cells import Cell, Spread, middle
+from runbench import units
+from runbench.analysis.cells import Cell, by_work
 from runbench.analysis.grouping import work_key
 from runbench.analysis.series import Series
+from runbench.analysis.spread import Spread, median_of
+
+_SMALLEST_CLEAR_LEAD = 1.05
 
 
 @dataclass(frozen=True)
 class Ratio:
+    """One cell's time over the baseline's, on the same work."""
+
     cell: Cell
     step: int | None  # the deepest that both finished; None if the ratio is a bound, from the time limit
-    partial: bool
-    slowdown: Spread  # the cell's time over the baseline's
+    partial: bool  # one of the two did not finish
+    slowdown: Spread
 
 
 def ratio(cell: Cell, baseline: Cell) -> Ratio | None:
-    step = max(set(cell.step_numbers) & set(baseline.step_numbers), default=0)
-    own, base = cell.time_through(step), baseline.time_through(step)
-    if not own or not base:
-        if cell.status == "timeout" and cell.failure and cell.failure.timeout_s and baseline.complete:
-            return Ratio(cell, None, True, Spread(*[cell.failure.timeout_s / baseline.seconds] * 3))
+    """Times are compared at the deepest step that both finished, so that both cover the same work."""
+    shared_steps = set(cell.step_numbers) & set(baseline.step_numbers)
+    step = max(shared_steps, default=0)
+    time = cell.time_through(step)
+    baseline_time = baseline.time_through(step)
+    if time is None or baseline_time is None:
+        return _bound_from_timeout(cell, baseline)
+    slowdown = Spread(
+        median=time.median / baseline_time.median,
+        low=time.low / baseline_time.high,
+        high=time.high / baseline_time.low,
+    )
+    both_finished = cell.complete and baseline.complete
+    return Ratio(cell, step, partial=not both_finished, slowdown=slowdown)
+
+
+def _bound_from_timeout(cell: Cell, baseline: Cell) -> Ratio | None:
+    """A cell that timed out would have needed at least its time limit."""
+    if not cell.exceeded_timeout_s or not baseline.complete:
         return None
-    slowdown = Spread(own.median / base.median, own.low / base.high, own.high / base.low)
-    return Ratio(cell, step, not (cell.complete and baseline.complete), slowdown)
+    bound = cell.exceeded_timeout_s / baseline.seconds
+    return Ratio(cell, step=None, partial=True, slowdown=Spread(bound, bound, bound))
 
 
 def ratios(cells: Sequence[Cell], baseline: Series) -> list[Ratio]:
-    """`cells` holds one thread count per series and size."""
-    bases = {work_key(cell.record): cell for cell in cells if cell.series == baseline}
-    pairs = [(cell, bases.get(work_key(cell.record))) for cell in cells if cell.series != baseline]
-    return [found for cell, base in pairs if base and (found := ratio(cell, base))]
+    """For each cell whose work the baseline also did. `cells` holds one thread count per series and size."""
+    baseline_cells = {work_key(cell.record): cell for cell in cells if cell.series == baseline}
+    results = []
+    for cell in cells:
+        baseline_cell = baseline_cells.get(work_key(cell.record))
+        if cell.series == baseline or baseline_cell is None:
+            continue
+        result = ratio(cell, baseline_cell)
+        if result:
+            results.append(result)
+    return results
 
 
 def quickest(cells: Sequence[Cell]) -> Series | None:
     """Of the series with no known fault: the one that finishes the largest size, in the least time."""
     timed = [cell for cell in cells if cell.time and not cell.series.fault]
-    furthest = max(((cell.complete, cell.record.num_qubits) for cell in timed), default=None)
-    finalists = [cell for cell in timed if (cell.complete, cell.record.num_qubits) == furthest]
-    step = min((cell.last_step for cell in finalists), default=0)
-    best = min(finalists, key=lambda cell: middle(cell.time_through(step)) or math.inf, default=None)
-    return best.series if best else None
+    if not timed:
+        return None
+    finished = [cell for cell in timed if cell.complete]
+    candidates = finished or timed
+    largest = max(cell.record.num_qubits for cell in candidates)
+    finalists = [cell for cell in candidates if cell.record.num_qubits == largest]
+    step = min(cell.last_step for cell in finalists)
+    best = min(finalists, key=lambda cell: median_of(cell.time_through(step)) or math.inf)
+    return best.series
+
+
+def describe_lead(best: Cell, runner_up: Cell) -> str:
+    """A lead is within the noise if the ranges of the repeats overlap, or if it is under 5%."""
+    assert best.time and runner_up.time
+    lead = runner_up.seconds / best.seconds
+    words = f"{runner_up.series.name} takes {units.significant(lead)}× as long"
+    ranges_overlap = runner_up.time.low <= best.time.high
+    if ranges_overlap or lead < _SMALLEST_CLEAR_LEAD:
+        words += ", which is within the noise"
+    return words
+
+
+class RelativeCost(NamedTuple):
+    """A cell's cost over that of the quickest at the same work. None where there is nothing to compare."""
+
+    time: float | None = None
+    per_core: float | None = None  # of time × busy cores
+
+
+def relative_costs(cells: Sequence[Cell]) -> dict[Cell, RelativeCost]:
+    """For every cell. A series with a known fault sets the standard only where no other finished."""
+    costs = dict.fromkeys(cells, RelativeCost())
+    finished = [cell for cell in cells if math.isfinite(cell.seconds)]
+    for rivals in by_work(finished):
+        if len(rivals) < 2:
+            continue
+        faultless = [cell for cell in rivals if not cell.series.fault]
+        best = min(faultless or rivals, key=lambda cell: cell.seconds)
+        for cell in rivals:
+            costs[cell] = RelativeCost(cell.seconds / best.seconds, _per_core_ratio(cell, best))
+    return costs
+
+
+def _per_core_ratio(cell: Cell, best: Cell) -> float | None:
+    cost, best_cost = core_seconds(cell), core_seconds(best)
+    if not cost or not best_cost:
+        return None
+    return cost / best_cost
 
 
 def core_seconds(cell: Cell) -> float | None:
-    """By measured busy cores; for records that have none, by the threads given."""
+    """By measured busy cores; for records that have none, by the threads given. A GPU's work is not in its cores."""
     cores = cell.busy_cores or cell.threads
-    return cell.seconds * cores if cores and cell.complete and not cell.series.gpu else None
+    if not cores or not cell.complete or cell.series.gpu:
+        return None
+    return cell.seconds * cores

@@ -1,3 +1,5 @@
+"""Chooses the writer for a report's format."""
+
 from __future__ import annotations
 
 from collections.abc import Sequence
@@ -9,8 +11,15 @@ from runbench.reports import bmf, data, latex, markdown, terminal
 from runbench.reports.document import make_document
 
 FORMATS = ("table", "md", "latex", "html", "json", "csv", "parquet", "bmf")
-BY_SUFFIX = {".txt": "table", ".tex": "latex"} | {
-    f".{form}": form for form in FORMATS if form not in ("table", "latex")
+BY_SUFFIX = {
+    ".txt": "table",
+    ".tex": "latex",
+    ".md": "md",
+    ".html": "html",
+    ".json": "json",
+    ".csv": "csv",
+    ".parquet": "parquet",
+    ".bmf": "bmf",
 }
 
 
@@ -25,9 +34,13 @@ def render(records: Sequence[Record], form: str, target_error: float | None = No
         return bmf.as_bmf(make_cells(records)).encode()
     document = make_document(records, target_error)
     if form == "html":
-        from runbench.export import html
+        from runbench.export import html  # here, since it loads Matplotlib
 
         return html.render(document, records, target_error).encode()
     if form == "table":
         return terminal.render(document, width).encode()
-    return {"md": markdown.render, "latex": latex.render, "json": data.as_json}[form](document).encode()
+    if form == "md":
+        return markdown.render(document).encode()
+    if form == "latex":
+        return latex.render(document).encode()
+    return data.as_json(document).encode()

@@ -3,54 +3,85 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+
+from matplotlib.axes import Axes
 
 from runbench import units
-from runbench.analysis.accuracy import assessments
-from runbench.analysis.cells import Cell
+from runbench.analysis.accuracy import Assessment, assessments
+from runbench.analysis.cells import Cell, by_series
+from runbench.analysis.spread import Spread
 from runbench.analysis.titles import describe
-from runbench.groups import group
 from runbench.plots.canvas import GREY, Canvas
 from runbench.plots.curves import log_axis
 from runbench.plots.finished import FigureOptions, FinishedFigure
-from runbench.plots.style import hollow, look
+from runbench.plots.style import colour, hollow, look
 from runbench.reports import tables
 
 _ROUNDING = 1e-16  # an error of exactly zero has no place on a logarithmic axis
 
 
 def draw_accuracy(cells: list[Cell], options: FigureOptions) -> FinishedFigure | None:
-    if not (assessed := assessments(cells, options.target_error)):
+    """Nothing is drawn against a reference of unknown uncertainty, since no error could be claimed."""
+    assessed = assessments(cells, options.target_error)
+    if not assessed:
         return None
-    (found,) = assessed
-    if not math.isfinite(found.truth.uncertainty):
+    (assessment,) = assessed
+    if not math.isfinite(assessment.truth.uncertainty):
         return None
+
     canvas = Canvas(2, describe(cells[0].record, atol=False), options)
-    canvas.name_series(list(found.errors))
-    floor = max(found.truth.uncertainty, _ROUNDING)
-    for axes, cost, unit, label in (
-        (canvas.axes[0], "time", 1, "Runtime (s)"),
-        (canvas.axes[1], "memory", units.MIB, "Peak host memory (MiB)"),
-    ):
-        for series, members in sorted(group(found.errors, lambda cell: cell.series).items()):
-            runs = [
-                (cell, spread, max(found.errors[cell], floor)) for cell in members if (spread := getattr(cell, cost))
-            ]
-            axes.plot([spread.median / unit for _, spread, _ in runs], [error for *_, error in runs], **look(series))
-            for cell, spread, error in runs:
-                axes.hlines(error, spread.low / unit, spread.high / unit, color=look(series)["color"], linewidth=0.8)
-                if not found.resolved(cell):
-                    axes.plot(spread.median / unit, error, **hollow(series))
-                    canvas.explain_hollow("inside the reference's uncertainty")
-        axes.axhline(found.target, color=GREY, linestyle="--", linewidth=0.8)
-        log_axis(axes, "Worst error over the steps" if len(found.steps) > 1 else f"Error at step {found.steps[0]}")
-        log_axis(axes, label, "x")
-        if found.truth.uncertainty:
-            bottom, top = axes.get_ylim()
-            axes.axhspan(bottom, floor, color=GREY, alpha=0.12, linewidth=0)
-            axes.set_ylim(bottom, top)
-    canvas.explain(f"target {units.threshold(found.target)}", color=GREY, linestyle="--", linewidth=0.8)
-    thresholds = [cell.record.atol or 0 for cell in found.errors]
-    span = " to ".join(dict.fromkeys(map(units.threshold, (max(thresholds), min(thresholds)))))
-    canvas.notes.append(f"One marker per finished threshold, {span}. {found.basis()}")
-    numbers = [tables.accuracy_table(found), *tables.result_tables(found.cells, tables.errors_of(assessed))]
-    return canvas.finish("accuracy", f"Error against runtime and peak memory. {found.verdict()}", numbers, found.cells)
+    canvas.name_series(list(assessment.errors))
+    time_axes, memory_axes = canvas.axes
+    _draw_errors(canvas, time_axes, assessment, lambda cell: cell.time, unit=1)
+    _finish_axes(time_axes, assessment, "Runtime (s)")
+    _draw_errors(canvas, memory_axes, assessment, lambda cell: cell.memory, unit=units.MIB)
+    _finish_axes(memory_axes, assessment, "Peak host memory (MiB)")
+    canvas.explain(f"target {units.threshold(assessment.target)}", color=GREY, linestyle="--", linewidth=0.8)
+    canvas.notes.append(f"One marker per finished threshold, {_threshold_range(assessment)}. {assessment.basis()}")
+
+    numbers = [tables.accuracy_table(assessment), *tables.result_tables(assessment.cells, tables.errors_of(assessed))]
+    caption = f"Error against runtime and peak memory. {assessment.verdict()}"
+    return canvas.finish("accuracy", caption, numbers, assessment.cells)
+
+
+def _error_floor(assessment: Assessment) -> float:
+    """No error is drawn smaller than the reference can resolve."""
+    return max(assessment.truth.uncertainty, _ROUNDING)
+
+
+def _draw_errors(
+    canvas: Canvas, axes: Axes, assessment: Assessment, cost_of: Callable[[Cell], Spread | None], unit: float
+) -> None:
+    floor = _error_floor(assessment)
+    for series, cells in by_series(list(assessment.errors)).items():
+        costs = {}
+        for cell in cells:
+            cost = cost_of(cell)
+            if cost:
+                costs[cell] = cost
+        errors = {cell: max(assessment.errors[cell], floor) for cell in costs}
+        axes.plot([cost.median / unit for cost in costs.values()], list(errors.values()), **look(series))
+        for cell, cost in costs.items():
+            axes.hlines(errors[cell], cost.low / unit, cost.high / unit, color=colour(series), linewidth=0.8)
+            if not assessment.resolved(cell):
+                axes.plot(cost.median / unit, errors[cell], **hollow(series))
+                canvas.explain_hollow("inside the reference's uncertainty")
+
+
+def _finish_axes(axes: Axes, assessment: Assessment, cost_label: str) -> None:
+    """Marks the target, and shades the errors that the reference cannot resolve."""
+    axes.axhline(assessment.target, color=GREY, linestyle="--", linewidth=0.8)
+    steps = assessment.steps
+    log_axis(axes, "Worst error over the steps" if len(steps) > 1 else f"Error at step {steps[0]}")
+    log_axis(axes, cost_label, "x")
+    if assessment.truth.uncertainty:
+        bottom, top = axes.get_ylim()
+        axes.axhspan(bottom, _error_floor(assessment), color=GREY, alpha=0.12, linewidth=0)
+        axes.set_ylim(bottom, top)
+
+
+def _threshold_range(assessment: Assessment) -> str:
+    thresholds = [cell.threshold for cell in assessment.errors]
+    loosest, tightest = units.threshold(max(thresholds)), units.threshold(min(thresholds))
+    return loosest if loosest == tightest else f"{loosest} to {tightest}"

@@ -10,6 +10,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import matplotlib
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
@@ -17,8 +18,8 @@ from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 
 from runbench import units
-from runbench.analysis.cells import Cell
-from runbench.analysis.checks import conditions_of
+from runbench.analysis.cells import Cell, by_series
+from runbench.analysis.checks import measurement_caveats
 from runbench.analysis.titles import size_name
 from runbench.groups import group
 from runbench.plots.finished import WIDTHS, FigureOptions, FinishedFigure
@@ -28,14 +29,42 @@ from runbench.reports.table import Table
 
 _PANEL_HEIGHT = {"one": 2.0, "two": 2.5}
 _CHARACTER_WIDTH = 0.56  # of the font size, on average
+_MARGIN = 0.03  # inches
+_MOST_LEGEND_COLUMNS = 4
 GREY = "#555555"
 
 
+def _column_count(panels: int, width: str) -> int:
+    if width == "one":
+        return 1
+    if panels == 4:
+        return 2
+    return min(panels, 3)
+
+
+def _thread_counts(cells: list[Cell]) -> str:
+    """One series' usual thread count, and the sizes at which another stood in, to follow its name."""
+    by_count = group([cell for cell in cells if cell.threads], lambda cell: cell.threads or 1)
+    if not by_count:
+        return ""
+    usual = max(by_count, key=lambda count: len(by_count[count]))
+    exceptions = []
+    for count, members in by_count.items():
+        if count != usual:
+            exceptions += [f"{count} at {size_name(cell.record)}" for cell in members]
+    words = f", {units.plural(usual, 'thread')}"
+    if exceptions:
+        words += f" ({', '.join(exceptions)})"
+    return words
+
+
 class Canvas:
+    """A figure in the making: its panels, and the legend entries, labels and notes gathered so far."""
+
     def __init__(self, panels: int, title: str, options: FigureOptions) -> None:
         self.title, self.options = title, options
         self.width = WIDTHS[options.width]
-        columns = 1 if options.width == "one" else 2 if panels == 4 else min(panels, 3)
+        columns = _column_count(panels, options.width)
         rows = math.ceil(panels / columns)
         self.panel_width = self.width / columns
         self._panels_height = rows * _PANEL_HEIGHT[options.width] * (1.15 if panels == 1 else 1)
@@ -45,67 +74,87 @@ class Canvas:
         self.labels: list[Label] = []
         self.notes: list[str] = []
         self._named: set[str] = set()
-        self._entries: dict[str, dict[str, Any]] = {}
+        self._legend: dict[str, dict[str, Any]] = {}
 
     def wrap(self, words: str, inches: float, scale: float = 1.0) -> str:
         points = matplotlib.rcParams["font.size"] * scale
         tied = re.sub(r"(threshold|cutoff) ", "\\1\N{NO-BREAK SPACE}", words)
-        lines = textwrap.wrap(tied, int(inches * 72 / (points * _CHARACTER_WIDTH)), break_on_hyphens=False)
+        characters = int(inches * 72 / (points * _CHARACTER_WIDTH))
+        lines = textwrap.wrap(tied, characters, break_on_hyphens=False)
         return "\n".join(map(literal, lines))
 
     def explain(self, words: str, **style: Any) -> None:
-        self._entries.setdefault(words, style)
+        """Adds an entry to the legend, unless it is there already."""
+        self._legend.setdefault(words, style)
 
     def explain_hollow(self, words: str) -> None:
         self.explain(words, color=GREY, marker="o", markerfacecolor="white", linestyle="none")
 
     def name_series(self, cells: Sequence[Cell], threads: bool = True, panel: str = "") -> None:
         """`panel` tells a series from its namesake in an earlier panel that had another thread count."""
-        for series, members in sorted(group(cells, lambda cell: cell.series).items()):
-            counts = group((cell for cell in members if cell.threads), lambda cell: cell.threads or 1)
-            shown = ""
-            if threads and counts and not series.gpu:
-                usual = max(counts, key=lambda count: len(counts[count]))
-                others = [f"{n} at {size_name(cell.record)}" for n in counts if n != usual for cell in counts[n]]
-                shown = f", {units.plural(usual, 'thread')}" + (f" ({', '.join(others)})" if others else "")
-            if series.name + shown not in self._entries and series.name in self._named:
-                shown += f" ({panel})"
+        for series, members in by_series(cells).items():
+            entry = series.name
+            if threads and not series.gpu:
+                entry += _thread_counts(members)
+            if series.name in self._named and entry not in self._legend:
+                entry += f" ({panel})"
             self._named.add(series.name)
-            if any(cell.last_step or cell.status == "timeout" for cell in members):
-                self.explain(series.name + shown, **look(series))
+            is_drawn = any(cell.last_step or cell.status == "timeout" for cell in members)
+            if is_drawn:
+                self.explain(entry, **look(series))
 
     def finish(self, name: str, caption: str, tables: list[Table], cells: list[Cell]) -> FinishedFigure:
-        notes = list(dict.fromkeys([*self.notes, *conditions_of(cells)]))
+        notes = list(dict.fromkeys([*self.notes, *measurement_caveats(cells)]))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
             self._lay_out(notes)
             place_labels(self.labels, self._renderer)
         return FinishedFigure(name, self.title, " ".join([caption, *notes]), self.figure, tables, cells, self.options)
 
+    def _height(self, artist: Artist) -> float:
+        """In inches."""
+        return float(artist.get_window_extent(self._renderer).height / self.figure.dpi)
+
     def _lay_out(self, notes: list[str]) -> None:
-        figure, inches = self.figure, self.figure.dpi_scale_trans
-
-        def height(artist: Any) -> float:
-            return float(artist.get_window_extent(self._renderer).height / figure.dpi)
-
-        title = figure.suptitle(self.wrap(self.title, self.width - 0.2, 1.2)) if self.title else None
-        footer = 0.03
+        """The figure grows to hold its title, legend and notes, so that the panels keep their size."""
+        title_height = 0.0
+        if self.title:
+            title = self.figure.suptitle(self.wrap(self.title, self.width - 0.2, 1.2))
+            title_height = self._height(title)
+        footer = _MARGIN
         if notes:
-            words = "\n".join(self.wrap(note, self.width - 0.1, 0.85) for note in notes)
-            footer += (
-                height(figure.text(0.06, footer, words, transform=inches, va="bottom", size="small", color=GREY)) + 0.03
+            footer += self._add_notes(notes, bottom=footer) + _MARGIN
+        footer += self._add_legend(bottom=footer)
+
+        total = self._panels_height + footer + title_height
+        self.figure.set_figheight(total)
+        ConstrainedLayoutEngine(rect=(0, footer / total, 1, 1 - footer / total)).execute(self.figure)
+
+    def _add_notes(self, notes: list[str], bottom: float) -> float:
+        """Returns their height."""
+        words = "\n".join(self.wrap(note, self.width - 0.1, 0.85) for note in notes)
+        inches = self.figure.dpi_scale_trans
+        text = self.figure.text(0.06, bottom, words, transform=inches, va="bottom", size="small", color=GREY)
+        return self._height(text)
+
+    def _add_legend(self, bottom: float) -> float:
+        """In as many columns as fit. Returns its height."""
+        handles = [Line2D([], [], **style) for style in self._legend.values()]
+        texts = [self.wrap(words, self.width - 0.7) for words in self._legend]
+        for columns in range(min(len(handles), _MOST_LEGEND_COLUMNS), 0, -1):
+            legend = self.figure.legend(
+                handles,
+                texts,
+                loc="lower center",
+                ncols=columns,
+                columnspacing=1.4,
+                handlelength=2.6,
+                bbox_to_anchor=(self.width / 2, bottom),
+                bbox_transform=self.figure.dpi_scale_trans,
+                borderaxespad=0,
             )
-        handles = [Line2D([], [], **style) for style in self._entries.values()]
-        texts = [self.wrap(words, self.width - 0.7) for words in self._entries]
-        for columns in range(min(len(handles), 4), 0, -1):
-            anchor = {"bbox_to_anchor": (self.width / 2, footer), "bbox_transform": inches, "borderaxespad": 0}
-            legend = figure.legend(
-                handles, texts, loc="lower center", ncols=columns, columnspacing=1.4, handlelength=2.6, **anchor
-            )
-            if columns == 1 or legend.get_window_extent(self._renderer).width / figure.dpi < self.width:
-                footer += height(legend)
-                break
+            width = legend.get_window_extent(self._renderer).width / self.figure.dpi
+            if columns == 1 or width < self.width:
+                return self._height(legend)
             legend.remove()
-        total = self._panels_height + footer + (height(title) if title else 0)
-        figure.set_figheight(total)
-        ConstrainedLayoutEngine(rect=(0, footer / total, 1, 1 - footer / total)).execute(figure)
+        return 0.0

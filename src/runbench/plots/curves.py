@@ -4,92 +4,146 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Sequence
+from itertools import pairwise
+from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
 
 from runbench import units
-from runbench.analysis.cells import Cell, Spread
+from runbench.analysis.cells import Cell, by_series
 from runbench.analysis.series import Series
+from runbench.analysis.spread import Spread, median_of
 from runbench.analysis.titles import size_name
 from runbench.groups import group
 from runbench.plots.canvas import Canvas
-from runbench.plots.style import hollow, literal, look
+from runbench.plots.style import colour, hollow, literal, look
 from runbench.problems.models import MODELS
-from runbench.records.schema import LIMITS
+from runbench.records.schema import LIMITS, Record
+
+# In inches.
+_Y_LABELS_WIDTH = 0.65
+_TICK_CHARACTER_WIDTH = 0.075
+_TICK_PADDING = 0.04
+_CLOSEST_TICK_LABELS = 0.13
 
 
-def curve(
-    axes: Axes, series: Series, points: Sequence[tuple[float, Spread | None]], unit: float = 1, bars: bool = True
-) -> None:
+class Marker(NamedTuple):
+    """A place on a curve. One with no spread was not measured, and is not drawn."""
+
+    x: float
+    spread: Spread | None
+
+
+def curve(axes: Axes, series: Series, markers: Sequence[Marker], unit: float = 1, bars: bool = True) -> None:
     """Medians, with the range of the repeats as bars or as a band."""
-    known = [(x, spread) for x, spread in points if spread]
-    if not known:
+    xs = [marker.x for marker in markers if marker.spread]
+    spreads = [marker.spread for marker in markers if marker.spread]
+    if not spreads:
         return
-    xs, style = [x for x, _ in known], look(series)
-    medians, lows, highs = ([spread[part] / unit for _, spread in known] for part in range(3))
-    every = max(1, len(xs) // 10)
-    # Staggered, so that curves that coincide can still be told apart.
-    marked = None if bars else [*range(series.position % every, len(xs) - 1, every), len(xs) - 1]
-    axes.plot(xs, medians, markevery=marked, **style)
-    if lows != highs and bars:
-        axes.vlines(xs, lows, highs, color=style["color"], linewidth=0.8)
-    elif lows != highs:
-        axes.fill_between(xs, lows, highs, color=style["color"], alpha=0.2, linewidth=0)
+    medians = [spread.median / unit for spread in spreads]
+    lows = [spread.low / unit for spread in spreads]
+    highs = [spread.high / unit for spread in spreads]
+
+    marked = None if bars else _staggered(series, len(xs))
+    axes.plot(xs, medians, markevery=marked, **look(series))
+    if lows == highs:
+        return
+    if bars:
+        axes.vlines(xs, lows, highs, color=colour(series), linewidth=0.8)
+    else:
+        axes.fill_between(xs, lows, highs, color=colour(series), alpha=0.2, linewidth=0)
+
+
+def _staggered(series: Series, count: int) -> list[int]:
+    """About ten places to mark, other ones for each series, so that curves that coincide can be told apart."""
+    stride = max(1, count // 10)
+    last = count - 1
+    return [*range(series.position % stride, last, stride), last]
 
 
 def ladder(
     canvas: Canvas,
     axes: Axes,
     cells: Sequence[Cell],
-    figure: Callable[[Cell], Spread | None],
+    metric: Callable[[Cell], Spread | None],
     lower_bound: Callable[[Cell], float | None],
     unit: float = 1,
 ) -> None:
     """Against size. A point that hit a limit is hollow, at the least that it would have needed."""
-    for series, members in sorted(group(cells, lambda cell: cell.series).items()):
-        finished = [(cell.record.num_qubits, spread) for cell in members if cell.complete and (spread := figure(cell))]
+    for series, members in by_series(cells).items():
+        finished = [Marker(cell.record.num_qubits, metric(cell)) for cell in members if cell.complete]
         curve(axes, series, finished, unit)
-        bounds = [(c.record.num_qubits, y / unit) for c in members if c.status in LIMITS and (y := lower_bound(c))]
+
+        sizes, bounds = [], []
+        for cell in members:
+            bound = lower_bound(cell) if cell.status in LIMITS else None
+            if bound:
+                sizes.append(cell.record.num_qubits)
+                bounds.append(bound / unit)
         if bounds:
-            before = [(x, spread.median / unit) for x, spread in finished if x < bounds[0][0]][-1:]
-            axes.plot(*zip(*before, bounds[0], strict=True), ":", color=look(series)["color"], linewidth=0.8)
+            _join_to_bound(axes, series, finished, sizes[0], bounds[0], unit)
             # See-through, since engines that time out at one size land on one spot.
-            axes.plot(*zip(*bounds, strict=True), **hollow(series, face="none"))
+            axes.plot(sizes, bounds, **hollow(series, face="none"))
             canvas.explain_hollow("hit a limit: a lower bound")
     size_axis(canvas, axes, cells)
 
 
+def _join_to_bound(axes: Axes, series: Series, finished: list[Marker], size: int, bound: float, unit: float) -> None:
+    """A dotted line from the last smaller size that finished."""
+    xs: list[float] = [size]
+    ys = [bound]
+    for marker in reversed(finished):
+        if marker.spread and marker.x < size:
+            xs.insert(0, marker.x)
+            ys.insert(0, marker.spread.median / unit)
+            break
+    axes.plot(xs, ys, ":", color=colour(series), linewidth=0.8)
+
+
 def time_bound(cell: Cell) -> float | None:
-    if cell.status == "timeout" and cell.failure and cell.failure.timeout_s:
-        return cell.failure.timeout_s
-    return cell.time.median if cell.time else None
+    """The least that an unfinished cell would have taken: its time limit, or else the time that it had used."""
+    return cell.exceeded_timeout_s or median_of(cell.time)
 
 
 def size_axis(canvas: Canvas, axes: Axes, cells: Sequence[Cell]) -> None:
-    names = {
-        qubits: "/".join(dict.fromkeys(size_name(cell.record) for cell in members))
-        for qubits, members in sorted(group(cells, lambda cell: cell.record.num_qubits).items())
-    }
+    """Sizes by name, spaced by the logarithm of the qubit count."""
+    names = _size_names(cells)
     low, high = min(names) / 1.15, max(names) * 1.15
     axes.set(xscale="log", xlim=(low, high))
-    inches_per_e_fold = (canvas.panel_width - 0.65) / math.log(high / low)
-    gaps = [inches_per_e_fold * math.log(b / a) for a, b in zip(names, list(names)[1:], strict=False)]
-    slanted = bool(gaps) and min(gaps) < 0.075 * max(map(len, names.values())) + 0.04
-    shown: list[int] = []
+    inches_per_e_fold = (canvas.panel_width - _Y_LABELS_WIDTH) / math.log(high / low)
+
+    def inches_between(smaller: int, larger: int) -> float:
+        return inches_per_e_fold * math.log(larger / smaller)
+
+    label_width = _TICK_CHARACTER_WIDTH * max(map(len, names.values())) + _TICK_PADDING
+    crowded = any(inches_between(smaller, larger) < label_width for smaller, larger in pairwise(names))
+    labelled: list[int] = []
     for qubits in reversed(names):
-        if not shown or inches_per_e_fold * math.log(shown[-1] / qubits) > 0.13:
-            shown.append(qubits)
-    axes.set_xticks(
-        list(names),
-        [literal(name) if qubits in shown else "" for qubits, name in names.items()],
-        rotation=90 if slanted else 0,
-    )
+        if not labelled or inches_between(qubits, labelled[-1]) > _CLOSEST_TICK_LABELS:
+            labelled.append(qubits)
+    labels = [literal(name) if qubits in labelled else "" for qubits, name in names.items()]
+    axes.set_xticks(list(names), labels, rotation=90 if crowded else 0)
     axes.xaxis.set_minor_locator(NullLocator())
-    model = cells[0].record.model
-    axes.set_xlabel(
-        "Lattice" if model == "tfim" else (MODELS[model].size_unit if model in MODELS else "qubits").capitalize()
-    )
+    axes.set_xlabel(_size_label(cells[0].record))
+
+
+def _size_names(cells: Sequence[Cell]) -> dict[int, str]:
+    """By qubit count, rising. Sizes with one count, such as 4×4 and 8×2, share a tick."""
+    by_qubits = group(cells, lambda cell: cell.record.num_qubits)
+    names = {}
+    for qubits in sorted(by_qubits):
+        distinct = dict.fromkeys(size_name(cell.record) for cell in by_qubits[qubits])
+        names[qubits] = "/".join(distinct)
+    return names
+
+
+def _size_label(record: Record) -> str:
+    if len(record.shape) > 1:
+        return "Lattice"
+    if record.model in MODELS:
+        return MODELS[record.model].size_unit.capitalize()
+    return "Qubits"
 
 
 def step_axis(axes: Axes) -> None:
@@ -98,7 +152,20 @@ def step_axis(axes: Axes) -> None:
 
 
 def _plain_tick(tick: float, _position: int) -> str:
-    return units.threshold(tick) if not 1e-4 <= tick < 1e7 else f"{tick:,.0f}" if tick >= 1000 else f"{tick:g}"
+    if not 1e-4 <= tick < 1e7:
+        return units.threshold(tick)
+    if tick >= 1000:
+        return f"{tick:,.0f}"
+    return f"{tick:g}"
+
+
+def _ticks_per_decade(decades: float, which: str) -> Sequence[float]:
+    """Labels need more room side by side than one above another."""
+    if which == "x" and decades > 1.3:
+        return (1, 3)
+    if decades < 0.8:
+        return (1, 1.5, 2, 3, 4, 5, 7)
+    return (1, 2, 5)
 
 
 def log_axis(axes: Axes, label: str, which: str = "y") -> None:
@@ -109,14 +176,16 @@ def log_axis(axes: Axes, label: str, which: str = "y") -> None:
     if not 0 < high < math.inf:
         return
     axes.set(**{f"{which}scale": "log"})
-    if low > 0 and high / low < 2.5:
-        axes.set(**{f"{which}lim": (math.sqrt(low * high) / 1.8, math.sqrt(low * high) * 1.8)})
+    if low > 0 and high / low < 2.5:  # widened, or a small difference would look large
+        centre = math.sqrt(low * high)
+        axes.set(**{f"{which}lim": (centre / 1.8, centre * 1.8)})
+
     low, high = axis.get_view_interval()
     decades = math.log10(high / low)
-    crowded = which == "x" and decades > 1.3
-    if decades < 2.5:
-        subs = (1, 3) if crowded else (1, 1.5, 2, 3, 4, 5, 7) if decades < 0.8 else (1, 2, 5)
-        axis.set_major_locator(LogLocator(subs=subs))
-    if decades < 2.5 or (low > 2e-4 and high < 1e5):
+    few_decades = decades < 2.5
+    short_numbers = low > 2e-4 and high < 1e5
+    if few_decades:
+        axis.set_major_locator(LogLocator(subs=_ticks_per_decade(decades, which)))
+    if few_decades or short_numbers:
         axis.set_major_formatter(FuncFormatter(_plain_tick))
     axis.set_minor_formatter(NullFormatter())

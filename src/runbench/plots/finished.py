@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import warnings
+from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -21,8 +22,15 @@ MEMORY_KEYS = ("peak_rss_MB", "working_set_MB")
 _UNDATED: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 
 
+def _require_known(option: str, given: str, known: Collection[str]) -> None:
+    if given not in known:
+        raise BadOption(option, unknown(option.replace("_", " "), given, known))
+
+
 @dataclass(frozen=True)
 class FigureOptions:
+    """The user's choices, checked before anything is drawn."""
+
     width: str = "two"  # columns of a paper
     style: str | None = None  # a Matplotlib style's name or file
     formats: tuple[str, ...] = ("pdf", "png")
@@ -31,14 +39,16 @@ class FigureOptions:
     target_error: float | None = None
 
     def __post_init__(self) -> None:
-        choices = [("width", self.width, WIDTHS), ("memory_key", self.memory_key, MEMORY_KEYS)]
-        for option, given, known in [*choices, *(("format", form, _UNDATED) for form in self.formats)]:
-            if given not in known:
-                raise BadOption(option, unknown(option.replace("_", " "), given, known))
+        _require_known("width", self.width, WIDTHS)
+        _require_known("memory_key", self.memory_key, MEMORY_KEYS)
+        for form in self.formats:
+            _require_known("format", form, _UNDATED)
 
 
 @dataclass
 class FinishedFigure:
+    """A figure, with the numbers and the cells that it was drawn from."""
+
     name: str
     title: str
     caption: str
@@ -54,19 +64,21 @@ class FinishedFigure:
 
     def save(self, folder: Path, prefix: str = "") -> list[Path]:
         folder.mkdir(parents=True, exist_ok=True)
-        paths = [folder / f"{prefix}{self.name}.{form}" for form in (*self.options.formats, "md")]
-        for path, form in zip(paths, self.options.formats, strict=False):
-            self.write_image(path, form)
-        paths[-1].write_text(self.notes(), encoding="utf-8")
-        return paths
+        paths = []
+        for form in self.options.formats:
+            image = folder / f"{prefix}{self.name}.{form}"
+            self.write_image(image, form)
+            paths.append(image)
+        notes = folder / f"{prefix}{self.name}.md"
+        notes.write_text(self.notes(), encoding="utf-8")
+        return [*paths, notes]
 
     def notes(self) -> str:
+        all_tables = [*self.tables, *tables.failure_tables(self.cells), tables.provenance_table(self.cells)]
         return markdown.page(
             f"# {markdown.escape(self.title)}",
             markdown.escape(self.caption),
-            *map(
-                markdown.table, [*self.tables, *tables.failure_tables(self.cells), tables.provenance_table(self.cells)]
-            ),
+            *map(markdown.table, all_tables),
             markdown.bullets("Caveats", prose.caveats(self.cells)),
             f"## Methods\n\n{markdown.escape(prose.methods(self.cells))}",
             markdown.commands(commands_of(self.cells)),

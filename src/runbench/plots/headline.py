@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from matplotlib.axes import Axes
 
 from runbench import units
-from runbench.analysis.cells import Cell, at_best_threads, make_cells
+from runbench.analysis.cells import Cell, make_cells
 from runbench.analysis.grouping import ladder_key, work_key
+from runbench.analysis.spread import median_of
+from runbench.analysis.threads import at_best_threads
 from runbench.analysis.titles import describe, size_name
 from runbench.groups import group
 from runbench.plots.canvas import Canvas
@@ -14,55 +19,98 @@ from runbench.plots.curves import ladder, log_axis, time_bound
 from runbench.plots.depth import by_step, step_table
 from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.scaling import MEDIANS, note_failures
+from runbench.plots.subjects import in_stable_groups
 from runbench.records.schema import Record
 from runbench.reports import tables
+from runbench.reports.table import Table
 
 
-def headline_cells(records: Sequence[Record]) -> tuple[list[Cell], list[Cell]]:
-    """The Pauli ladder with the most sizes, and the largest and deepest Majorana problem."""
+class Headline(NamedTuple):
+    """The cells of each panel. A family that was not measured has none."""
 
-    def pick(
-        family: str, key: Callable[[Record], Hashable], extent: Callable[[list[Record]], tuple[int, ...]]
-    ) -> list[Cell]:
-        candidates = group((record for record in records if record.family == family and not record.operation), key)
-        measured = [
-            members
-            for _, members in sorted(candidates.items(), key=lambda pair: repr(pair[0]))
-            if any(r.steps for r in members)
-        ]
-        return at_best_threads(make_cells(max(measured, key=extent))) if measured else []
-
-    return (
-        pick("pauli", ladder_key, lambda members: (len({record.size for record in members}), len(members))),
-        pick(
-            "majorana",
-            work_key,
-            lambda members: (max(len(r.steps) for r in members), members[0].num_qubits, len(members)),
-        ),
-    )
+    pauli: list[Cell]
+    majorana: list[Cell]
 
 
-def draw_headline(pauli: list[Cell], majorana: list[Cell], options: FigureOptions) -> FinishedFigure:
-    canvas = Canvas(bool(pauli) + bool(majorana), "", options)
+def headline_cells(records: Sequence[Record]) -> Headline:
+    """The Pauli ladder with the most sizes, and the deepest and largest Majorana problem."""
+    propagations = [record for record in records if not record.operation]
+    pauli = [record for record in propagations if record.family == "pauli"]
+    majorana = [record for record in propagations if record.family == "majorana"]
+    ladders = filter(_has_steps, in_stable_groups(pauli, ladder_key))
+    problems = filter(_has_steps, in_stable_groups(majorana, work_key))
+    longest_ladder: list[Record] = max(ladders, key=_ladder_rank, default=[])
+    deepest_problem: list[Record] = max(problems, key=_depth_rank, default=[])
+    return Headline(at_best_threads(make_cells(longest_ladder)), at_best_threads(make_cells(deepest_problem)))
+
+
+def _has_steps(records: list[Record]) -> bool:
+    return any(record.steps for record in records)
+
+
+class _LadderRank(NamedTuple):
+    """The ladder with the larger rank is shown. The fields count in this order."""
+
+    sizes: int
+    records: int
+
+
+def _ladder_rank(records: list[Record]) -> _LadderRank:
+    return _LadderRank(len({record.size for record in records}), len(records))
+
+
+class _DepthRank(NamedTuple):
+    """The problem with the larger rank is shown. The fields count in this order."""
+
+    steps: int
+    num_qubits: int
+    records: int
+
+
+def _depth_rank(records: list[Record]) -> _DepthRank:
+    steps = max(len(record.steps) for record in records)
+    return _DepthRank(steps, records[0].num_qubits, len(records))
+
+
+def draw_headline(headline: Headline, options: FigureOptions) -> FinishedFigure:
+    panels = 2 if headline.pauli and headline.majorana else 1
+    canvas = Canvas(panels, "", options)
     numbers = []
-    for family, cells, axes in (("Pauli", pauli, canvas.axes[0]), ("Majorana", majorana, canvas.axes[-1])):
-        if not cells:
-            continue
-        canvas.name_series(cells, panel=family)
-        numbers += tables.result_tables(cells, {})
-        if cells is pauli:
-            ladder(canvas, axes, cells, lambda cell: cell.time, time_bound)
-            note_failures(canvas, cells)
-        else:
-            by_step(canvas, axes, cells, None)
-            numbers.append(step_table(cells))
-        log_axis(axes, "Runtime (s)" if cells is pauli else "Runtime so far (s)")
-        axes.set_title(
-            canvas.wrap(f"{family}: {describe(cells[0].record, size=cells is majorana)}", canvas.panel_width - 0.6)
-        )
-    for series, members in group((c for c in pauli + majorana if c.device_memory), lambda cell: cell.series).items():
-        largest = members[-1]
-        amount = f"{units.memory(largest.device_memory)} of device memory ({largest.record.device_memory_method})"
-        canvas.notes.append(f"{series.name}: {amount} at {size_name(largest.record)}.")
+    if headline.pauli:
+        numbers += _pauli_panel(canvas, canvas.axes[0], headline.pauli)
+    if headline.majorana:
+        numbers += _majorana_panel(canvas, canvas.axes[-1], headline.majorana)
+    cells = headline.pauli + headline.majorana
+    _note_device_memory(canvas, cells)
     caption = f"Pauli propagation: runtime against size. Majorana propagation: runtime against depth. {MEDIANS}"
-    return canvas.finish("headline", caption, numbers, pauli + majorana)
+    return canvas.finish("headline", caption, numbers, cells)
+
+
+def _pauli_panel(canvas: Canvas, axes: Axes, cells: list[Cell]) -> list[Table]:
+    canvas.name_series(cells, panel="Pauli")
+    ladder(canvas, axes, cells, lambda cell: cell.time, time_bound)
+    note_failures(canvas, cells)
+    log_axis(axes, "Runtime (s)")
+    _set_title(canvas, axes, f"Pauli: {describe(cells[0].record, size=False)}")
+    return tables.result_tables(cells, {})
+
+
+def _majorana_panel(canvas: Canvas, axes: Axes, cells: list[Cell]) -> list[Table]:
+    canvas.name_series(cells, panel="Majorana")
+    by_step(canvas, axes, cells, Cell.time_through)
+    log_axis(axes, "Runtime so far (s)")
+    _set_title(canvas, axes, f"Majorana: {describe(cells[0].record)}")
+    return [*tables.result_tables(cells, {}), step_table(cells)]
+
+
+def _set_title(canvas: Canvas, axes: Axes, title: str) -> None:
+    axes.set_title(canvas.wrap(title, canvas.panel_width - 0.6))
+
+
+def _note_device_memory(canvas: Canvas, cells: list[Cell]) -> None:
+    on_device = [cell for cell in cells if cell.device_memory]
+    for series, members in group(on_device, lambda cell: cell.series).items():
+        largest = members[-1]
+        amount = units.memory(median_of(largest.device_memory))
+        method = largest.record.device_memory_method
+        canvas.notes.append(f"{series.name}: {amount} of device memory ({method}) at {size_name(largest.record)}.")

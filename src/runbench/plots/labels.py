@@ -8,17 +8,39 @@ from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.backend_bases import RendererBase
+from matplotlib.lines import Line2D
 from matplotlib.path import Path
-from matplotlib.text import Text
+from matplotlib.text import Annotation, Text
 from matplotlib.transforms import Bbox
 
 from runbench.plots.style import literal
 
-_DIRECTIONS = ((1, 0), (0, 1), (0, -1), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))
+
+class _Direction(NamedTuple):
+    """A side of a point, with the alignment that keeps a label on that side."""
+
+    right: int
+    up: int
+    horizontal_alignment: str
+    vertical_alignment: str
+
+
+_DIRECTIONS = (  # the best first
+    _Direction(1, 0, "left", "center"),
+    _Direction(0, 1, "center", "bottom"),
+    _Direction(0, -1, "center", "top"),
+    _Direction(-1, 0, "right", "center"),
+    _Direction(1, 1, "left", "bottom"),
+    _Direction(-1, 1, "right", "bottom"),
+    _Direction(1, -1, "left", "top"),
+    _Direction(-1, -1, "right", "top"),
+)
 _DISTANCES = (5, 12, 22, 34, 48)  # points
 
 
 class Label(NamedTuple):
+    """Words to put beside a point, in data coordinates."""
+
     axes: Axes
     x: float
     y: float
@@ -28,34 +50,58 @@ class Label(NamedTuple):
 
 
 def place_labels(labels: Sequence[Label], renderer: RendererBase) -> None:
-    boxes: dict[Axes, list[Bbox]] = {}
-    for axes, x, y, words, colour, needed in sorted(labels, key=lambda label: not label.needed):
-        paths = [(line, line.get_transform().transform_path(line.get_path())) for line in axes.lines]
-        if axes not in boxes:
-            markers = [at for line, path in paths if line.get_marker() != "None" for at, _ in path.iter_segments()]
-            boxes[axes] = [Bbox([at - 3, at + 3]) for at in markers]
-        curves = [path for line, path in paths if line.get_linestyle() != "None"]
-        for distance, (right, up) in product(_DISTANCES if needed else _DISTANCES[:1], _DIRECTIONS):
-            leader = {"arrowstyle": "-", "color": colour, "lw": 0.4, "shrinkA": 0}
-            note = axes.annotate(
-                literal(words),
-                (x, y),
-                (right * distance, up * distance),
-                textcoords="offset points",
-                ha=("center", "left", "right")[right],
-                va=("center", "bottom", "top")[up],
-                size="small",
-                color=colour,
-                arrowprops=leader if distance > _DISTANCES[0] else None,
-            )
-            note.update_positions(renderer)
-            box = Text.get_window_extent(note, renderer).padded(0.5)
-            if _is_free(box, axes.get_window_extent(), boxes[axes], curves):
-                boxes[axes].append(box)
-                break
-            note.remove()
+    """Needed labels choose first. One that finds no free place is left out."""
+    taken: dict[Axes, list[Bbox]] = {}
+    for label in sorted(labels, key=lambda label: not label.needed):
+        if label.axes not in taken:
+            taken[label.axes] = _marker_boxes(label.axes)
+        _place(label, taken[label.axes], renderer)
 
 
-def _is_free(box: Bbox, frame: Bbox, boxes: list[Bbox], curves: list[Path]) -> bool:
-    inside = frame.contains(*box.p0) and frame.contains(*box.p1)
-    return inside and not box.count_overlaps(boxes) and not any(c.intersects_bbox(box, filled=False) for c in curves)
+def _on_screen(line: Line2D) -> Path:
+    return line.get_transform().transform_path(line.get_path())
+
+
+def _marker_boxes(axes: Axes) -> list[Bbox]:
+    boxes = []
+    for line in axes.lines:
+        if line.get_marker() != "None":
+            boxes += [Bbox([centre - 3, centre + 3]) for centre, _ in _on_screen(line).iter_segments()]
+    return boxes
+
+
+def _place(label: Label, taken: list[Bbox], renderer: RendererBase) -> None:
+    """Puts the label in the nearest free place, and adds that to `taken`."""
+    curves = [_on_screen(line) for line in label.axes.lines if line.get_linestyle() != "None"]
+    distances = _DISTANCES if label.needed else _DISTANCES[:1]
+    for distance, direction in product(distances, _DIRECTIONS):
+        annotation = _annotate(label, distance, direction)
+        annotation.update_positions(renderer)
+        box = Text.get_window_extent(annotation, renderer).padded(0.5)
+        if _is_free(box, label.axes.get_window_extent(), taken, curves):
+            taken.append(box)
+            return
+        annotation.remove()
+
+
+def _annotate(label: Label, distance: int, direction: _Direction) -> Annotation:
+    leader = {"arrowstyle": "-", "color": label.colour, "lw": 0.4, "shrinkA": 0}
+    return label.axes.annotate(
+        literal(label.words),
+        (label.x, label.y),
+        (direction.right * distance, direction.up * distance),
+        textcoords="offset points",
+        ha=direction.horizontal_alignment,
+        va=direction.vertical_alignment,
+        size="small",
+        color=label.colour,
+        arrowprops=leader if distance > _DISTANCES[0] else None,
+    )
+
+
+def _is_free(box: Bbox, frame: Bbox, taken: list[Bbox], curves: list[Path]) -> bool:
+    if not (frame.contains(*box.p0) and frame.contains(*box.p1)):
+        return False
+    if box.count_overlaps(taken):
+        return False
+    return not any(curve.intersects_bbox(box, filled=False) for curve in curves)

@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from runbench.analysis.cells import Cell, Spread, at_best_threads, middle
+from matplotlib.axes import Axes
+
+from runbench.analysis.cells import Cell
+from runbench.analysis.spread import Spread, median_of
+from runbench.analysis.threads import at_best_threads
 from runbench.analysis.titles import describe
 from runbench.groups import group
 from runbench.plots.canvas import Canvas
@@ -13,66 +17,84 @@ from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.records.schema import FAULTS, Record
 from runbench.reports import table as entries
 from runbench.reports import tables
-from runbench.reports.table import Table
+from runbench.reports.table import Row, Table
 from runbench.units import MIB
 
 MEDIANS = "Markers are medians; bars and bands span the repeats. Each engine is shown at its best thread count."
 
 
-def _working_set(record: Record) -> int | None:
+def _host_plus_device(record: Record) -> int | None:
+    """Unknown for a GPU run that lacks either part, since the other alone would flatter it."""
     host, device = record.peak_rss_bytes, record.peak_device_bytes
-    return host if not record.gpu else host + device if host and device else None
+    if not record.gpu:
+        return host
+    if host and device:
+        return host + device
+    return None
 
 
-def device_kinds(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
-    """Device figures that were measured in different ways never share an axis."""
-    return group((c for c in cells if c.device_memory), lambda cell: cell.record.device_memory_method or "device")
+def _working_set(cell: Cell) -> Spread | None:
+    return cell.over_repeats(_host_plus_device)
+
+
+def _host_memory(cell: Cell) -> Spread | None:
+    return cell.memory
+
+
+def _memory_bound(cell: Cell, measured: Spread | None) -> float | None:
+    """A run that was stopped at the memory limit needed at least that; any other, at least what it had used."""
+    if cell.status == "out_of_memory" and cell.failure and cell.failure.over_memory_limit:
+        return cell.failure.memory_limit_bytes
+    return median_of(measured)
+
+
+def by_device_method(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
+    """Device memory that was measured in different ways never shares an axis."""
+    on_device = [cell for cell in cells if cell.device_memory]
+    return group(on_device, lambda cell: cell.record.device_memory_method or "device")
+
+
+def label_device_axes(canvas: Canvas, axes: Axes, method: str) -> None:
+    log_axis(axes, "Device memory (MiB)")
+    axes.set_title(canvas.wrap(method, canvas.panel_width))
 
 
 def note_failures(canvas: Canvas, cells: Sequence[Cell]) -> None:
-    if failed := [cell.series.name for cell in cells if cell.status in (*FAULTS, "interrupted")]:
-        canvas.notes.append(
-            f"Points that failed or were interrupted are not drawn: {'; '.join(dict.fromkeys(failed))}."
-        )
+    """A failure gives no bound to draw, so the figure says that something is missing."""
+    failed = [cell.series.name for cell in cells if cell.status in (*FAULTS, "interrupted")]
+    if failed:
+        names = "; ".join(dict.fromkeys(failed))
+        canvas.notes.append(f"Points that failed or were interrupted are not drawn: {names}.")
 
 
 def draw_scaling(cells: list[Cell], options: FigureOptions) -> FinishedFigure | None:
     cells = at_best_threads(cells)
     summed = options.memory_key == "working_set_MB"
-    devices = {} if summed else device_kinds(cells)
+    memory = _working_set if summed else _host_memory
+    devices = {} if summed else by_device_method(cells)
     canvas = Canvas(2 + len(devices), describe(cells[0].record, size=False), options)
     canvas.name_series(cells)
 
-    def memory(cell: Cell) -> Spread | None:
-        return cell.over_repeats(_working_set) if summed else cell.memory
-
-    def memory_bound(cell: Cell) -> float | None:
-        over_limit = cell.status == "out_of_memory" and cell.failure and "over the limit" in (cell.failure.detail or "")
-        return cell.failure.memory_limit_bytes if over_limit and cell.failure else middle(memory(cell))
-
-    ladder(canvas, canvas.axes[0], cells, lambda cell: cell.time, time_bound)
-    log_axis(canvas.axes[0], "Runtime (s)")
-    ladder(canvas, canvas.axes[1], cells, memory, memory_bound, MIB)
-    log_axis(canvas.axes[1], "Peak host + device memory (MiB)" if summed else "Peak host memory (MiB)")
-    for axes, (method, members) in zip(canvas.axes[2:], devices.items(), strict=True):
-        ladder(
-            canvas,
-            axes,
-            members,
-            lambda c: c.over_repeats(lambda r: r.peak_device_bytes),
-            lambda c: c.device_memory,
-            MIB,
-        )
-        log_axis(axes, "Device memory (MiB)")
-        axes.set_title(canvas.wrap(method, canvas.panel_width))
+    time_axes, memory_axes, *device_axes = canvas.axes
+    ladder(canvas, time_axes, cells, lambda cell: cell.time, time_bound)
+    log_axis(time_axes, "Runtime (s)")
+    ladder(canvas, memory_axes, cells, memory, lambda cell: _memory_bound(cell, memory(cell)), MIB)
+    log_axis(memory_axes, "Peak host + device memory (MiB)" if summed else "Peak host memory (MiB)")
+    for axes, (method, members) in zip(device_axes, devices.items(), strict=True):
+        ladder(canvas, axes, members, lambda cell: cell.device_memory, lambda cell: median_of(cell.device_memory), MIB)
+        label_device_axes(canvas, axes, method)
     note_failures(canvas, cells)
 
     numbers = tables.result_tables(cells, {})
     if summed:
-        rows = [
-            {"Size": tables.size(c), "Engine": c.series.name, "Working set": entries.memory(middle(memory(c)))}
-            for c in cells
-        ]
-        numbers.append(Table.of("Host plus device memory", rows))
+        numbers.append(Table.of("Host plus device memory", map(_working_set_row, cells)))
     caption = f"Runtime and peak memory against size, which is spaced by the logarithm of the qubit count. {MEDIANS}"
     return canvas.finish("scaling-working-set" if summed else "scaling", caption, numbers, cells)
+
+
+def _working_set_row(cell: Cell) -> Row:
+    return {
+        "Size": tables.size(cell),
+        "Engine": cell.series.name,
+        "Working set": entries.memory(median_of(_working_set(cell))),
+    }

@@ -2,79 +2,136 @@
 
 from __future__ import annotations
 
+from typing import NamedTuple
+
 from runbench import units
-from runbench.analysis.cells import Cell, Spread, at_best_threads
-from runbench.analysis.speedup import quickest, ratios
+from runbench.analysis.cells import Cell
+from runbench.analysis.series import Series
+from runbench.analysis.speedup import Ratio, quickest, ratios
+from runbench.analysis.spread import Spread
+from runbench.analysis.threads import at_best_threads
 from runbench.analysis.titles import describe
 from runbench.groups import group
 from runbench.plots.canvas import GREY, Canvas
-from runbench.plots.curves import curve, log_axis, size_axis
+from runbench.plots.curves import Marker, curve, log_axis, size_axis
 from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.labels import Label
 from runbench.plots.scaling import MEDIANS
-from runbench.plots.style import hollow, look
+from runbench.plots.style import colour, hollow
 from runbench.records.selection import engine_names, one_engine
 from runbench.reports import table as entries
 from runbench.reports import tables
-from runbench.reports.table import Table
+from runbench.reports.table import Row, Table
+
+
+class _Baseline(NamedTuple):
+    """The series that ratios are taken against. They go whichever way round makes a speed-up a number above one."""
+
+    series: Series
+    is_quickest: bool
+
+    def speedup(self, ratio: Ratio) -> Spread:
+        slowdown = ratio.slowdown
+        if self.is_quickest:
+            return slowdown
+        return Spread(median=1 / slowdown.median, low=1 / slowdown.high, high=1 / slowdown.low)
+
+    def meaning(self) -> str:
+        if self.is_quickest:
+            return f"Speed-up of {self.series.name} over each engine"
+        return f"Speed-up over {self.series.name}"
 
 
 def draw_speedup(cells: list[Cell], options: FigureOptions) -> FinishedFigure | None:
     cells = at_best_threads(cells)
-    baseline = fastest = quickest(cells)
-    if name := options.baseline:
-        if not any(name.lower() in map(str.lower, engine_names(cell.record)) for cell in cells):
-            return None
-        chosen = set(map(id, one_engine([cell.record for cell in cells], name, "baseline")))
-        baseline = next(cell.series for cell in cells if id(cell.record) in chosen)
-    if baseline is None or not (found := ratios(cells, baseline)):
+    baseline = _choose_baseline(cells, options.baseline)
+    if baseline is None:
+        return None
+    all_ratios = ratios(cells, baseline.series)
+    if not all_ratios:
         return None
 
-    def shown(slowdown: Spread) -> Spread:
-        """Whichever way round makes a speed-up a number above one."""
-        return slowdown if baseline == fastest else Spread(1 / slowdown.median, 1 / slowdown.high, 1 / slowdown.low)
-
     canvas = Canvas(1, describe(cells[0].record, size=False), options)
+    canvas.name_series([ratio.cell for ratio in all_ratios])
+    ratios_by_series = group(all_ratios, lambda ratio: ratio.cell.series)
+    for series in sorted(ratios_by_series):
+        _draw_series(canvas, series, ratios_by_series[series], baseline)
+    _finish_axes(canvas, cells, baseline)
+
+    rows = [_row(ratio, baseline.series) for ratio in all_ratios]
+    numbers = [Table.of("Speed-ups", rows), *tables.result_tables(cells, {})]
+    caption = f"{baseline.meaning()}, as the ratio of runtimes at equal threshold. {MEDIANS}"
+    return canvas.finish("speedup", caption, numbers, cells)
+
+
+def _choose_baseline(cells: list[Cell], name: str | None) -> _Baseline | None:
+    """The named engine, or else the quickest."""
+    quickest_series = quickest(cells)
+    series = _named_series(cells, name) if name else quickest_series
+    if series is None:
+        return None
+    return _Baseline(series, is_quickest=series == quickest_series)
+
+
+def _named_series(cells: list[Cell], name: str) -> Series | None:
+    """None if that engine did not run this ladder."""
+    known_names: set[str] = set()
+    for cell in cells:
+        known_names.update(known.lower() for known in engine_names(cell.record))
+    if name.lower() not in known_names:
+        return None
+    first, *_ = one_engine([cell.record for cell in cells], name, "baseline")
+    return next(cell.series for cell in cells if cell.record is first)
+
+
+def _draw_series(canvas: Canvas, series: Series, series_ratios: list[Ratio], baseline: _Baseline) -> None:
+    """The curve joins only ratios of finished runs. Its last point is labelled, and so is every partial one."""
     (axes,) = canvas.axes
-    canvas.name_series([ratio.cell for ratio in found])
-    for series, members in sorted(group(found, lambda ratio: ratio.cell.series).items()):
-        whole = [ratio for ratio in members if not ratio.partial]
-        curve(axes, series, [(ratio.cell.record.num_qubits, shown(ratio.slowdown)) for ratio in whole])
-        for ratio in members:
-            x, y = ratio.cell.record.num_qubits, shown(ratio.slowdown).median
-            if ratio.partial:
-                axes.plot(x, y, **hollow(series))
-                canvas.explain_hollow("stopped early: at the last shared step, or a bound")
-            if ratio.partial or ratio is whole[-1]:
-                bound = "" if ratio.step else ">" if baseline == fastest else "<"
-                words = f"step {ratio.step}" if ratio.partial and ratio.step else f"{bound}{units.significant(y)}×"
-                canvas.labels.append(Label(axes, x, y, words, look(series)["color"], needed=ratio.partial))
-    base = next(cell for cell in cells if cell.series == baseline)
-    threads = f", {units.plural(base.threads, 'thread')}" if base.threads and not baseline.gpu else ""
+    whole = [ratio for ratio in series_ratios if not ratio.partial]
+    curve(axes, series, [Marker(ratio.cell.record.num_qubits, baseline.speedup(ratio)) for ratio in whole])
+    for ratio in series_ratios:
+        x = ratio.cell.record.num_qubits
+        y = baseline.speedup(ratio).median
+        if ratio.partial:
+            axes.plot(x, y, **hollow(series))
+            canvas.explain_hollow("stopped early: at the last shared step, or a bound")
+        if ratio.partial or ratio is whole[-1]:
+            canvas.labels.append(Label(axes, x, y, _label(ratio, baseline), colour(series), needed=ratio.partial))
+
+
+def _label(ratio: Ratio, baseline: _Baseline) -> str:
+    """A partial ratio never shows a bare number, which would be quoted as a whole run's."""
+    factor = f"{units.significant(baseline.speedup(ratio).median)}×"
+    if not ratio.step:
+        return f">{factor}" if baseline.is_quickest else f"<{factor}"
+    if ratio.partial:
+        return f"step {ratio.step}"
+    return factor
+
+
+def _finish_axes(canvas: Canvas, cells: list[Cell], baseline: _Baseline) -> None:
+    (axes,) = canvas.axes
+    legend = f"baseline: {baseline.series.name}"
+    threads = next(cell.threads for cell in cells if cell.series == baseline.series)
+    if threads and not baseline.series.gpu:
+        legend += f", {units.plural(threads, 'thread')}"
     axes.axhline(1, color=GREY, linewidth=0.8)
-    canvas.explain(f"baseline: {baseline.name}{threads}", color=GREY, linewidth=0.8)
+    canvas.explain(legend, color=GREY, linewidth=0.8)
+
     size_axis(canvas, axes, cells)
     left, right = axes.get_xlim()
     axes.set_xlim(left, right * (right / left) ** (0.3 / canvas.panel_width))  # room for the last points' labels
     axes.margins(y=0.15)
-    meaning = (
-        f"Speed-up of {baseline.name} over each engine" if baseline == fastest else f"Speed-up over {baseline.name}"
-    )
-    log_axis(axes, canvas.wrap(meaning, 1.7))
+    log_axis(axes, canvas.wrap(baseline.meaning(), 1.7))
 
-    rows = [
-        {
-            "Size": tables.size(ratio.cell),
-            "Engine": ratio.cell.series.name,
-            "Up to step": entries.number(ratio.step, "d") or "a bound, from the time limit",
-            f"Speed-up of {baseline.name} over it": entries.times(ratio.slowdown.median),
-            f"Its speed-up over {baseline.name}": entries.times(1 / ratio.slowdown.median),
-            "Spread": entries.spread(ratio.slowdown),
-            "Status": tables.status(ratio.cell),
-        }
-        for ratio in found
-    ]
-    numbers = [Table.of("Speed-ups", rows), *tables.result_tables(cells, {})]
-    return canvas.finish(
-        "speedup", f"{meaning}, as the ratio of runtimes at equal threshold. {MEDIANS}", numbers, cells
-    )
+
+def _row(ratio: Ratio, baseline: Series) -> Row:
+    return {
+        "Size": tables.size(ratio.cell),
+        "Engine": ratio.cell.series.name,
+        "Up to step": entries.number(ratio.step, "d") or "a bound, from the time limit",
+        f"Speed-up of {baseline.name} over it": entries.times(ratio.slowdown.median),
+        f"Its speed-up over {baseline.name}": entries.times(1 / ratio.slowdown.median),
+        "Spread": entries.spread(ratio.slowdown),
+        "Status": tables.status(ratio.cell),
+    }

@@ -5,7 +5,7 @@ from __future__ import annotations
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 import matplotlib.style
 
@@ -13,24 +13,39 @@ from runbench.analysis.series import Series
 from runbench.errors import BadOption
 from runbench.text import printable
 
+
+class _Symbol(NamedTuple):
+    """What tells an engine from the others."""
+
+    colour: str
+    marker: str
+
+
+class _Stroke(NamedTuple):
+    """What tells the series of one engine apart."""
+
+    line: object  # a Matplotlib line style
+    fill: str
+
+
 _ENGINES = {
-    "monoprop": ("#0072B2", "o"),
-    "ppvm": ("#E69F00", "s"),
-    "qiskit": ("#CC79A7", "^"),
-    "juliapp": ("#009E73", "D"),
-    "juliamp": ("#882255", "p"),
-    "cupauliprop": ("#D55E00", "X"),
-    "paulistrings": ("#56B4E9", "v"),
-    "propaq": ("#000000", "P"),
+    "monoprop": _Symbol("#0072B2", "o"),
+    "ppvm": _Symbol("#E69F00", "s"),
+    "qiskit": _Symbol("#CC79A7", "^"),
+    "juliapp": _Symbol("#009E73", "D"),
+    "juliamp": _Symbol("#882255", "p"),
+    "cupauliprop": _Symbol("#D55E00", "X"),
+    "paulistrings": _Symbol("#56B4E9", "v"),
+    "propaq": _Symbol("#000000", "P"),
 }
 _OTHER_COLOURS = ("#332288", "#999933", "#117733", "#AA4499", "#777777")
 _OTHER_MARKERS = ("<", ">", "h", "d", "*", "8", "H")
 _SIBLINGS = (
-    ("-", "full"),
-    ("--", "left"),
-    ((0, (4, 1, 1, 1, 1, 1)), "top"),
-    ((0, (7, 2)), "right"),
-    ((0, (2, 1)), "bottom"),
+    _Stroke("-", "full"),
+    _Stroke("--", "left"),
+    _Stroke((0, (4, 1, 1, 1, 1, 1)), "top"),
+    _Stroke((0, (7, 2)), "right"),
+    _Stroke((0, (2, 1)), "bottom"),
 )
 
 _BASE: dict[str, Any] = {
@@ -63,13 +78,29 @@ def styled(style: str | None) -> Iterator[None]:
         yield
 
 
+def _symbol(engine: str) -> _Symbol:
+    """An engine that is not built in goes by a checksum of its name, so that it too looks the same everywhere."""
+    if engine in _ENGINES:
+        return _ENGINES[engine]
+    checksum = zlib.crc32(engine.encode())
+    return _Symbol(_OTHER_COLOURS[checksum % len(_OTHER_COLOURS)], _OTHER_MARKERS[checksum % len(_OTHER_MARKERS)])
+
+
+def colour(series: Series) -> str:
+    return _symbol(series.engine).colour
+
+
 def look(series: Series) -> dict[str, Any]:
-    code = zlib.crc32(series.engine.encode())
-    other = _OTHER_COLOURS[code % len(_OTHER_COLOURS)], _OTHER_MARKERS[code % len(_OTHER_MARKERS)]
-    colour, marker = _ENGINES.get(series.engine, other)
-    line, fill = _SIBLINGS[series.sibling % len(_SIBLINGS)]
-    line = "-." if series.gpu and not series.sibling else line
-    return {"color": colour, "marker": marker, "linestyle": line, "fillstyle": fill, "markerfacecoloralt": "white"}
+    """Matplotlib's keywords for a series' line."""
+    symbol = _symbol(series.engine)
+    stroke = _SIBLINGS[series.sibling % len(_SIBLINGS)]
+    return {
+        "color": symbol.colour,
+        "marker": symbol.marker,
+        "linestyle": "-." if series.gpu and not series.sibling else stroke.line,
+        "fillstyle": stroke.fill,
+        "markerfacecoloralt": "white",
+    }
 
 
 def hollow(series: Series, face: str = "white") -> dict[str, Any]:

@@ -2,58 +2,90 @@
 
 from __future__ import annotations
 
+from typing import Any, NamedTuple
+
+from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator, PercentFormatter
 
-from runbench.analysis.cells import Cell, Spread
+from runbench.analysis.cells import Cell, by_series
+from runbench.analysis.spread import Spread
 from runbench.analysis.titles import describe
-from runbench.groups import group
 from runbench.plots.canvas import GREY, Canvas
-from runbench.plots.curves import curve
+from runbench.plots.curves import Marker, curve
 from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.reports import table as entries
 from runbench.reports import tables
-from runbench.reports.table import Table
+from runbench.reports.table import Row, Table
+
+_IDEAL: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 0.8}
+_MOST_TICKS = 8
+
+
+class _Gain(NamedTuple):
+    """What one thread count gains over the fewest that its series finished with."""
+
+    cell: Cell
+    threads: int
+    speedup: Spread
+    efficiency: Spread  # the speed-up over the ideal one
+
+
+def _gain(cell: Cell, fewest: Cell) -> _Gain:
+    assert cell.time and cell.threads and fewest.threads
+    speedup = Spread(
+        median=fewest.seconds / cell.time.median,
+        low=fewest.seconds / cell.time.high,
+        high=fewest.seconds / cell.time.low,
+    )
+    efficiency = Spread._make(part * fewest.threads / cell.threads for part in speedup)
+    return _Gain(cell, cell.threads, speedup, efficiency)
 
 
 def draw_threads(cells: list[Cell], options: FigureOptions) -> FinishedFigure | None:
-    finished = group((cell for cell in cells if cell.complete and cell.threads), lambda cell: cell.series)
-    if not (sweeps := {series: members for series, members in sorted(finished.items()) if len(members) > 1}):
+    """Shows the series that finished at two thread counts or more."""
+    finished = [cell for cell in cells if cell.complete and cell.threads]
+    sweeps = [sweep for sweep in by_series(finished).values() if len(sweep) > 1]
+    if not sweeps:
         return None
-    swept = [cell for members in sweeps.values() for cell in members]
-    counts = sorted({cell.threads or 1 for cell in swept})
+    swept = [cell for sweep in sweeps for cell in sweep]
     canvas = Canvas(2, describe(cells[0].record), options)
     canvas.name_series(swept, threads=False)
     speedup_axes, efficiency_axes = canvas.axes
-    rows = []
-    for series, members in sweeps.items():
-        base, speedups, efficiencies = members[0], [], []
-        for cell in members:
-            assert cell.time and cell.threads and base.threads
-            speedup = Spread(*(base.seconds / time for time in (cell.time.median, cell.time.high, cell.time.low)))
-            efficiency = Spread(*(part * base.threads / cell.threads for part in speedup))
-            speedups.append((cell.threads, speedup))
-            efficiencies.append((cell.threads, efficiency))
-            rows.append(
-                {
-                    "Engine": series.name,
-                    "Threads": entries.number(cell.threads, "d"),
-                    "Time": entries.seconds(cell.seconds),
-                    "Speed-up": entries.times(speedup.median),
-                    "Efficiency": entries.number(efficiency.median, ".0%"),
-                    "Busy": entries.number(cell.busy_cores, ".1f"),
-                }
-            )
-        curve(speedup_axes, series, speedups)
-        curve(efficiency_axes, series, efficiencies)
-    ideal = {"color": GREY, "linestyle": ":", "linewidth": 0.8}
-    speedup_axes.plot(counts, [count / counts[0] for count in counts], **ideal)  # type: ignore[arg-type]
-    efficiency_axes.axhline(1, **ideal)  # type: ignore[arg-type]
-    canvas.explain("ideal", **ideal)
-    for axes, label in ((speedup_axes, "Speed-up over fewest threads"), (efficiency_axes, "Parallel efficiency")):
-        axes.set(xscale="log", xlabel="Threads", ylabel=label, ylim=(0, 1.05 * axes.get_ylim()[1]))
-        ticks = counts if len(counts) <= 8 else [count for count in counts if count.bit_count() == 1]
-        axes.set_xticks(ticks, map(str, ticks))
-        axes.xaxis.set_minor_locator(NullLocator())
+
+    rows: list[Row] = []
+    for sweep in sweeps:
+        fewest = sweep[0]
+        gains = [_gain(cell, fewest) for cell in sweep]
+        curve(speedup_axes, fewest.series, [Marker(gain.threads, gain.speedup) for gain in gains])
+        curve(efficiency_axes, fewest.series, [Marker(gain.threads, gain.efficiency) for gain in gains])
+        rows += map(_row, gains)
+
+    counts = sorted({cell.threads or 1 for cell in swept})
+    speedup_axes.plot(counts, [count / counts[0] for count in counts], **_IDEAL)
+    efficiency_axes.axhline(1, **_IDEAL)
+    canvas.explain("ideal", **_IDEAL)
+    _finish_axes(speedup_axes, counts, "Speed-up over fewest threads")
+    _finish_axes(efficiency_axes, counts, "Parallel efficiency")
     efficiency_axes.yaxis.set_major_formatter(PercentFormatter(1))
     numbers = [Table.of("By thread count", rows), *tables.thread_tables(swept)]
     return canvas.finish("threads", "Speed-up and efficiency against the thread count, as medians.", numbers, swept)
+
+
+def _finish_axes(axes: Axes, counts: list[int], label: str) -> None:
+    _, top = axes.get_ylim()
+    axes.set(xscale="log", xlabel="Threads", ylabel=label, ylim=(0, 1.05 * top))
+    powers_of_two = [count for count in counts if count.bit_count() == 1]
+    ticks = counts if len(counts) <= _MOST_TICKS else powers_of_two
+    axes.set_xticks(ticks, map(str, ticks))
+    axes.xaxis.set_minor_locator(NullLocator())
+
+
+def _row(gain: _Gain) -> Row:
+    return {
+        "Engine": gain.cell.series.name,
+        "Threads": entries.number(gain.threads, "d"),
+        "Time": entries.seconds(gain.cell.seconds),
+        "Speed-up": entries.times(gain.speedup.median),
+        "Efficiency": entries.number(gain.efficiency.median, ".0%"),
+        "Busy": entries.number(gain.cell.busy_cores, ".1f"),
+    }

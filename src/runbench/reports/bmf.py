@@ -5,14 +5,18 @@ from __future__ import annotations
 import json
 import warnings
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from runbench import units
-from runbench.analysis.cells import Cell, Spread
+from runbench.analysis.cells import Cell
+from runbench.analysis.spread import Spread
 from runbench.analysis.titles import asked_value
 from runbench.errors import BadInput, RunbenchWarning
 from runbench.records.schema import Record
 from runbench.work.declaration import Role
 from runbench.work.fields import identifying
+
+_NANOSECONDS_PER_SECOND = 1e9
 
 # A name is a benchmark's whole history, so these keep their released order. Later fields follow them.
 _RELEASED_ORDER = ("requested_steps", "atol", "cutoff", "pare", "parameters", "observable", "initial_state")
@@ -37,43 +41,63 @@ def benchmark_name(record: Record) -> str:
     return "/".join(filter(None, pieces))
 
 
-def _metric(spread: Spread, scale: float = 1) -> dict[str, float]:
+class _MemoryMetric(NamedTuple):
+    """A memory metric under its name in Bencher. `spread` is None unless it was measured exactly."""
+
+    name: str
+    spread: Spread | None
+
+
+def as_bmf(cells: Sequence[Cell]) -> str:
+    """Unfinished cells and sampled memory are left out, since either would read as a gain in a history."""
+    benchmarks = {}
+    unfinished = []
+    inexact = []
+    for cell in cells:
+        name = benchmark_name(cell.record)
+        if not cell.complete or not cell.time:
+            unfinished.append(name)
+            continue
+        if name in benchmarks:
+            raise BadInput(f"several builds or machines measured {name}; report one at a time")
+        metrics = {"latency": _with_bounds(cell.time, _NANOSECONDS_PER_SECOND)}
+        for memory in (_peak_memory(cell), _operation_memory(cell)):
+            if memory.spread:
+                metrics[memory.name] = _with_bounds(memory.spread)
+            else:
+                inexact.append(f"{memory.name} of {name}")
+        if cell.terms is not None:
+            metrics["terms"] = {"value": cell.terms}
+        benchmarks[name] = metrics
+    _warn_of_left_out(unfinished, "that did not finish")
+    _warn_of_left_out(inexact, "whose memory is not exact")
+    return json.dumps(benchmarks, indent=1) + "\n"
+
+
+def _with_bounds(spread: Spread, scale: float = 1) -> dict[str, float]:
     return {"value": spread.median * scale, "lower_value": spread.low * scale, "upper_value": spread.high * scale}
+
+
+def _peak_memory(cell: Cell) -> _MemoryMetric:
+    """The whole process's peak, with import and set-up."""
+    exact = all(record.process_memory_exact for record in cell.finished_records)
+    return _MemoryMetric("peak-memory", cell.process_memory if exact else None)
+
+
+def _operation_memory(cell: Cell) -> _MemoryMetric:
+    """What the timed work added to the memory that was already resident."""
+    exact = all(record.memory_exact for record in cell.finished_records)
+    return _MemoryMetric("operation-memory", cell.over_repeats(_growth) if exact else None)
 
 
 def _growth(record: Record) -> int | None:
     peak, baseline = record.peak_rss_bytes, record.baseline_rss_bytes
-    return max(0, peak - baseline) if peak and baseline else None
+    if not peak or not baseline:
+        return None
+    return max(0, peak - baseline)
 
 
-def as_bmf(cells: Sequence[Cell]) -> str:
-    benchmarks: dict[str, dict[str, dict[str, float]]] = {}
-    failed, inexact = [], []
-    for cell in cells:
-        name = benchmark_name(cell.record)
-        if not cell.complete or not cell.time:
-            failed.append(name)
-            continue
-        if name in benchmarks:
-            raise BadInput(f"several builds or machines measured {name}; report one at a time")
-        metrics = benchmarks[name] = {"latency": _metric(cell.time, 1e9)}
-        finished = [record for record in cell.records if record.status == "ok"]
-        for measure, exact, spread in (
-            (
-                "peak-memory",
-                all(r.process_memory_exact for r in finished),
-                cell.over_repeats(lambda r: r.process_peak_rss_bytes),
-            ),
-            ("operation-memory", all(r.memory_exact for r in finished), cell.over_repeats(_growth)),
-        ):
-            if exact and spread:
-                metrics[measure] = _metric(spread)
-            else:
-                inexact.append(f"{measure} of {name}")
-        if cell.terms is not None:
-            metrics["terms"] = {"value": cell.terms}
-    for names, what in ((failed, "that did not finish"), (inexact, "whose memory is not exact")):
-        if names:
-            message = f"left out {units.plural(len(names), 'result')} {what}, such as {names[0]}"
-            warnings.warn(message, RunbenchWarning, stacklevel=2)
-    return json.dumps(benchmarks, indent=1) + "\n"
+def _warn_of_left_out(names: list[str], reason: str) -> None:
+    if names:
+        message = f"left out {units.plural(len(names), 'result')} {reason}, such as {names[0]}"
+        warnings.warn(message, RunbenchWarning, stacklevel=3)

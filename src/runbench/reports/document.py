@@ -10,11 +10,14 @@ from runbench.analysis.cells import Cell, make_cells
 from runbench.analysis.checks import cross_checks
 from runbench.records.schema import Record
 from runbench.reports import prose, tables
-from runbench.reports.table import Table
+from runbench.reports.answers import answers
+from runbench.reports.table import Table, text
 
 
 @dataclass(frozen=True)
 class Document:
+    """The content that every format shows, so that no two formats can disagree."""
+
     cells: list[Cell]
     assessments: list[Assessment]
     answers: list[str]
@@ -25,9 +28,19 @@ class Document:
     provenance: Table
     commands: list[str]
 
+    def failure_lines(self) -> list[str]:
+        """The failures for formats whose tables cannot wrap a long cause."""
+        lines = []
+        for table in self.failures:
+            for row in table.rows:
+                lines.append(": ".join(map(text, row)))
+        return lines
+
 
 def commands_of(cells: Sequence[Cell]) -> list[str]:
-    records = sorted((record for cell in cells for record in cell.records), key=lambda record: record.started_utc or "")
+    """The command lines that made these cells, each once, in the order in which they were run."""
+    records = [record for cell in cells for record in cell.records]
+    records.sort(key=lambda record: record.started_utc or "")
     return list(dict.fromkeys(record.command_line for record in records if record.command_line))
 
 
@@ -37,7 +50,7 @@ def make_document(records: Sequence[Record], target_error: float | None = None) 
     return Document(
         cells=cells,
         assessments=assessed,
-        answers=prose.answers(cells, assessed),
+        answers=answers(cells, assessed),
         tables=[
             *tables.result_tables(cells, tables.errors_of(assessed)),
             *tables.side_by_side(cells),

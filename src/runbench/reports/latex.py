@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import unicodedata
+from collections.abc import Iterable
 
 from runbench.reports.document import Document
-from runbench.reports.table import Table, text
+from runbench.reports.table import Entry, Table, text
 from runbench.text import printable
 
 _ROWS_PER_PAGE = 45
+_MOST_WAITING_FLOATS = 10  # LaTeX stops if too many wait for a page
 _SPECIAL = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
@@ -33,40 +35,56 @@ def escape(words: str) -> str:
     return "".join(map(_character, printable(words)))
 
 
-def table(source: Table) -> str:
+def _line(entries: Iterable[str]) -> str:
+    return " & ".join(map(escape, entries)) + r" \\"
+
+
+def _float(source: Table, rows: list[list[Entry]], caption: str) -> str:
     alignment = "".join("r" if numeric else "l" for numeric in source.numeric)
+    body = [_line(map(text, row)) for row in rows]
+    lines = [
+        r"\begin{table}[htbp]",
+        r"\centering",
+        rf"\caption{{{caption}}}\smallskip",
+        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        r"\toprule",
+        _line(source.columns),
+        r"\midrule",
+        *body,
+        r"\bottomrule",
+        r"\end{tabular}}",
+        r"\end{table}",
+    ]
+    return "\n".join(lines)
+
+
+def table(source: Table) -> str:
+    """A float cannot break across pages, so a long table becomes one float a page."""
     parts = []
     for start in range(0, len(source.rows), _ROWS_PER_PAGE):
-        rows = [
-            " & ".join(escape(text(entry)) for entry in row) + r" \\"
-            for row in source.rows[start : start + _ROWS_PER_PAGE]
-        ]
-        parts += [
-            r"\begin{table}[htbp]",
-            r"\centering",
-            rf"\caption{{{escape(source.title)}{' (continued)' if start else ''}}}\smallskip",
-            r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-            rf"\begin{{tabular}}{{{alignment}}}",
-            r"\toprule",
-            " & ".join(map(escape, source.columns)) + r" \\",
-            r"\midrule",
-            *rows,
-            r"\bottomrule",
-            r"\end{tabular}}",
-            r"\end{table}" + ("\n\\clearpage" if len(source.rows) > _ROWS_PER_PAGE else ""),
-        ]
+        caption = escape(source.title)
+        if start:
+            caption += " (continued)"
+        parts.append(_float(source, source.rows[start : start + _ROWS_PER_PAGE], caption))
+        if len(source.rows) > _ROWS_PER_PAGE:
+            parts.append(r"\clearpage")
     return "\n".join(parts)
 
 
 def _section(heading: str, paragraphs: list[str]) -> list[str]:
-    return [rf"\section*{{{heading}}}", *map(escape, paragraphs)] if paragraphs else []
+    if not paragraphs:
+        return []
+    return [rf"\section*{{{heading}}}", *map(escape, paragraphs)]
 
 
 def render(document: Document) -> str:
-    failures = [": ".join(map(text, row)) + "." for failed in document.failures for row in failed.rows]
-    tables = [
-        table(each) + ("\n\\clearpage" if count % 10 == 0 else "") for count, each in enumerate(document.tables, 1)
-    ]
+    failures = [f"{line}." for line in document.failure_lines()]
+    tables = []
+    for count, source in enumerate(document.tables, start=1):
+        tables.append(table(source))
+        if count % _MOST_WAITING_FLOATS == 0:
+            tables[-1] += "\n\\clearpage"
     sections = [
         "\\documentclass{article}\n\\usepackage[margin=2cm]{geometry}\n\\usepackage{booktabs,graphicx}",
         r"\begin{document}",

@@ -1,3 +1,5 @@
+"""A report as Markdown, in which users' text stays text."""
+
 from __future__ import annotations
 
 import re
@@ -14,20 +16,31 @@ def escape(words: str) -> str:
     return _MARKUP.sub(lambda match: f"\\{match[0]}", printable(words))
 
 
+def _line(entries: Iterable[str]) -> str:
+    return f"| {' | '.join(entries)} |"
+
+
 def table(source: Table) -> str:
-    rule = ["---:" if numeric else "---" for numeric in source.numeric]
-    rows = [map(escape, source.columns), rule, *([escape(text(entry)) for entry in row] for row in source.rows)]
-    return f"## {escape(source.title)}\n\n" + "\n".join(f"| {' | '.join(row)} |" for row in rows)
+    alignments = ["---:" if numeric else "---" for numeric in source.numeric]
+    lines = [f"## {escape(source.title)}", "", _line(map(escape, source.columns)), _line(alignments)]
+    for row in source.rows:
+        lines.append(_line(escape(text(entry)) for entry in row))
+    return "\n".join(lines)
+
+
+def _section(heading: str, lines: list[str]) -> str:
+    """Empty if there is nothing to put under the heading."""
+    if not lines:
+        return ""
+    return "\n".join([f"## {heading}", "", *lines])
 
 
 def bullets(heading: str, items: Iterable[str]) -> str:
-    lines = "\n".join(f"- {escape(item)}" for item in items)
-    return lines and f"## {heading}\n\n{lines}"
+    return _section(heading, [f"- {escape(item)}" for item in items])
 
 
 def commands(lines: Iterable[str]) -> str:
-    block = "\n".join(f"    {printable(line)}" for line in lines)
-    return block and f"## Reproduce\n\n{block}"
+    return _section("Reproduce", [f"    {printable(line)}" for line in lines])
 
 
 def page(*sections: str) -> str:

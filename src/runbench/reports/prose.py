@@ -1,133 +1,147 @@
-"""The sentences of a report: the answer, and the methods paragraph."""
+"""The methods paragraph and the caveats, written from the records."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 
 from runbench import units
-from runbench.analysis.accuracy import Assessment, lead
-from runbench.analysis.cells import Cell, at_best_threads, by_series
-from runbench.analysis.checks import same_value
-from runbench.analysis.grouping import ladder_key, problem_key, work_key
-from runbench.analysis.titles import describe, size_name
+from runbench.analysis.cells import Cell, by_series_across_studies
+from runbench.analysis.grouping import work_key
 from runbench.groups import group
-from runbench.records.schema import LIMITS
-
-
-def answers(cells: Sequence[Cell], assessments: Sequence[Assessment]) -> list[str]:
-    """Who is quickest, by how much, and at what accuracy."""
-    found = [
-        f"On {describe(each.cells[0].record, atol=False)}: {each.verdict()}"
-        + (f" {each.basis()}" if each.truth.uncertainty < each.target else "")
-        for each in assessments
-    ]
-    assessed = {problem_key(each.cells[0].record) for each in assessments}
-    for tried in group(cells, lambda cell: ladder_key(cell.record)).values():
-        sound = [cell for cell in at_best_threads(tried) if not cell.series.fault and cell.terms != 0]
-        ladder = [cell for cell in sound if cell.complete and cell.time]
-        if all(problem_key(cell.record) in assessed for cell in ladder):
-            continue
-        races = [race for race in group(ladder, lambda cell: cell.record.size).values() if len(race) > 1]
-        if not races:
-            continue
-        race = sorted(races[-1], key=lambda cell: cell.seconds)
-        best, second = race[:2]
-        sentence = (
-            f"On {describe(best.record)}: {best.series.name} is quickest, "
-            f"in {units.duration(best.seconds)}; {lead(best, second)}."
-        )
-        if best.value is not None and second.value is not None:
-            gap = (
-                "agree to seven digits"
-                if same_value(best.value, second.value)
-                else f"differ by {abs(best.value - second.value):.1e}"
-            )
-            sentence += f" Their values {gap}."
-        largest = ladder[-1].record
-        stopped = [c for c in sound if c.record.size == largest.size and c.status in (*LIMITS, "skipped")]
-        if stopped and largest.num_qubits > best.record.num_qubits:
-            sentence += f" At {size_name(largest)}, {ladder[-1].series.name} alone finished within the limits."
-        found.append(sentence)
-    return found
+from runbench.records.schema import Machine, Record
 
 
 def _listing(items: Iterable[str]) -> str:
-    *rest, last = list(dict.fromkeys(items)) or [""]
-    return f"{', '.join(rest)} and {last}" if rest else last
+    """Such as "a, b and c", with each item once."""
+    distinct = list(dict.fromkeys(items))
+    if len(distinct) < 2:
+        return "".join(distinct)
+    return f"{', '.join(distinct[:-1])} and {distinct[-1]}"
 
 
 def caveats(cells: Sequence[Cell]) -> list[str]:
-    """What the records say against themselves."""
-    said = [
-        (caveat, cell.series.name.removesuffix(" †")) for cell in cells for r in cell.records for caveat in r.caveats
-    ]
-    return [
-        f"{_listing(name for _, name in pairs)}: {caveat}."
-        for caveat, pairs in group(said, lambda pair: pair[0]).items()
-    ]
+    """Each caveat that the records carry, once, with the series that it applies to."""
+    names_by_caveat = defaultdict(list)
+    for cell in cells:
+        for record in cell.records:
+            for caveat in record.caveats:
+                names_by_caveat[caveat].append(cell.series.plain_name)
+    return [f"{_listing(names)}: {caveat}." for caveat, names in names_by_caveat.items()]
 
 
 def methods(cells: Sequence[Cell]) -> str:
+    """runbench's method is claimed only for what runbench measured."""
     measured = [cell for cell in cells if cell.last_step]
+    if not measured:
+        return "No point finished a step."
     own = [cell for cell in measured if cell.record.runbench_version]
-    imported = [cell.series.name.removesuffix(" †") for cell in measured if not cell.record.runbench_version]
-    sentences = _own_methods(own) if own else []
+    imported = [cell.series.plain_name for cell in measured if not cell.record.runbench_version]
+
+    sentences: list[str] = []
+    if own:
+        sentences += _own_methods(own)
     if imported:
         sentences.append(
             f"Results for {_listing(imported)} were imported from another harness, which ran each point once."
         )
-    return " ".join(sentences) or "No point finished a step."
+    return " ".join(sentences)
 
 
-def _own_methods(cells: list[Cell]) -> list[str]:
+def _own_methods(cells: list[Cell]) -> Iterator[str]:
     records = [record for cell in cells for record in cell.records if record.steps]
-    machines = [
-        f"{m.key}"
-        + (f", {units.memory(m.memory_bytes)} of memory" if m.memory_bytes else "")
-        + (f" ({m.system})" if m.system else "")
-        for m in {record.machine.key: record.machine for record in records}.values()
-    ]
-    engines = []
-    for members in by_series(cells):
-        series = members[0].series
-        counts = sorted({cell.threads or 1 for cell in members})
-        threads = f"{_listing(map(str, counts))} thread{'' if counts == [1] else 's'}"
-        version = members[0].record.engine_version or ""
-        engines.append(f"{series.name}{'' if version in series.name else f' {version}'} ({threads})")
-    rules = [
-        f"{_listing(cell.series.name for cell in members)}: {rule}"
-        for rule, members in group(cells, lambda cell: cell.record.rule).items()
-    ]
-    fewest, most = (pick(len(cell.records) for cell in cells) for pick in (min, max))
-    repeats = f"{most} times" if fewest == most else f"{fewest} to {most} times"
-    jobs = max(record.machine.jobs for record in records)
-    sharing = "one at a time" if jobs == 1 else f"up to {jobs} side by side on separate cores"
+    yield _setting(records)
+    yield f"The engines were {_listing(map(_engine, by_series_across_studies(cells)))}."
+    yield _truncation_rules(cells)
+    passed_correctness_check = all(record.gate == "passed" for record in records)
+    if passed_correctness_check:
+        yield "Before it was timed, each engine reproduced an exact result with truncation off."
+    yield _isolation(records)
+    yield from _timing(records)
+    yield from _memory(records)
+    yield _repeats(cells, records)
+
+
+def _setting(records: list[Record]) -> str:
     versions = _listing(record.runbench_version or "" for record in records)
-    races = group(records, work_key).values()
-    together = all(len({record.run_id for record in race}) == 1 for race in races)
-    order = ", with the engines interleaved" if together else ", not all in one interleaved run"
-    exact = sum(record.memory_exact for record in records)
-    sentences = [
-        f"Measurements were made with runbench {versions} on {'; and on '.join(machines)}.",
-        f"The engines were {_listing(engines)}.",
-        f"They truncate after each gate as follows. {'. '.join(rules)}.",
-        all(record.gate == "passed" for record in records)
-        and "Before it was timed, each engine reproduced an exact result with truncation off.",
-        f"Each point ran in its own process, {sharing}.",
+    machines = {record.machine.key: record.machine for record in records}
+    places = "; and on ".join(map(_machine, machines.values()))
+    return f"Measurements were made with runbench {versions} on {places}."
+
+
+def _machine(machine: Machine) -> str:
+    words = machine.key
+    if machine.memory_bytes:
+        words += f", {units.memory(machine.memory_bytes)} of memory"
+    if machine.system:
+        words += f" ({machine.system})"
+    return words
+
+
+def _engine(cells: list[Cell]) -> str:
+    """One series with its version and thread counts."""
+    name = cells[0].series.name
+    version = cells[0].record.engine_version or ""
+    if version not in name:  # a label, too, may spell it out already
+        name += f" {version}"
+    counts = sorted({cell.threads or 1 for cell in cells})
+    noun = "thread" if counts == [1] else "threads"
+    return f"{name} ({_listing(map(str, counts))} {noun})"
+
+
+def _truncation_rules(cells: list[Cell]) -> str:
+    rules = []
+    for rule, members in group(cells, lambda cell: cell.record.rule).items():
+        names = _listing(cell.series.name for cell in members)
+        rules.append(f"{names}: {rule}")
+    return f"They truncate after each gate as follows. {'. '.join(rules)}."
+
+
+def _isolation(records: list[Record]) -> str:
+    jobs = max(record.machine.jobs for record in records)
+    if jobs == 1:
+        return "Each point ran in its own process, one at a time."
+    return f"Each point ran in its own process, up to {jobs} side by side on separate cores."
+
+
+def _timing(records: list[Record]) -> Iterator[str]:
+    yield (
         "Time is the wall time of propagating and reading the expectation value, summed over steps; "
-        "import, set-up and just-in-time compilation are excluded.",
-        any(record.operation for record in records)
-        and "Each operation was timed alone, after the work that it presupposes.",
-        exact
-        and "Memory is the kernel's resident high-water mark (VmHWM), reset before each step, "
-        "and includes the interpreter and the engine's imports.",
-        exact < len(records)
-        and f"For {units.plural(len(records) - exact, 'point')} "
-        "resident memory was sampled from outside, which can miss peaks.",
-        any(record.gpu for record in records) and "Device memory is the GPU allocator's high-water mark.",
-        "Each point was run once."
-        if most == 1
-        else f"Points were run {repeats}{order}; figures are medians, "
-        "and spreads span the smallest to the largest repeat.",
-    ]
-    return [sentence for sentence in sentences if isinstance(sentence, str)]
+        "import, set-up and just-in-time compilation are excluded."
+    )
+    if any(record.operation for record in records):
+        yield "Each operation was timed alone, after the work that it presupposes."
+
+
+def _memory(records: list[Record]) -> Iterator[str]:
+    sampled = sum(not record.memory_exact for record in records)
+    if sampled < len(records):
+        yield (
+            "Memory is the kernel's resident high-water mark (VmHWM), reset before each step, "
+            "and includes the interpreter and the engine's imports."
+        )
+    if sampled:
+        yield f"For {units.plural(sampled, 'point')} resident memory was sampled from outside, which can miss peaks."
+    if any(record.gpu for record in records):
+        yield "Device memory is the GPU allocator's high-water mark."
+
+
+def _repeats(cells: list[Cell], records: list[Record]) -> str:
+    counts = [len(cell.records) for cell in cells]
+    fewest, most = min(counts), max(counts)
+    if most == 1:
+        return "Each point was run once."
+    times = f"{most} times" if fewest == most else f"{fewest} to {most} times"
+    order = "with the engines interleaved" if _interleaved(records) else "not all in one interleaved run"
+    return (
+        f"Points were run {times}, {order}; figures are medians, and spreads span the smallest to the largest repeat."
+    )
+
+
+def _interleaved(records: list[Record]) -> bool:
+    """Claimed only if one invocation made all the records of each piece of work."""
+    for rivals in group(records, work_key).values():
+        run_ids = {record.run_id for record in rivals}
+        if len(run_ids) > 1:
+            return False
+    return True

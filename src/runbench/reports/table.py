@@ -7,19 +7,24 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from runbench import units
-from runbench.analysis.cells import Spread
+from runbench.analysis.spread import Spread
 
 
 class Number(NamedTuple):
+    """A measured entry, which is aligned right and sorts by its amount."""
+
     text: str
-    amount: float  # to sort by
+    amount: float
 
 
 Entry = str | Number | None
+Row = dict[str, Entry]  # by column heading
 
 
 @dataclass(frozen=True)
 class Table:
+    """A title, headings, and rows with an entry under each heading."""
+
     title: str
     columns: list[str]
     rows: list[list[Entry]]
@@ -30,15 +35,26 @@ class Table:
         rows = list(rows)
         named = dict.fromkeys(column for row in rows for column in row)
         columns = [column for column in named if any(row.get(column) for row in rows)]
-        return cls(title, columns, [[row.get(column) for column in columns] for row in rows])
+        entries = []
+        for row in rows:
+            entries.append([row.get(column) for column in columns])
+        return cls(title, columns, entries)
 
     @property
     def numeric(self) -> list[bool]:
-        return [any(isinstance(row[index], Number) for row in self.rows) for index in range(len(self.columns))]
+        """For each column, whether it holds any number."""
+        return [self._holds_a_number(index) for index in range(len(self.columns))]
+
+    def _holds_a_number(self, index: int) -> bool:
+        return any(isinstance(row[index], Number) for row in self.rows)
 
 
 def text(entry: Entry) -> str:
-    return entry.text if isinstance(entry, Number) else units.UNKNOWN if entry is None else entry
+    if entry is None:
+        return units.UNKNOWN
+    if isinstance(entry, Number):
+        return entry.text
+    return entry
 
 
 def number(amount: float | None, form: str) -> Number | None:
@@ -50,7 +66,10 @@ def seconds(amount: float | None) -> Number | None:
 
 
 def memory(amount: float | None, exact: bool = True) -> Number | None:
-    return None if amount is None else Number(f"{'' if exact else '≈'}{units.memory(amount)}", amount)
+    if amount is None:
+        return None
+    mark = "" if exact else "≈"
+    return Number(mark + units.memory(amount), amount)
 
 
 def times(ratio: float | None) -> Number | None:
@@ -65,5 +84,6 @@ def spread(repeats: Spread | None) -> Number | None:
     """The smallest and largest repeat, relative to the median."""
     if repeats is None or repeats.low == repeats.high:
         return None
-    below, above = 1 - repeats.low / repeats.median, repeats.high / repeats.median - 1
+    below = 1 - repeats.low / repeats.median
+    above = repeats.high / repeats.median - 1
     return Number(f"-{below:.0%} +{above:.0%}", below + above)

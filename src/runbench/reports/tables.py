@@ -4,17 +4,23 @@ from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
 
 from runbench import units
 from runbench.analysis.accuracy import Assessment
-from runbench.analysis.cells import Cell, by_series, middle
-from runbench.analysis.grouping import study_key, work_key
-from runbench.analysis.speedup import core_seconds
+from runbench.analysis.cells import Cell, by_series_across_studies, by_work
+from runbench.analysis.grouping import study_key
+from runbench.analysis.series import Series
+from runbench.analysis.speedup import RelativeCost, relative_costs
+from runbench.analysis.spread import median_of
 from runbench.analysis.titles import describe, size_name, task_name
 from runbench.groups import group
+from runbench.records.schema import Record, Status
 from runbench.reports import table as entries
-from runbench.reports.table import Entry, Number, Table
+from runbench.reports.table import Entry, Number, Row, Table
+
+_MOST_PLACES_NAMED = 3
 
 
 def size(cell: Cell) -> Number:
@@ -22,166 +28,226 @@ def size(cell: Cell) -> Number:
 
 
 def status(cell: Cell) -> str:
+    """Also says how many repeats finished if some did not, or how far an unfinished cell got."""
     words = cell.status.replace("_", " ")
-    if cell.complete:
-        finished = sum(record.status == "ok" for record in cell.records)
-        return words if finished == len(cell.records) else f"ok in {finished} of {len(cell.records)}"
-    return f"{words} after step {cell.last_step}" if cell.last_step else words
+    finished = len(cell.finished_records)
+    if cell.complete and finished < len(cell.records):
+        return f"ok in {finished} of {len(cell.records)}"
+    if not cell.complete and cell.last_step:
+        return f"{words} after step {cell.last_step}"
+    return words
 
 
 def errors_of(assessments: Sequence[Assessment]) -> dict[Cell, Entry]:
-    return {
-        cell: entries.number(error, ".1e") if found.resolved(cell) else "unresolved"
-        for found in assessments
-        for cell, error in found.errors.items()
-    }
-
-
-def relative_costs(cells: Sequence[Cell]) -> dict[Cell, tuple[float, float | None]]:
-    """Each finished cell's time, and time × busy cores, over that of the quickest at the same work."""
-    costs = {}
-    for race in group(
-        (cell for cell in cells if math.isfinite(cell.seconds)), lambda cell: work_key(cell.record)
-    ).values():
-        best = min(race, key=lambda cell: (bool(cell.series.fault), cell.seconds))
-        for cell in race if len(race) > 1 else ():
-            own, base = core_seconds(cell), core_seconds(best)
-            costs[cell] = cell.seconds / best.seconds, own / base if own and base else None
-    return costs
+    """An error inside the reference's uncertainty is shown as a word, so that nobody quotes it."""
+    errors: dict[Cell, Entry] = {}
+    for assessment in assessments:
+        for cell, error in assessment.errors.items():
+            errors[cell] = entries.number(error, ".1e") if assessment.resolved(cell) else "unresolved"
+    return errors
 
 
 def result_tables(cells: Sequence[Cell], errors: Mapping[Cell, Entry]) -> list[Table]:
-    """One per study. The figures of a cell that did not finish are those of the steps that it did."""
-    tables, costs = [], relative_costs(cells)
+    """One per study. The metrics of a cell that did not finish are those of the steps that it did."""
+    costs = relative_costs(cells)
+    tables = []
     for study in group(cells, lambda cell: study_key(cell.record)).values():
         swept = len({cell.record.atol for cell in study}) > 1
-        rows = [
-            {
-                "Size": size(cell),
-                "Operation": task_name(cell.record) or None,
-                "Threshold": entries.threshold(cell.record.atol) if swept else None,
-                "Engine": cell.series.name,
-                "Threads": entries.number(cell.threads, "d"),
-                "Time": entries.seconds(middle(cell.time)),
-                "Spread": entries.spread(cell.time),
-                "Ratio": entries.times(costs.get(cell, (None, None))[0]),
-                "Per core": entries.times(costs.get(cell, (None, None))[1]),
-                "Busy": entries.number(cell.busy_cores, ".1f"),
-                "Memory": entries.memory(middle(cell.memory), cell.memory_exact),
-                "Baseline": entries.memory(middle(cell.over_repeats(lambda record: record.baseline_rss_bytes))),
-                "Process peak": _process_peak(cell) if cell.record.operation else None,
-                "Device": entries.memory(cell.device_memory),
-                "Terms": entries.number(cell.terms, ","),
-                "Value": entries.number(cell.value, ".8g"),
-                "Error": errors.get(cell),
-                "Status": status(cell),
-            }
-            for cell in study
-        ]
-        tables.append(Table.of(describe(study[0].record, size=False, atol=not swept, task=False), rows))
+        rows = [_result_row(cell, costs[cell], errors.get(cell), swept) for cell in study]
+        title = describe(study[0].record, size=False, atol=not swept, task=False)
+        tables.append(Table.of(title, rows))
     return tables
+
+
+def _result_row(cell: Cell, cost: RelativeCost, error: Entry, show_threshold: bool) -> Row:
+    return {
+        "Size": size(cell),
+        "Operation": task_name(cell.record) or None,
+        "Threshold": entries.threshold(cell.record.atol) if show_threshold else None,
+        "Engine": cell.series.name,
+        "Threads": entries.number(cell.threads, "d"),
+        "Time": entries.seconds(median_of(cell.time)),
+        "Spread": entries.spread(cell.time),
+        "Ratio": entries.times(cost.time),
+        "Per core": entries.times(cost.per_core),
+        "Busy": entries.number(cell.busy_cores, ".1f"),
+        "Memory": entries.memory(median_of(cell.memory), cell.memory_exact),
+        "Baseline": entries.memory(median_of(cell.baseline_memory)),
+        "Process peak": _process_peak(cell) if cell.record.operation else None,
+        "Device": entries.memory(median_of(cell.device_memory)),
+        "Terms": entries.number(cell.terms, ","),
+        "Value": entries.number(cell.value, ".8g"),
+        "Error": error,
+        "Status": status(cell),
+    }
 
 
 def _process_peak(cell: Cell) -> Entry:
     exact = all(record.process_memory_exact for record in cell.records if record.steps)
-    return entries.memory(middle(cell.over_repeats(lambda record: record.process_peak_rss_bytes)), exact)
+    return entries.memory(median_of(cell.process_memory), exact)
+
+
+class _Configuration(NamedTuple):
+    """What one column of the side-by-side table stands for."""
+
+    label: str | None
+    threads: int | None
+    series: Series
 
 
 def side_by_side(cells: Sequence[Cell]) -> list[Table]:
     """Labelled configurations as columns."""
     if not any(cell.record.label for cell in cells):
         return []
-    shapes = group(cells, lambda cell: (cell.record.label, cell.threads, cell.series))
-    uses = Counter(label for label, _, _ in shapes)
+    configurations = {_Configuration(cell.record.label, cell.threads, cell.series) for cell in cells}
+    label_uses = Counter(configuration.label for configuration in configurations)
     rows = []
-    for race in group(cells, lambda cell: work_key(cell.record)).values():
-        row: dict[str, Entry] = {"Problem": describe(race[0].record)}
-        for cell in race:
-            label = cell.record.label
-            column = (
-                label
-                if label and uses[label] == 1
-                else f"{cell.series.name}, {units.plural(cell.threads or 1, 'thread')}"
-            )
-            both = f"{units.duration(cell.seconds)}, {units.memory(middle(cell.memory))}"
-            row[column if column != "Problem" else f"{column} "] = (
-                Number(both, cell.seconds) if cell.complete else status(cell)
-            )
+    for rivals in by_work(cells):
+        row: Row = {"Problem": describe(rivals[0].record)}
+        for cell in rivals:
+            row[_column_heading(cell, label_uses)] = _time_and_memory(cell)
         rows.append(row)
     return [Table.of("Time and memory by label", rows)]
 
 
+def _column_heading(cell: Cell, label_uses: Counter[str | None]) -> str:
+    """The label alone, if it names just one configuration."""
+    label = cell.record.label
+    if not label or label_uses[label] > 1:
+        return f"{cell.series.name}, {units.plural(cell.threads or 1, 'thread')}"
+    if label == "Problem":
+        return "Problem "  # or it would overwrite the first column
+    return label
+
+
+def _time_and_memory(cell: Cell) -> Entry:
+    if not cell.complete:
+        return status(cell)
+    return Number(f"{units.duration(cell.seconds)}, {units.memory(median_of(cell.memory))}", cell.seconds)
+
+
 def thread_tables(cells: Sequence[Cell]) -> list[Table]:
+    """A row wherever a series finished the same work at several thread counts."""
     rows = []
-    for sweep in group(cells, lambda cell: (work_key(cell.record), cell.series)).values():
-        if len(finished := [cell for cell in sweep if cell.complete]) > 1:
-            best, fewest = min(finished, key=lambda cell: cell.seconds), finished[0]
-            rows.append(
-                {
-                    "Problem": describe(best.record),
-                    "Engine": best.series.name,
-                    "Best threads": entries.number(best.threads, "d"),
-                    "Time": entries.seconds(best.seconds),
-                    "Speed-up": entries.times(fewest.seconds / best.seconds),
-                    "Over threads": entries.number(fewest.threads, "d"),
-                }
-            )
+    for rivals in by_work(cells):
+        for sweep in group(rivals, lambda cell: cell.series).values():
+            finished = [cell for cell in sweep if cell.complete]
+            if len(finished) > 1:
+                rows.append(_thread_row(finished))
     return [Table.of("Best thread count", rows)] if rows else []
 
 
-def accuracy_table(found: Assessment) -> Table:
-    errors, ranking = errors_of([found]), found.ranking()
-    choices = sorted(found.choices().items(), key=lambda choice: choice[1].seconds if choice[1] else math.inf)
-    undecided = found.truth.uncertainty >= found.target
-    rows: list[dict[str, Entry]] = [
-        {
-            "Engine": series.name,
-            "Threshold": entries.threshold(cell.record.atol),
-            "Error": errors[cell],
-            "Time": entries.seconds(cell.seconds),
-            "Spread": entries.spread(cell.time),
-            "Memory": entries.memory(middle(cell.memory), cell.memory_exact),
-            "Result": "winner" if [cell] == ranking[:1] else "reached",
-        }
-        if cell
-        else {"Engine": series.name, "Result": "undecided" if undecided else "not reached"}
-        for series, cell in choices
-    ]
-    subject = describe(found.cells[0].record, atol=False)
-    return Table.of(f"Time to an error of {units.threshold(found.target)} on {subject}", rows)
+def _thread_row(sweep: list[Cell]) -> Row:
+    fewest_threads = sweep[0]
+    best = min(sweep, key=lambda cell: cell.seconds)
+    return {
+        "Problem": describe(best.record),
+        "Engine": best.series.name,
+        "Best threads": entries.number(best.threads, "d"),
+        "Time": entries.seconds(best.seconds),
+        "Speed-up": entries.times(fewest_threads.seconds / best.seconds),
+        "Over threads": entries.number(fewest_threads.threads, "d"),
+    }
+
+
+def accuracy_table(assessment: Assessment) -> Table:
+    """Each series' cheapest run that reaches the target, quickest first."""
+    errors = errors_of([assessment])
+    cheapest = assessment.cheapest()
+    winner = assessment.winner()
+
+    def seconds(series: Series) -> float:
+        cell = cheapest[series]
+        return cell.seconds if cell else math.inf
+
+    rows: list[Row] = []
+    for series in sorted(cheapest, key=seconds):
+        cell = cheapest[series]
+        if cell:
+            rows.append(_accuracy_row(cell, errors[cell], won=cell is winner))
+        else:
+            rows.append({"Engine": series.name, "Result": "not reached" if assessment.decidable else "undecided"})
+    subject = describe(assessment.record, atol=False)
+    return Table.of(f"Time to an error of {units.threshold(assessment.target)} on {subject}", rows)
+
+
+def _accuracy_row(cell: Cell, error: Entry, won: bool) -> Row:
+    return {
+        "Engine": cell.series.name,
+        "Threshold": entries.threshold(cell.record.atol),
+        "Error": error,
+        "Time": entries.seconds(cell.seconds),
+        "Spread": entries.spread(cell.time),
+        "Memory": entries.memory(median_of(cell.memory), cell.memory_exact),
+        "Result": "winner" if won else "reached",
+    }
+
+
+class _Cause(NamedTuple):
+    """Failures that share this share a row."""
+
+    series: Series
+    status: Status
+    detail: str | None
 
 
 def failure_tables(cells: Sequence[Cell]) -> list[Table]:
-    failures = [(cell, record) for cell in cells for record in cell.records if record.status != "ok"]
-    causes = group(failures, lambda pair: (pair[0].series, pair[1].status, pair[1].detail))
-    rows = []
-    for (series, state, detail), members in causes.items():
-        places = list(dict.fromkeys(f"{record.model} {size_name(record)}" for _, record in members))
-        where = ", ".join(places) if len(places) <= 3 else f"{places[0]} to {places[-1]}"
-        rows.append({"Engine": series.name, "Where": where, "Status": state.replace("_", " "), "Cause": detail})
+    """Every repeat that did not finish is accounted for, even in a cell that did."""
+    failures: dict[_Cause, list[Record]] = {}
+    for cell in cells:
+        for record in cell.records:
+            if record.status != "ok":
+                cause = _Cause(cell.series, record.status, record.detail)
+                failures.setdefault(cause, []).append(record)
+    rows = [_failure_row(cause, records) for cause, records in failures.items()]
     return [Table.of("Points that did not finish", rows)] if rows else []
 
 
+def _failure_row(cause: _Cause, records: list[Record]) -> Row:
+    places = _distinct(f"{record.model} {size_name(record)}" for record in records)
+    where = ", ".join(places) if len(places) <= _MOST_PLACES_NAMED else f"{places[0]} to {places[-1]}"
+    return {
+        "Engine": cause.series.name,
+        "Where": where,
+        "Status": cause.status.replace("_", " "),
+        "Cause": cause.detail,
+    }
+
+
 def provenance_table(cells: Sequence[Cell]) -> Table:
+    """What was measured, where and when, for each series that finished a step."""
     rows = []
-    for members in by_series(cells):
-        series = members[0].series
+    for members in by_series_across_studies(cells):
         records = [record for cell in members for record in cell.records if record.steps]
-        if not records:
-            continue
-        first, days = records[0], sorted({(record.started_utc or "")[:10] for record in records})
-        rows.append(
-            {
-                "Engine": series.name,
-                "Version": first.engine_version,
-                "Build": first.build_hash and first.build_hash[:8],
-                "Driver": first.driver_hash and first.driver_hash[:8],
-                "Gate": first.gate,
-                "Truncation": "; ".join(dict.fromkeys(record.rule for record in records if record.rule)) or None,
-                "Machine": first.machine.key,
-                "Date (UTC)": " to ".join(dict.fromkeys((days[0], days[-1]))) or None,
-                "Tags": ", ".join(sorted({tag for record in records for tag in record.tags})) or None,
-                "Note": "; ".join(sorted({record.note for record in records if record.note})) or None,
-            }
-        )
+        if records:
+            rows.append(_provenance_row(members[0].series, records))
     return Table.of("Provenance", rows)
+
+
+def _provenance_row(series: Series, records: list[Record]) -> Row:
+    first = records[0]
+    rules = _distinct(record.rule for record in records if record.rule)
+    days = [(record.started_utc or "")[:10] for record in records]
+    first_and_last_day = _distinct([min(days), max(days)])
+    tags = {tag for record in records for tag in record.tags}
+    notes = {record.note for record in records if record.note}
+    return {
+        "Engine": series.name,
+        "Version": first.engine_version,
+        "Build": _short_hash(first.build_hash),
+        "Driver": _short_hash(first.driver_hash),
+        "Gate": first.gate,
+        "Truncation": "; ".join(rules) or None,
+        "Machine": first.machine.key,
+        "Date (UTC)": " to ".join(first_and_last_day) or None,
+        "Tags": ", ".join(sorted(tags)) or None,
+        "Note": "; ".join(sorted(notes)) or None,
+    }
+
+
+def _short_hash(whole: str | None) -> str | None:
+    return None if whole is None else whole[:8]
+
+
+def _distinct(items: Iterable[str]) -> list[str]:
+    return list(dict.fromkeys(items))

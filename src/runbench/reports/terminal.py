@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterable
+from typing import NamedTuple
 
 from rich.cells import cell_len
 
@@ -13,68 +14,93 @@ from runbench.text import printable
 
 _FIRST_TO_GO = ("Per core", "Process peak", "Value", "Busy", "Baseline", "Ratio", "Threads")
 _GAP = "  "
+_SHORT_ENTRY = 30  # characters
+
+
+class _Column(NamedTuple):
+    """A column's heading and entries, as they are printed."""
+
+    heading: str
+    entries: list[str]
+    width: int
+    numeric: bool
+
+    def padded(self, words: str) -> str:
+        padding = " " * (self.width - cell_len(words))
+        return padding + words if self.numeric else words + padding
+
+
+def _columns(source: Table) -> list[_Column]:
+    columns = []
+    for index, numeric in enumerate(source.numeric):
+        heading = printable(source.columns[index])
+        entries = [printable(text(row[index])) for row in source.rows]
+        width = max(map(cell_len, [heading, *entries]))
+        columns.append(_Column(heading, entries, width, numeric))
+    return columns
+
+
+def _fits(columns: list[_Column], width: int | None) -> bool:
+    if not width:
+        return True
+    gaps = len(_GAP) * (len(columns) - 1)
+    return sum(column.width for column in columns) + gaps <= width
 
 
 def table(source: Table, width: int | None) -> str:
     """With a `width`, lesser columns are left out, since a number that is cut or wrapped misleads."""
-    cells = [
-        [printable(column) for column in source.columns],
-        *([printable(text(e)) for e in row] for row in source.rows),
-    ]
-    widths = [max(cell_len(row[index]) for row in cells) for index in range(len(source.columns))]
-    shown, numeric, hidden = list(range(len(widths))), source.numeric, []
+    columns = _columns(source)
+    shown = columns
+    hidden = []
+    for heading in _FIRST_TO_GO:
+        if heading in source.columns and not _fits(shown, width):
+            shown = [column for column in shown if column.heading != heading]
+            hidden.append(heading.lower())
+    if not _fits(shown, width):
+        paragraphs = [_as_paragraph(columns, row) for row in range(len(source.rows))]
+        return bullets(printable(source.title), paragraphs, width)
 
-    def exceeds(limit: int) -> bool:
-        return sum(widths[index] + len(_GAP) for index in shown) - len(_GAP) > limit
-
-    for column in _FIRST_TO_GO:
-        if width and column in source.columns and exceeds(width):
-            shown.remove(source.columns.index(column))
-            hidden.append(column.lower())
-
-    if width and exceeds(width):
-        return _stacked(source.title, cells, width)
-
-    def line(row: list[str]) -> str:
-        pads = [" " * (widths[index] - cell_len(row[index])) for index in shown]
-        return _GAP.join(
-            pad + row[i] if numeric[i] else row[i] + pad for i, pad in zip(shown, pads, strict=True)
-        ).rstrip()
-
-    rule = _GAP.join("─" * widths[index] for index in shown)
-    footer = [f"(A wider terminal also shows: {', '.join(hidden)}.)"] if hidden else []
-    return "\n".join([printable(source.title), line(cells[0]), rule, *map(line, cells[1:]), *footer])
+    lines = [printable(source.title)]
+    lines.append(_line(column.padded(column.heading) for column in shown))
+    lines.append(_line("─" * column.width for column in shown))
+    for row in range(len(source.rows)):
+        lines.append(_line(column.padded(column.entries[row]) for column in shown))
+    if hidden:
+        lines.append(f"(A wider terminal also shows: {', '.join(hidden)}.)")
+    return "\n".join(lines)
 
 
-def _stacked(title: str, cells: list[list[str]], width: int) -> str:
-    """A paragraph per row, for a table that cannot be made to fit."""
-    columns, *rows = cells
-    tie = str.maketrans(" ", "\N{NO-BREAK SPACE}")
-    items = [
-        "; ".join(
-            f"{column}: {entry}".translate(tie if len(entry) < 30 else {})
-            for column, entry in zip(columns, row, strict=True)
-        )
-        for row in rows
-    ]
-    return bullets(printable(title), items, width)
+def _line(entries: Iterable[str]) -> str:
+    return _GAP.join(entries).rstrip()
+
+
+def _as_paragraph(columns: list[_Column], row: int) -> str:
+    """One row of a table that cannot be made to fit. A short entry stays on one line with its heading."""
+    pieces = []
+    for column in columns:
+        entry = column.entries[row]
+        piece = f"{column.heading}: {entry}"
+        if len(entry) < _SHORT_ENTRY:
+            piece = piece.replace(" ", "\N{NO-BREAK SPACE}")
+        pieces.append(piece)
+    return "; ".join(pieces)
+
+
+def _bullet(item: str, width: int | None) -> str:
+    if not width:
+        return f"- {item}"
+    return textwrap.fill(item, width, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
 
 
 def bullets(heading: str, items: Iterable[str], width: int | None) -> str:
-    lines = [
-        textwrap.fill(item, width, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
-        if width
-        else f"- {item}"
-        for item in map(printable, items)
-    ]
+    lines = [_bullet(printable(item), width) for item in items]
     return "\n".join([heading, *lines]) if lines else ""
 
 
 def render(document: Document, width: int | None = None) -> str:
-    failures = [": ".join(map(text, row)) for failed in document.failures for row in failed.rows]
     sections = [
         *(table(each, width) for each in document.tables),
-        bullets("Did not finish", failures, width),
+        bullets("Did not finish", document.failure_lines(), width),
         bullets("Checks", document.caveats, width),
         bullets("Answer", document.answers, width),
     ]

@@ -5,29 +5,38 @@ from __future__ import annotations
 import json
 from dataclasses import asdict
 
-from runbench.analysis.comparison import FIGURES, Comparison
+from runbench.analysis.comparison import METRICS, CellVerdict, Comparison
 from runbench.analysis.regression import Estimate
 from runbench.reports import markdown, terminal
-from runbench.reports.table import Entry, Number, Table
+from runbench.reports.table import Entry, Number, Row, Table
 
 
-def _ratio(found: Estimate | None) -> Entry:
-    if found is None:
+def _ratio(estimate: Estimate | None) -> Entry:
+    if estimate is None:
         return None
-    interval = f" ({found.low:.3g} to {found.high:.3g})" if found.low and found.high else ""
-    return Number(f"{found.ratio:.3f}{interval}", found.ratio)
+    words = f"{estimate.ratio:.3f}"
+    if estimate.low and estimate.high:
+        words += f" ({estimate.low:.3g} to {estimate.high:.3g})"
+    return Number(words, estimate.ratio)
+
+
+def _repeats(estimate: Estimate | None) -> Entry:
+    if estimate is None:
+        return None
+    return f"{estimate.repeats} paired" if estimate.paired else str(estimate.repeats)
+
+
+def _row(cell: CellVerdict) -> Row:
+    row: Row = {"Cell": cell.cell}
+    for metric in METRICS:
+        row[metric.name.capitalize()] = _ratio(cell.figures.get(metric.name))
+    row["Repeats"] = _repeats(cell.figures.get("time"))
+    row["Verdict"] = f"{cell.verdict}: {cell.detail}" if cell.detail else cell.verdict
+    return row
 
 
 def _table(comparison: Comparison) -> Table:
-    rows = []
-    for cell in comparison.cells:
-        time = cell.figures.get("time")
-        rows.append(
-            {"Cell": cell.cell}
-            | {figure.capitalize(): _ratio(cell.figures.get(figure)) for figure in FIGURES}
-            | {"Repeats": f"{time.repeats}{' paired' if time.paired else ''}" if time else None}
-            | {"Verdict": f"{cell.verdict}: {cell.detail}" if cell.detail else cell.verdict}
-        )
+    rows = [_row(cell) for cell in comparison.cells]
     limit = "strict rule" if comparison.strict else f"limit {comparison.max_ratio:g}"
     return Table.of(f"Candidate over baseline: median ratio and its interval ({limit})", rows)
 
