@@ -1,12 +1,14 @@
 """The commands about engines and progress, as Python functions."""
 
+import json
 import subprocess
 import sys
 
+import jsonschema
 import pytest
 
 import runbench
-from helpers import run
+from helpers import campaign, run
 
 
 @pytest.mark.parametrize("first", ["import runbench", "import runbench.engines.catalog"])
@@ -34,3 +36,11 @@ def test_status_gives_each_points_state(toy):
         ("done", "ok"),
         ("failed", "error"),
     ]
+
+
+def test_the_api_calls_back_per_record_and_records_fit_the_json_schema(toy):
+    heard = []
+    records = runbench.run(campaign(engines=toy, sizes=["2x1", "2"], steps=2), heard.append)
+    assert heard == records == runbench.load("out.jsonl")
+    assert [row["step"] for row in runbench.rows(runbench.load("out.jsonl", sizes="2"))] == [1, 2]
+    jsonschema.validate(json.loads(records[0].line()), runbench.json_schema())

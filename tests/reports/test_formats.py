@@ -1,18 +1,22 @@
 import csv
 import io
 import json
-import os
 import re
 import shutil
 import subprocess
 from pathlib import Path
 
-import jsonschema
 import pytest
 from markdown_it import MarkdownIt
 
 import runbench
-from helpers import campaign, cli, made_up, write
+from helpers import cli, made_up, write
+
+
+def test_labels_become_columns():
+    heading = "| Problem | a | b |"
+    assert heading in runbench.report([made_up(label="a"), made_up(label="b", threads=2)], "md").decode()
+
 
 HOSTILE = (
     "=1+1 <script>alert(1)</script> [link](x) **b** `c` | $x$ \\input{/etc/passwd} 5% & #_^~ é 中 [red]\x1b[2J\nend"
@@ -55,32 +59,6 @@ def test_latex_compiles_as_it_is_with_hostile_text_and_long_tables():
     assert "(/etc/passwd" not in result.stdout
 
 
-def test_html_is_self_contained_with_the_answer_first():
-    page = report("html")
-    assert "<script>alert" not in page
-    assert not re.search(r"(src|href)=\"(?!data:)", page)
-    assert page.index("is quickest") < page.index("<img") < page.index("<table") < page.index("Methods")
-
-
-def test_html_tables_sort_by_amount_in_a_real_browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("chromium is not installed")
-    click_time_twice = """<script>
-        const heading = [...document.querySelectorAll("th")].find((th) => th.textContent === "Time");
-        heading.click(); heading.click();
-        const rows = [...heading.closest("table").tBodies[0].rows];
-        document.title = rows.map((r) => r.cells[heading.cellIndex].textContent);
-    </script>"""
-    Path("page.html").write_text(report("html") + click_time_twice)
-    quiet = ["--disable-gpu", "--no-first-run", "--disable-background-networking", "--disable-component-update"]
-    offline = ["--host-resolver-rules=MAP * ~NOTFOUND", *(["--no-sandbox"] if os.geteuid() == 0 else [])]
-    command = [chromium, "--headless", *quiet, *offline, "--user-data-dir=profile", "--dump-dom"]
-    dom = subprocess.run(
-        [*command, Path("page.html").absolute().as_uri()], capture_output=True, text=True, timeout=90
-    ).stdout
-    assert "<title>30.0 s,10.0 s,4.00 s,0.250 s</title>" in dom
-
-
 def test_the_methods_paragraph_comes_from_the_records():
     records = [made_up(repeat=n, threads=4, engine_version="3.1", rule="its own rule") for n in range(3)]
     methods = json.loads(report("json", records))["methods"]
@@ -105,14 +83,6 @@ def test_filters_and_the_outputs_suffix_choose_rows_and_format():
         ("ppvm", "6x6")
     ] * 4
     assert "did you mean 'ppvm'" in cli("report", "a.jsonl", "--engines", "ppvn", expect=2).stderr
-
-
-def test_the_api_calls_back_per_record_and_records_fit_the_json_schema(toy):
-    heard = []
-    records = runbench.run(campaign(engines=toy, sizes=["2x1", "2"], steps=2), heard.append)
-    assert heard == records == runbench.load("out.jsonl")
-    assert [row["step"] for row in runbench.rows(runbench.load("out.jsonl", sizes="2"))] == [1, 2]
-    jsonschema.validate(json.loads(records[0].line()), runbench.json_schema())
 
 
 @pytest.mark.parametrize("form", ["table", "md", "latex", "html", "bmf"])

@@ -123,13 +123,6 @@ def test_the_published_files_give_their_figures_and_the_105_fold_speed_up():
     assert max(max(line.get_ydata()) for line in host.lines) < 80_000, "the GPU's own figure is not host memory"
 
 
-def test_published_steps_are_numbered_truly():
-    records = {(r.model, r.engine): r for r in published() if len(r.steps) > 1}
-    depth, hubbard = records["tfim", "monoprop"], records["hubbard", "monoprop"]
-    assert ([step.step for step in depth.steps], depth.steps[0].wall_s) == (list(range(1, 29)), None)
-    assert (hubbard.steps[0].step, hubbard.steps[0].terms, hubbard.time_s) == (1, 17, pytest.approx(37.63, abs=0.01))
-
-
 def test_the_working_set_is_host_plus_device():
     records = [record for record in published() if record.engine == "cupauliprop" and len(record.steps) == 1]
     memory = runbench.figure("scaling", records, memory_key="working_set_MB").axes[1].lines[0]

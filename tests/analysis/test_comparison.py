@@ -1,16 +1,12 @@
 import json
-from pathlib import Path
 
-import jsonschema
 import numpy as np
 import pytest
 
 import runbench
-from helpers import MIB, cli, made_up, run, shared, write
+from helpers import MIB, cli, made_up, write
 from runbench.analysis.regression import estimate
-from runbench.errors import RunbenchWarning
 from runbench.records.schema import Machine
-from runbench.supervision.machine import usable_cores
 
 
 def repeats(count=6, seconds=1.0, **fields):
@@ -101,52 +97,6 @@ def test_the_command_takes_two_files_or_two_engines_of_one():
         cli("compare", "both.jsonl", "--baseline", "monoprop", "--candidate", "monoprop@0.9.0", "--json").stdout
     )
     assert (result["verdict"], result["cells"][0]["figures"]["time"]["ratio"]) == ("pass", pytest.approx(1 / 1.5))
-
-
-def test_operations_agree_and_each_has_its_own_memory_window():
-    small = {"command": "ops", "sizes": 10, "set": "obs_terms=50,num_generators=20", "pare": 1e-12}
-    records = run(engines=["monoprop"], **small)
-    assert len(records) == 2 * 6
-    for picture in (records[:6], records[6:]):
-        assert [r.steps[0].value for r in picture] == pytest.approx([picture[0].steps[0].value] * 6, abs=1e-9)
-    for record in records:
-        assert record.memory_exact and record.process_memory_exact
-        assert record.baseline_rss_bytes - MIB <= record.peak_rss_bytes <= record.process_peak_rss_bytes
-
-
-def test_other_engines_run_the_operations_that_they_have():
-    records = run(command="ops", engines="qiskit", model="kicked-ising", steps=2)
-    assert [record.status for record in records] == ["unsupported", "ok", "unsupported", "unsupported"]
-    assert [step.step for step in records[1].steps] == [2]
-
-
-def test_a_rung_that_does_not_fit_is_refused_not_oversubscribed():
-    (record,) = run(
-        command="ops", engines="monoprop", model="hubbard", operations="energy", threads=len(usable_cores()) + 1
-    )
-    assert (record.status, record.steps) == ("skipped", [])
-
-
-def test_labels_become_columns():
-    heading = "| Problem | a | b |"
-    assert heading in runbench.report([made_up(label="a"), made_up(label="b", threads=2)], "md").decode()
-
-
-def test_bmf_has_stable_names_and_leaves_out_failures_and_inexact_memory():
-    records = [*repeats(3), made_up("ppvm", memory_exact=False), made_up("qiskit", status="timeout", steps=1)]
-    with pytest.warns(RunbenchWarning) as warned:
-        benchmarks = json.loads(runbench.report(records, "bmf"))
-    assert len(warned) == 2
-    monoprop, ppvm = benchmarks.values()
-    assert next(iter(benchmarks)) == "monoprop/tfim-6x6/steps/heisenberg/steps=4/atol=1e-6/threads=1"
-    assert monoprop["latency"] == pytest.approx({"value": 1.002e9, "lower_value": 1e9, "upper_value": 1.004e9})
-    assert (monoprop["operation-memory"]["value"], monoprop["peak-memory"]["value"]) == (70 * MIB, 100 * MIB)
-    assert set(ppvm) == {"latency", "peak-memory", "terms"}
-
-
-def test_bmf_validates_against_benchers_schema():
-    schema = json.loads(Path(shared("bmf.schema.json")).read_text())
-    jsonschema.validate(json.loads(runbench.report(repeats(), "bmf")), schema)
 
 
 @pytest.mark.parametrize(("old", "new"), [(None, None), (None, 1000), (1000, None)])

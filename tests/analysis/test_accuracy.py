@@ -1,0 +1,75 @@
+import json
+
+import pytest
+
+import runbench
+from helpers import cli, lines, made_up, run
+from runbench.analysis.accuracy import assessments
+from runbench.analysis.cells import make_cells
+from runbench.exact import state_vector
+from runbench.records.schema import Reference
+
+TRUTH = Reference(kind="exact", values=dict.fromkeys(range(1, 5), 0.5))
+
+
+def sweep(engine, errors, cost=1, **fields):
+    return [
+        made_up(engine, atol=10.0**-power, seconds=cost * power, value=[0.5, 0.5 + error, 0.5, 0.5], **fields)
+        for power, error in enumerate(errors, start=2)
+    ]
+
+
+def test_a_lucky_loose_threshold_does_not_count():
+    records = sweep("monoprop", [1e-4, 5e-3, 5e-4, 1e-5], reference=TRUTH) + sweep("ppvm", [1e-2, 9e-4, 1e-4], cost=1.1)
+    (found,) = assessments(make_cells(records), 1e-3)
+    assert [(cell.series.name, cell.record.atol) for cell in found.ranking()] == [("ppvm", 1e-3), ("monoprop", 1e-4)]
+
+
+def test_error_is_taken_only_over_steps_that_every_engine_reports():
+    one_call = made_up("propaq", reference=TRUTH, command="accuracy")
+    one_call.steps = one_call.steps[-1:]
+    (found,) = assessments(make_cells([*sweep("monoprop", [0.1, 0.1]), one_call]))
+    assert (found.steps, set(found.errors.values())) == ([4], {0})
+
+
+def test_inside_an_estimates_uncertainty_no_error_is_claimed_and_no_winner_named():
+    cells = make_cells(sweep("monoprop", [3e-2, 2e-3, 0]) + sweep("ppvm", [2e-2, 1e-3, 4e-4]))
+    (found,) = assessments(cells, 1e-3)
+    assert (found.truth.kind, found.truth.uncertainty) == ("estimated", pytest.approx(2e-3))
+    assert [cell.record.atol for cell in found.errors if found.resolved(cell)] == [1e-2, 1e-2]
+    assert (found.ranking(), found.verdict()[:9]) == ([], "No winner")
+    assert assessments(cells, 1e-2)[0].ranking()
+
+
+def test_accuracy_finds_the_exact_reference_stores_it_and_names_a_winner(monkeypatch):
+    flags = ("--sizes", 4, "--steps", 8, "--engines", "monoprop", "qiskit", "--threads", 1, "-o", "out.jsonl")
+    (summary,) = json.loads(cli("accuracy", *flags, "--atol", "1e-2,1e-4,1e-6", "--json").stdout)["accuracy"]
+    assert (summary["reference"], summary["steps"]) == ("exact", list(range(1, 9)))
+    assert summary["winner"] in summary["cheapest"]
+    assert lines()[0]["reference"]["values"]["8"] == pytest.approx(0.9219294056477539, abs=1e-12)
+
+    monkeypatch.setattr(state_vector, "exact_values", None)
+    point = {"command": "accuracy", "engines": "monoprop", "sizes": 4, "steps": 8, "atol": 1e-3}
+    (cached,) = run(**point)
+    (given,) = run(reference=0.92, **point)
+    assert (cached.reference.kind, given.attempt) == ("exact", cached.attempt)
+    assert assessments(make_cells(runbench.load("out.jsonl")))[0].truth.values == {8: 0.92}
+
+
+def test_accuracy_stops_an_engine_at_its_first_limit(toy):
+    records = run(command="accuracy", engines=f"{toy}:hang", sizes=2, steps=3, atol="1e-3,1e-2", timeout=0.3)
+    assert [(record.atol, record.status) for record in records] == [(1e-2, "timeout"), (1e-3, "skipped")]
+
+
+def test_runs_that_lost_every_term_agree_on_nothing():
+    records = [made_up(engine, atol=x, value=0.0, terms=0) for engine in ("ppvm", "qiskit") for x in (1e-2, 1e-3)]
+    summary = json.loads(runbench.report(records, "json"))
+    assert (summary["accuracy"][0]["winner"], summary["answers"][0].count("No winner")) == (None, 1)
+    assert "removed everything" in summary["checks"][0]
+
+
+def test_a_one_call_run_from_a_ladder_does_not_narrow_the_steps_of_an_accuracy_sweep():
+    one_call = made_up("propaq")
+    one_call.steps = one_call.steps[-1:]
+    (found,) = assessments(make_cells([*sweep("monoprop", [0.1, 0.1], reference=TRUTH), one_call]))
+    assert "steps 1 to 4" in found.basis()
