@@ -88,6 +88,7 @@ def asymmetric_problem(family: str, seed: int = 0) -> Problem:
         return Rotation(letters, sites, (0.2 + 1.1 * draw.random()) * (1 if draw.random() < 0.6 else -1))
 
     gates: tuple[Gate, ...]
+    observable: tuple[Term, ...]
     if family == "pauli":
         gates = (
             turn("X", 0), Clifford("h", (1,)), turn("ZZ", 0, 1), turn("Y", 2), Clifford("cx", (3, 1)),
