@@ -44,20 +44,6 @@ def result_file(points, name="results"):
     return path
 
 
-def circuit_file(gates, version):
-    draw, path = random.Random(gates), FOLDER / f"circuit-{gates}-{version}.qasm"
-    lines = [
-        'OPENQASM 2.0; include "qelib1.inc"; qreg q[40];'
-        if version == 2
-        else 'OPENQASM 3.0; include "stdgates.inc"; qubit[40] q;'
-    ]
-    for _ in range(gates):
-        a, b = draw.sample(range(40), 2)
-        lines.append(draw.choice([f"cx q[{a}],q[{b}];", f"rz({draw.random()}) q[{a}];", f"h q[{a}];"]))
-    path.write_text("\n".join(lines))
-    return path
-
-
 def cost(arguments):
     start = perf_counter()
     result = subprocess.run([sys.executable, "-c", WITH_PEAK, *runbench(*arguments)], capture_output=True, cwd=FOLDER)
@@ -121,19 +107,6 @@ def main():
         )
     growth("plot all of {} records", 10_000, lambda n: ("plot", "all", result_file(n)))
     growth("compare of {} records a side", 10_000, lambda n: ("compare", result_file(n), result_file(n, "again")))
-    for version in (2, 3):
-        growth(
-            f"Importing {{}} gates of OpenQASM {version}",
-            100_000,
-            lambda n, version=version: (
-                "depth",
-                "--circuit",
-                circuit_file(n, version),
-                "--observable",
-                "Z0",
-                "--dry-run",
-            ),
-        )
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import sys
 from statistics import median
 from time import perf_counter
 
-from runbench.problems.spec import specify
+from runbench.problems.specifying import specify
 from runbench_drivers import Problem, Settings, Unavailable
 from runbench_drivers.engines.cupauliprop import CuPauliProp
 

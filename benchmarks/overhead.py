@@ -1,4 +1,7 @@
-"""What runbench adds to the bare engines. Usage: python benchmarks/overhead.py [ladder] [points] [drivers]"""
+"""What runbench adds to the bare engines.
+
+Usage: python benchmarks/overhead.py [ladder] [points] [drivers] [progress]
+"""
 
 import random
 import subprocess
@@ -8,8 +11,12 @@ from pathlib import Path
 from timing import FOLDER, campaign, in_turns, show, wall
 
 from runbench.engines.catalog import Catalog
-from runbench.problems.spec import specify
+from runbench.problems.specifying import specify
+from runbench.supervision.launcher import worker_command
+from runbench.supervision.outcome import Limits
+from runbench.supervision.supervisor import run_to_end
 from runbench_drivers import Settings, wire
+from runbench_drivers.protocol import RunJob
 
 SIZES, ENGINES = ("6", "8", "10"), ("monoprop", "ppvm", "qiskit")
 LADDER = ("scaling", "--sizes", *SIZES, "--steps", 15, "--engines", *ENGINES, "--threads", 1)
@@ -81,8 +88,28 @@ def drivers():
                 against_bare(engine, model, size, steps, atol, threads)
 
 
+def progress():
+    """Layers of an Ising circuit as one step, cut into stretches as a user's circuit is, and whole."""
+    for size, layers, atol in (("4x4", 30, 3e-5), ("8x6", 16, 1e-5)):
+        problem = specify("tfim", size, 1).build()
+        problem = problem._replace(gates=problem.gates * layers)
+        for engine in Catalog().choose([]):
+            if not engine.missing and "pauli" in engine.families and engine.name != "propaq":
+                cut_against_whole(engine, problem, atol, f"{size}, {len(problem.gates):,} gates")
+
+
+def cut_against_whole(engine, problem, atol, what):
+    job = RunJob(engine.source, engine.variant, problem, Settings(atol, None, "weight", 1, 8 * 2**30))
+    seconds = {1: [], 50: []}
+    for stretches in random.sample([*seconds] * 11, 22):
+        outcome = run_to_end(worker_command(engine.python), job._replace(stretches=stretches), Limits(600, 8 * 2**30))
+        seconds[stretches].append(outcome.steps[-1].wall_s)
+    whole, cut = min(seconds[1]), min(seconds[50])
+    show(f"In stretches over whole: {engine}, {what}", f"{cut / whole:.3f} of {whole:.3f} s", "at most 1.02")
+
+
 if __name__ == "__main__":
     campaign("scaling", "--sizes", 2, "--steps", 1)  # the correctness check runs once and is then cached
-    for part in (ladder, points, drivers):
+    for part in (ladder, points, drivers, progress):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

@@ -45,7 +45,7 @@ class FakeExecutor:
         self.references += 1
         return Reference(kind="exact", values={problem.steps: 0.5})
 
-    def start(self, planned, problem, draft, cores, on_step):
+    def start(self, planned, problem, draft, cores, observer):
         draft.status = self.status(planned.point)
         if draft.status == "ok":
             draft.steps = [Step(step=problem.steps, wall_s=1.0, value=self.value(planned.point))]

@@ -34,6 +34,8 @@ def test_campaign_files_plan_the_same_points_in_the_same_order(name):
 def test_records_open_whole(path):
     for stored, record in zip(lines(path), runbench.load(path), strict=True):
         read = json.loads(record.line())
+        steps = zip(read["steps"], stored["steps"], strict=True)
+        read["steps"] = [{name: step[name] for name in stored_step} for step, stored_step in steps]
         assert {name: read[name] for name in stored} == stored
 
 

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from runbench.problems.spec import specify
+from runbench.problems.specifying import specify
 from runbench.supervision.launcher import worker_command
 from runbench_drivers import Settings, wire
 from runbench_drivers.protocol import RunJob

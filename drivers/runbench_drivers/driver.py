@@ -8,7 +8,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from runbench_drivers import lowering
-from runbench_drivers.problem import Clifford, Problem, Rotation, Term, flattened
+from runbench_drivers.problem import Clifford, Gate, Problem, Rotation, Term, flattened
+from runbench_drivers.stretches import Stretches
 
 UNDECLARED_RULE = "undeclared"
 CUT_BRANCHES = "cut each new branch before merging, never delete a term"
@@ -88,6 +89,7 @@ class Driver(Declaration):
         self.problem = problem
         self.settings = settings
         self.communicator = communicator
+        self.stretches = Stretches()
 
     @classmethod
     def installation(cls) -> tuple[str | None, list[str]]:
@@ -113,9 +115,9 @@ class Driver(Declaration):
     def built_with_mpi(cls) -> bool:
         return False
 
-    def rotations(self) -> list[Rotation]:
-        """One step, for an engine that has only rotations and truncates after each."""
-        gates = self.problem.gates
+    def rotations(self, gates: Sequence[Gate] | None = None) -> list[Rotation]:
+        """One step, or some `gates` of it, for an engine that has only rotations and truncates after each."""
+        gates = self.problem.gates if gates is None else gates
         if self.settings.cutoff is not None and any(map(_is_swap, flattened(gates))):
             raise Unsupported(f"{self.name} applies a swap as three rotations, and would cut by weight between them")
         return lowering.rotations(gates)
@@ -137,6 +139,10 @@ class Driver(Declaration):
 
     def count_terms(self) -> int | None:
         """Terms held by this process, the identity included. None for an engine that has no terms."""
+        return None
+
+    def count_peak_terms(self) -> int | None:
+        """The most that it held during the latest `advance`, if the engine keeps count."""
         return None
 
     def export(self) -> Iterable[Term] | None:

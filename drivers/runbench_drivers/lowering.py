@@ -39,7 +39,8 @@ def _as_rotations(gate: Rotation | Clifford) -> list[Rotation]:
     return [rotation_on(letters, gate.sites, turns * pi / 2) for letters, turns in _QUARTER_TURNS[gate.name]]
 
 
-def _as_ladder(rotation: Rotation) -> list[Rotation | Clifford]:
+def as_ladder(rotation: Rotation) -> list[Rotation | Clifford]:
+    """Cliffords around one rotation about Z."""
     turned = [(p, q) for p, q in zip(rotation.letters, rotation.sites, strict=True) if p != "Z"]
     ladder = [Clifford("cx", pair) for pair in pairwise(rotation.sites)]
     return [
@@ -64,7 +65,7 @@ def lower(gates: Iterable[Gate], cliffords: Collection[str], axes: Collection[st
 
     def native(part: Rotation | Clifford) -> list[Rotation | Clifford]:
         if isinstance(part, Rotation):
-            return [part] if axes is None or part.letters in axes else _as_ladder(part)
+            return [part] if axes is None or part.letters in axes else as_ladder(part)
         if part.name in cliffords:
             return [part]
         return [piece for rotation in _as_rotations(part) for piece in native(rotation)]

@@ -10,11 +10,13 @@ from typing import Any, NamedTuple
 
 from runbench_drivers.driver import Driver
 from runbench_drivers.memory import MemoryWindow, resident_bytes, trim_heap
-from runbench_drivers.protocol import Stepped
+from runbench_drivers.protocol import Progressed, Stepped
 from runbench_drivers.ranks import World
+from runbench_drivers.stretches import Stretches
 
 # A functional can return in microseconds, so it is timed as the mean of the calls that fill this span.
 FUNCTIONAL_SPAN_S = 0.2
+_PROGRESS_INTERVAL_S = 0.02  # each report wakes the supervisor, which may take a core from the engine
 _MOST_GROWTH_PER_TERM = 1.5  # beyond this, memory holds more than the operator accounts for
 
 
@@ -36,10 +38,36 @@ class _Held(NamedTuple):
     resident_bytes: int
 
 
+class _Interludes:
+    """Looks at a step between its stretches, and keeps the time that this takes so that it can be left out."""
+
+    def __init__(self, step: int, driver: Driver, memory: MemoryWindow, send: Callable[[Progressed], None]) -> None:
+        self.step, self.driver, self.memory, self.send = step, driver, memory, send
+        self.wall_s = self.cpu_s = 0.0
+        self.peak_terms: int | None = None
+        self.started = self._reported = perf_counter()
+
+    def look(self, share_of_gates: float) -> None:
+        self.driver.synchronize()
+        paused, cpu_paused = perf_counter(), process_time()
+        terms = self.driver.count_terms()
+        if terms is not None:
+            terms = int(terms)
+            self.peak_terms = max(terms, self.peak_terms or 0)
+        if paused - self._reported > _PROGRESS_INTERVAL_S:
+            elapsed = paused - self.started - self.wall_s
+            self.send(Progressed(self.step, share_of_gates, elapsed, terms, self.peak_terms, self.memory.peak()))
+            self._reported = paused
+        self.cpu_s += process_time() - cpu_paused
+        self.wall_s += perf_counter() - paused
+
+
 class Measurement:
     """The clocks and the memory window around one driver's work."""
 
-    def __init__(self, driver: Driver, world: World) -> None:
+    def __init__(self, driver: Driver, world: World, stretches: Stretches, send: Callable[[Progressed], None]) -> None:
+        self.stretches = stretches
+        self.send = send
         self.driver = driver
         self.world = world
         self.operation = driver.settings.operation
@@ -112,6 +140,8 @@ class Measurement:
         """Time `work` and `read` together. With no `read`, the caller fills in the value."""
         self._settle()
         self.memory.open()
+        interludes = _Interludes(step, self.driver, self.memory, self.send)
+        self.stretches.on_progress = interludes.look
         self.world.barrier()
         cpu_start, start = process_time(), perf_counter()
         work()
@@ -124,8 +154,8 @@ class Measurement:
         peak, device_peak = self.memory.peak(), self.driver.device_peak_bytes()
 
         own = _RankCost(
-            wall_s=end - start,
-            cpu_s=cpu_end - cpu_start,
+            wall_s=end - start - interludes.wall_s,
+            cpu_s=cpu_end - cpu_start - interludes.cpu_s,
             peak_bytes=peak,
             process_peak_bytes=self.memory.process_peak(),
             terms=self.driver.count_terms(),
@@ -142,12 +172,20 @@ class Measurement:
             readout_s=end - advanced if read else None,
             value=value,
             terms=_total([rank.terms for rank in ranks]),
+            peak_terms=self._peak_terms(interludes.peak_terms, own.terms),
             peak_rss_bytes=total_peak,
             peak_rank_rss_bytes=max(filter(None, peaks)) if total_peak and len(ranks) > 1 else None,
             process_peak_rss_bytes=_total([rank.process_peak_bytes for rank in ranks]),
             peak_device_bytes=device_peak,
             native_bytes=_total([rank.native_bytes for rank in ranks]),
         )
+
+    def _peak_terms(self, between_stretches: int | None, at_end: int | None) -> int | None:
+        """Unknown unless the step was seen from the inside, by us or by the engine. Ranks peak at different times."""
+        seen = [count for count in (between_stretches, self.driver.count_peak_terms()) if count is not None]
+        if not seen or self.world.communicator is not None:
+            return None
+        return int(max(*seen, at_end or 0))
 
 
 def _total(amounts: Sequence[int | None]) -> int | None:

@@ -31,6 +31,7 @@ class RunJob(NamedTuple):
     settings: Settings
     ranks: int = 1
     export: bool = False  # whether `Done` carries the terms and the gradient
+    stretches: int = 1  # into how many a driver may cut each step, to show its progress
 
 
 Job = DescribeJob | LoadJob | RunJob
@@ -97,6 +98,7 @@ class Stepped(NamedTuple):
     readout_s: float | None
     value: float
     terms: int | None
+    peak_terms: int | None
     peak_rss_bytes: int | None
     peak_rank_rss_bytes: int | None
     process_peak_rss_bytes: int | None
@@ -104,6 +106,17 @@ class Stepped(NamedTuple):
     native_bytes: int | None
     calls: int | None = None
     gradient_norm: float | None = None
+
+
+class Progressed(NamedTuple):
+    """How far a step has got. The fields mean what those of a record's `progress` do."""
+
+    step: int
+    share_of_gates: float
+    wall_s: float
+    terms: int | None
+    peak_terms: int | None
+    peak_rss_bytes: int | None
 
 
 class Done(NamedTuple):
@@ -120,4 +133,4 @@ class Failed(NamedTuple):
     detail: str
 
 
-Event = Spawned | Exited | Described | Ready | Stepped | Done | Failed
+Event = Spawned | Exited | Described | Ready | Progressed | Stepped | Done | Failed

@@ -5,7 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from time import perf_counter
 
@@ -16,12 +16,14 @@ from runbench_drivers.measure import Measurement
 from runbench_drivers.problem import Term
 from runbench_drivers.protocol import DescribeJob, Done, Event, Failed, Job, LoadJob, Process, Ready, RunJob, Startup
 from runbench_drivers.ranks import MpiWorld, World
+from runbench_drivers.stretches import Stretches
 
 
 class Worker:
     """One job, on one rank."""
 
-    def __init__(self) -> None:
+    def __init__(self, send: Callable[[Event], None]) -> None:
+        self.send = send
         self.world = World()
 
     def events(self, job: Job) -> Iterator[Event]:
@@ -51,9 +53,11 @@ class Worker:
     def _run(self, driver_class: type[Driver], job: RunJob, import_s: float) -> Iterator[Event]:
         start = perf_counter()
         driver = driver_class(job.problem, job.settings, self.world.communicator)
+        may_cut = job.settings.operation is None and job.ranks == 1
+        stretches = driver.stretches = Stretches(job.stretches if may_cut else 1, at_any_cost=job.export)
         driver.build()
         built = perf_counter()
-        measurement = Measurement(driver, self.world)
+        measurement = Measurement(driver, self.world, stretches, self.send)
         measurement.prepare()
         startup = Startup(import_s=import_s, setup_s=built - start, warm_up_s=perf_counter() - built)
         gc.collect()
@@ -105,7 +109,7 @@ def main(job_path: str) -> None:
         print(wire.encode(event), file=pipe, flush=True)
         os.sched_yield()  # the kernel tends to wake the supervisor on this core; let it run before the clock does
 
-    worker = Worker()
+    worker = Worker(send)
     try:
         for event in worker.events(wire.decode(Path(job_path).read_bytes())):
             if worker.world.rank == 0:

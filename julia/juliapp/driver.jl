@@ -11,7 +11,7 @@ const Terms = Vector{Tuple{String,Vector{Int},Float64}}
 const Gates = Vector{Tuple{String,Vector{Int},Union{Float64,Nothing}}}
 
 "Consecutive gates that share their truncation."
-struct Stretch
+struct Batch
     gates::Vector{PP.Gate}
     angles::Vector{Float64}
     atol::Float64
@@ -20,7 +20,7 @@ end
 
 struct Run{Cache}
     cache::Cache
-    stretches::Vector{Stretch}
+    batches::Vector{Batch}
     occupied::Vector{Int}
     fused::Bool
 end
@@ -32,21 +32,25 @@ gate(name, sites, ::Nothing) = PP.CliffordGate(Symbol(name), sites .+ 1)
 
 string_type(width) = PP.getinttype(width)
 
-function start(width, observable, occupied, stretches, fused)
+function start(width, observable, occupied, batches, fused)
     T = string_type(width)
     terms = pyconvert(Terms, observable)
     strings = T[PP.symboltoint(T, symbols(letters), sites .+ 1) for (letters, sites, _) in terms]
     cache = PP.PropagationCache(PP.VectorPauliSum(width, strings, Float64[last(term) for term in terms]))
-    step = Stretch[
-        Stretch([gate(g...) for g in gates], [g[3] for g in gates if g[3] !== nothing], atol, max_weight)
-        for (gates, atol, max_weight) in pyconvert(Vector{Tuple{Gates,Float64,Float64}}, stretches)
-    ]
-    return Run(cache, step, pyconvert(Vector{Int}, occupied) .+ 1, fused)
+    return Run(cache, translated(batches), pyconvert(Vector{Int}, occupied) .+ 1, fused)
 end
+
+translated(batches) = Batch[
+    Batch([gate(g...) for g in gates], [g[3] for g in gates if g[3] !== nothing], atol, max_weight)
+    for (gates, atol, max_weight) in pyconvert(Vector{Tuple{Gates,Float64,Float64}}, batches)
+]
+
+"Other gates, on the same sum."
+with_gates(run::Run, batches) = Run(run.cache, translated(batches), run.occupied, run.fused)
 
 function advance(run::Run)
     propagate! = run.fused ? PP.Performance.propagate! : PP.propagate!
-    for (; gates, angles, atol, max_weight) in Iterators.reverse(run.stretches)
+    for (; gates, angles, atol, max_weight) in Iterators.reverse(run.batches)
         propagate!(gates, run.cache, angles; min_abs_coeff=atol, max_weight)
     end
 end

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from runbench.errors import BadInput, BadOption
 from runbench.records.attempts import best_attempts
+from runbench.records.ladders import join_ladders
 from runbench.records.reading import read_path
 from runbench.records.schema import Record
 from runbench.records.selection import select
@@ -31,7 +32,7 @@ Names = str | Sequence[str]
 
 
 def _names(given: Names) -> list[str]:
-    return [given] if isinstance(given, str) else [str(each) for each in given]
+    return [str(given)] if isinstance(given, str | os.PathLike) else [str(each) for each in given]
 
 
 def _path(given: StrPath | None) -> Path | None:
@@ -121,7 +122,7 @@ def load(*paths: StrPath, engines: Names = (), model: Names = (), sizes: Names =
     if not any(files):
         raise BadInput(f"there are no records in {', '.join(map(str, paths))}")
     kept = set(map(id, select((record for records in files for record in records), **wanted)))
-    return best_attempts([[record for record in records if id(record) in kept] for records in files])
+    return join_ladders(best_attempts([[record for record in records if id(record) in kept] for records in files]))
 
 
 def _drawn(kind: str, records: Sequence[Record], options: dict[str, Any]) -> Iterator[FinishedFigure]:

@@ -1,7 +1,12 @@
+"""Text on its way to a terminal."""
+
+from pathlib import Path
+
+STANDARD_OUTPUT = Path("-")
+
+
 def printable(words: str) -> str:
     """One line, free of the control characters that steer a terminal or break a table."""
-    return (
-        words
-        if words.isprintable()
-        else "".join(c if c.isprintable() or c == "\N{NO-BREAK SPACE}" else " " for c in words)
-    )
+    if words.isprintable():
+        return words
+    return "".join(c if c.isprintable() or c == "\N{NO-BREAK SPACE}" else " " for c in words)

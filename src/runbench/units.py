@@ -43,3 +43,8 @@ def threshold(value: float) -> str:
 
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def percent(share: float) -> str:
+    """Rounded down, so that what is unfinished never shows as 100%."""
+    return f"{int(100 * share + 1e-9)}%"

@@ -51,3 +51,28 @@ def test_a_named_engine_that_is_absent_is_recorded_and_fails(monkeypatch):
 def test_bad_input_is_one_line_and_exit_status_2(arguments):
     result = cli(*arguments.split(), expect=2)
     assert (result.stdout, result.stderr.count("\n")) == ("", 1)
+
+
+@pytest.mark.parametrize("typed", ["0,5e-5", "0,001", "1,5e-6", "1e-3,0,5e-5"])
+def test_a_decimal_comma_is_never_taken_for_a_list(typed):
+    assert "decimal comma" in cli("depth", "--atol", typed, expect=2).stderr
+
+
+@pytest.mark.parametrize("typed", [["1e-3,0"], ["0", "1e-3"], ["0, 1e-3"], ["0.001,0.0"]])
+def test_zero_can_still_stand_in_a_list(typed):
+    assert [point["atol"] for point in planned("depth", "--engines", "monoprop", "--atol", *typed)] == [1e-3, 0]
+
+
+def test_a_dash_is_standard_output_and_never_a_file():
+    records = cli("scaling", "--engines", "monoprop", "--sizes", 2, 3, "--steps", 1, "-o", "-").stdout
+    assert [json.loads(line)["size"] for line in records.splitlines()] == ["2x2", "3x3"]
+    assert not list(Path().iterdir())
+    Path("a.jsonl").write_text(records)
+    assert cli("report", "a.jsonl", "--format", "csv", "-o", "-").stdout.startswith("id,")
+    assert "standard output" in cli("plot", "all", "a.jsonl", "-o", "-", expect=2).stderr
+    assert "standard output" in cli("depth", "--slurm", "cluster", "--dry-run", "-o", "-", expect=2).stderr
+    assert [path.name for path in Path().iterdir()] == ["a.jsonl"]
+
+
+def test_a_campaigns_name_may_follow_a_list_option():
+    assert planned("run", "--observable", "Z1", "study-depth")[0]["observable"] == "Z1"

@@ -44,3 +44,14 @@ def test_a_damaged_row_of_another_harness_names_its_line_and_field(field, bad):
     Path("theirs.jsonl").write_text(f"{json.dumps(row)}\n{json.dumps(row | {field: bad})}")
     with pytest.raises(runbench.BadInput, match=f"line 2.*{field}"):
         runbench.load("theirs.jsonl")
+
+
+@pytest.mark.parametrize("foreign", ['{"prompt": "hello"}\n', '{"backend": "ibm_fez", "shots": 8}\n', "not JSON\n"])
+def test_another_programs_file_in_a_folder_is_passed_over_with_a_warning(foreign):
+    records = [made_up()]
+    write("ours.jsonl", records)
+    Path("theirs.jsonl").write_text(foreign)
+    with pytest.warns(UserWarning, match=r"theirs\.jsonl is not a runbench result file.*passed over"):
+        assert runbench.load(".") == records
+    with pytest.raises(runbench.BadInput, match="not a runbench result file"):
+        runbench.load("theirs.jsonl")

@@ -1,13 +1,13 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice, repeat
 from typing import Any, ClassVar
 
 from runbench_drivers.driver import CUT_MERGED, Driver, Unavailable
 from runbench_drivers.lowering import lower
-from runbench_drivers.problem import Clifford, Rotation, Term
+from runbench_drivers.problem import Clifford, Gate, Rotation, Term
 
 # Its name for each Clifford, and whether to apply the adjoint to go back through it.
 CLIFFORDS = {name: (name.upper(), True) for name in ("h", "s", "x", "y", "z", "cx", "cz", "swap")} | {
@@ -15,6 +15,7 @@ CLIFFORDS = {name: (name.upper(), True) for name in ("h", "s", "x", "y", "z", "c
     "sx": ("SQRTX", True),
     "sxdg": ("SQRTX", False),
 }
+FEWEST_GATES = 10  # it takes one gate at a time in any case, and waits for the device after each
 GROWTH = 1.25  # a buffer's unused room counts as the engine's memory, so there is little of it
 WARM_UP_TERMS, WARM_UP_GATES = 200_000, 10_000
 CUDA_OUT_OF_MEMORY = 2
@@ -68,14 +69,16 @@ class CuPauliProp(Driver):
     def build(self) -> None:
         problem, atol, cutoff = self.problem, self.settings.atol, self.settings.cutoff
         cut = self.api.Truncation(pauli_weight_cutoff=cutoff, pauli_coeff_cutoff=atol or None)
-        # A group's first part is applied last, and cuts for all.
-        self.step = [
-            self._call(part, None if index else cut)
-            for group in lower(problem.gates, CLIFFORDS)
-            for index, part in enumerate(group.parts)
-        ][::-1]
+        self.calls = [self._calls(stretch, cut) for stretch in self.stretches.cut(problem.gates, FEWEST_GATES)]
+        self.step = list(chain.from_iterable(self.calls))
         self.flips = [self._call(Clifford("x", (site,)), None) for site in problem.occupied]
         self._start()
+
+    def _calls(self, gates: Sequence[Gate], cut: Any) -> list[tuple[Any, bool, Any]]:
+        """A group's first part is applied last, and cuts for all."""
+        groups = lower(gates, CLIFFORDS)
+        calls = [self._call(part, None if index else cut) for group in groups for index, part in enumerate(group.parts)]
+        return calls[::-1]
 
     def _call(self, gate: Rotation | Clifford, truncation: Any) -> tuple[Any, bool, Any]:
         if isinstance(gate, Rotation):
@@ -128,8 +131,9 @@ class CuPauliProp(Driver):
         self._start()
 
     def advance(self) -> None:
-        for call in self.step:
-            self._apply(*call)
+        for calls in self.stretches.in_turn(self.calls):
+            for call in calls:
+                self._apply(*call)
 
     def value(self) -> float:
         for flip in self.flips:

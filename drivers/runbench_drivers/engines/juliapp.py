@@ -9,6 +9,7 @@ from runbench_drivers.driver import CUT_MERGED
 from runbench_drivers.julia.driver import JuliaDriver
 from runbench_drivers.problem import Clifford, Gate, Rotation, Term, flattened, parts
 
+FEWEST_GATES = 50
 CLIFFORDS = {name: name.upper() for name in ("h", "s", "sx", "x", "y", "z", "cz", "swap")} | {
     "sdg": "Sdg",
     "sxdg": "SXdg",
@@ -35,15 +36,22 @@ class JuliaPP(JuliaDriver):
     fused = False
 
     def start(self, observable: Iterable[Term], gates: Iterable[Gate], atol: float, cutoff: float) -> Any:
+        problem, batches = self.problem, self._batches(gates, atol, cutoff)
+        return self.julia.start(problem.num_qubits, list(observable), problem.occupied, batches, self.fused)
+
+    def divided(self, run: Any, gates: tuple[Gate, ...], cutoff: float) -> list[Any]:
+        stretches = self.stretches.cut(gates, FEWEST_GATES)
+        return [self.julia.with_gates(run, self._batches(each, self.settings.atol, cutoff)) for each in stretches]
+
+    def _batches(self, gates: Iterable[Gate], atol: float, cutoff: float) -> list[Any]:
+        """Consecutive gates that share their truncation."""
         # A group's first part is applied last, and cuts for all. A fused gate cuts only what it changes,
         # so there every part must cut.
         step = [(self.fused or i == 0, _native(part)) for gate in gates for i, part in enumerate(parts(gate))]
-        stretches = [
-            ([gate for _, gate in stretch], *((atol, cutoff) if cuts else (0.0, inf)))
-            for cuts, stretch in groupby(step, key=lambda pair: pair[0])
+        return [
+            ([gate for _, gate in batch], *((atol, cutoff) if cuts else (0.0, inf)))
+            for cuts, batch in groupby(step, key=lambda pair: pair[0])
         ]
-        problem = self.problem
-        return self.julia.start(problem.num_qubits, list(observable), problem.occupied, stretches, self.fused)
 
     def kinds_of_gate(self) -> list[Gate]:
         return list({type(part): part for part in flattened(self.problem.gates)}.values())

@@ -6,7 +6,14 @@ from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 from runbench_drivers.driver import CUT_BRANCHES, Driver
-from runbench_drivers.problem import Term, majorana_phase
+from runbench_drivers.problem import Rotation, Term, majorana_phase
+
+FEWEST_GATES = 10  # a call costs microseconds, however many terms there are
+
+
+def _parameters(rotations: Sequence[Rotation]) -> list[float]:
+    """Its gate is exp(+ipH)."""
+    return [-gate.angle / 2 for gate in rotations]
 
 
 class Monoprop(Driver):
@@ -50,18 +57,27 @@ class Monoprop(Driver):
         propagator = monoprop.PauliPropagator if problem.family == "pauli" else monoprop.MajoranaPropagator
         self.propagator = propagator(self._operator(problem.observable), list(problem.occupied), **options)
 
-        gates = self.rotations()
-        self.gates = [
-            monoprop.ExpGate(self._operator([Term(gate.letters, gate.sites, 1.0)]), index)
-            for index, gate in enumerate(gates)
-        ]
-        self.parameters = [-gate.angle / 2 for gate in gates]  # its gate is exp(+ipH)
-        # What its public `propagate` would work out again, in Python, on every step.
-        strings, weights, mapping, _ = monoprop.expand_monomials(self.gates, range(len(gates)), problem.num_qubits)
-        self.step = (strings, mapping, weights, self.parameters, None)
+        stretches = self.stretches.cut(problem.gates, FEWEST_GATES)
+        self.calls = [self._expanded(self.rotations(stretch)) for stretch in stretches]
         if settings.operation not in (None, "propagate"):
-            self.whole = monoprop.Circuit(self.gates * problem.steps, problem.num_qubits, self.parameters)
+            gates = self.rotations()
+            self.parameters = _parameters(gates)
+            self.whole = monoprop.Circuit(self._gates(gates) * problem.steps, problem.num_qubits, self.parameters)
         self.bound: list[float] | None = None
+
+    def _gates(self, rotations: Sequence[Rotation]) -> list[Any]:
+        from monoprop import ExpGate
+
+        generators = [self._operator([Term(gate.letters, gate.sites, 1.0)]) for gate in rotations]
+        return [ExpGate(generator, index) for index, generator in enumerate(generators)]
+
+    def _expanded(self, rotations: Sequence[Rotation]) -> tuple[Any, ...]:
+        """The arguments that its public `propagate` would work out again, in Python, on every step."""
+        from monoprop import expand_monomials
+
+        indices = range(len(rotations))
+        strings, weights, mapping, _ = expand_monomials(self._gates(rotations), indices, self.problem.num_qubits)
+        return strings, mapping, weights, _parameters(rotations), None
 
     def _operator(self, terms: Sequence[Term]) -> Any:
         from monoprop import MajoranaOperator, Pauli, PauliOperator
@@ -71,7 +87,8 @@ class Monoprop(Driver):
         return MajoranaOperator({q: c * majorana_phase(len(q)) for _, q, c in terms}, self.problem.num_qubits)
 
     def advance(self) -> None:
-        self.propagator._simulator.propagate(*self.step)
+        for arguments in self.stretches.in_turn(self.calls):
+            self.propagator._simulator.propagate(*arguments)
 
     def value(self) -> float:
         return float(self.propagator.expectation_value(self.bound))

@@ -1,11 +1,13 @@
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 from runbench_drivers.driver import CUT_MERGED, Driver
 from runbench_drivers.lowering import lower
-from runbench_drivers.problem import Rotation, Term, label
+from runbench_drivers.problem import Gate, Rotation, Term, label
 
+FEWEST_GATES = 150  # a call copies the sum, which costs as much as two gates
 CLIFFORDS = {name: name for name in ("h", "s", "sdg", "x", "y", "z", "cz", "swap")} | {"cx": "cnot"}
 
 
@@ -23,26 +25,33 @@ class PauliStrings(Driver):
     relative_cost = 2.4
 
     def build(self) -> None:
-        from paulistrings import Circuit, PauliSum, truncation
+        from paulistrings import PauliSum, truncation
 
         problem, settings = self.problem, self.settings
         width = problem.num_qubits
         self.sum = PauliSum.from_strings({label(term, width): term.coefficient for term in problem.observable})
         self.state = "".join("1" if site in problem.occupied else "0" for site in range(width))
-        self.circuit = Circuit(width)
-        for group in lower(problem.gates, CLIFFORDS):
-            for gate in group.parts:
-                if isinstance(gate, Rotation):
-                    self.circuit.pauli_rotation(gate.letters, list(gate.sites), gate.angle)
-                else:
-                    getattr(self.circuit, CLIFFORDS[gate.name])(*gate.sites)
+        self.circuits = [self._circuit(stretch) for stretch in self.stretches.cut(problem.gates, FEWEST_GATES)]
         self.policy = truncation.coeff(settings.atol) if settings.atol else None
         if settings.cutoff is not None:
             weight = truncation.weight(settings.cutoff)
             self.policy = weight if self.policy is None else self.policy & weight
 
+    def _circuit(self, gates: Sequence[Gate]) -> Any:
+        from paulistrings import Circuit
+
+        circuit = Circuit(self.problem.num_qubits)
+        for group in lower(gates, CLIFFORDS):
+            for gate in group.parts:
+                if isinstance(gate, Rotation):
+                    circuit.pauli_rotation(gate.letters, list(gate.sites), gate.angle)
+                else:
+                    getattr(circuit, CLIFFORDS[gate.name])(*gate.sites)
+        return circuit
+
     def advance(self) -> None:
-        self.sum = self.sum.propagate(self.circuit, self.policy, direction="heisenberg")
+        for circuit in self.stretches.in_turn(self.circuits):
+            self.sum = self.sum.propagate(circuit, self.policy, direction="heisenberg")
 
     def value(self) -> float:
         return float(self.sum.expectation(self.state).real)

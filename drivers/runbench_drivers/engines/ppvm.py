@@ -1,13 +1,14 @@
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 from runbench_drivers.driver import CUT_MERGED, Driver
 from runbench_drivers.imports import skip_package_init
 from runbench_drivers.lowering import lower
-from runbench_drivers.problem import Clifford, Rotation, Term, label
+from runbench_drivers.problem import Clifford, Gate, Rotation, Term, label
 
+FEWEST_GATES = 10  # it takes one gate at a time in any case
 AXES = ("X", "Y", "Z", "XX", "YY", "ZZ")
 CLIFFORDS = {name: name for name in ("h", "s", "x", "y", "z", "cx", "cz")} | {
     "sdg": "s_dag",
@@ -38,14 +39,18 @@ class Ppvm(Driver):
         width = self.problem.num_qubits
         terms = [(label(term, width), term.coefficient) for term in self.problem.observable]
         self.sum = PauliSum.new(width, terms, self.settings.atol, self.settings.cutoff)
-        self.calls: list[Callable[[], None]] = []
+        self.calls = [self._calls(stretch) for stretch in self.stretches.cut(self.problem.gates, FEWEST_GATES)]
+
+    def _calls(self, gates: Sequence[Gate]) -> list[Callable[[], None]]:
+        calls = []
         # S and SX are twice as quick as rotations, given a threshold to clear the terms that those leave at zero.
         named = ("h", "x", "y", "z", "cx", "cz") if self.settings.atol else CLIFFORDS
-        for group in reversed(lower(self.problem.gates, named, AXES)):
+        for group in reversed(lower(gates, named, AXES)):
             # A Clifford changes no magnitude, so only a weight cutoff has anything to cut after it.
             cuts = self.settings.cutoff is not None or any(isinstance(part, Rotation) for part in group.parts)
-            self.calls += [self._call(part, False) for part in reversed(group.parts[1:])]
-            self.calls.append(self._call(group.parts[0], cuts))
+            calls += [self._call(part, False) for part in reversed(group.parts[1:])]
+            calls.append(self._call(group.parts[0], cuts))
+        return calls
 
     def _call(self, gate: Rotation | Clifford, truncate: bool) -> Callable[[], None]:
         if isinstance(gate, Clifford):
@@ -54,8 +59,9 @@ class Ppvm(Driver):
         return partial(rotate, *gate.sites, theta=gate.angle, truncate=truncate)
 
     def advance(self) -> None:
-        for call in self.calls:
-            call()
+        for calls in self.stretches.in_turn(self.calls):
+            for call in calls:
+                call()
 
     def value(self) -> float:
         if not self.problem.occupied:

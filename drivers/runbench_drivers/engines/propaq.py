@@ -9,7 +9,7 @@ from runbench_drivers.problem import Rotation, Term, bits, mask
 
 
 class Propaq(Driver):
-    """propaq in one call over the whole circuit, its quickest way."""
+    """propaq in one call over the whole circuit, its quickest way. More calls would change its result."""
 
     name = distribution = "propaq"
     variant = "onecall"
@@ -62,6 +62,9 @@ class Propaq(Driver):
 
     def count_terms(self) -> int:
         return int(self.result.n_terms[-1])
+
+    def count_peak_terms(self) -> int | None:
+        return None if self.stepped else int(max(self.result.n_terms))
 
 
 class SteppedPropaq(Propaq):

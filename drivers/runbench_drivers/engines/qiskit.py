@@ -13,6 +13,8 @@ from runbench_drivers.driver import CUT_BOTH, Driver, TermBudgetReached
 from runbench_drivers.imports import skip_package_init
 from runbench_drivers.problem import Rotation, Term, bits
 
+FEWEST_GATES_PER_QUBIT = 15  # a call packs and unpacks every string, which costs a gate for each four qubits
+
 
 class PauliProp(Driver):
     """pauli-prop, with a term budget that only the memory limit sets."""
@@ -46,8 +48,10 @@ class PauliProp(Driver):
         terms = sorted(self.problem.observable, key=packed_words)
         self.strings = self._rows(terms)
         self.coefficients = np.array([term.coefficient for term in terms], dtype=np.float64)
-        gates = self.rotations()
-        self.circuit = (self._rows(gates), [gate.sites for gate in gates], [gate.angle for gate in gates])
+        self.circuits = []
+        for stretch in self.stretches.cut(self.problem.gates, FEWEST_GATES_PER_QUBIT * width):
+            gates = self.rotations(stretch)
+            self.circuits.append((self._rows(gates), [gate.sites for gate in gates], [gate.angle for gate in gates]))
         # It holds each term twice, plus an index. This many terms fill the memory limit, so the cap can
         # never cut a step of a run that stays inside the limit.
         self.max_terms = self.settings.memory_limit // (16 * (words + 1))
@@ -63,11 +67,12 @@ class PauliProp(Driver):
         return rows
 
     def advance(self) -> None:
-        self.strings, self.coefficients, _ = self.evolve(
-            self.strings, self.coefficients, *self.circuit, self.max_terms, self.settings.atol, "h"
-        )
-        if len(self.coefficients) >= self.max_terms:
-            raise TermBudgetReached(f"it reached the {self.max_terms:,} terms that fit in the memory limit")
+        for circuit in self.stretches.in_turn(self.circuits):
+            self.strings, self.coefficients, _ = self.evolve(
+                self.strings, self.coefficients, *circuit, self.max_terms, self.settings.atol, "h"
+            )
+            if len(self.coefficients) >= self.max_terms:
+                raise TermBudgetReached(f"it reached the {self.max_terms:,} terms that fit in the memory limit")
 
     def value(self) -> float:
         width = self.problem.num_qubits

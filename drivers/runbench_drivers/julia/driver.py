@@ -62,6 +62,10 @@ class JuliaDriver(Driver):
         """The Julia object that holds one propagation. An infinite `cutoff` is none."""
         raise NotImplementedError
 
+    def divided(self, run: Any, gates: tuple[Gate, ...], cutoff: float) -> list[Any]:
+        """`run` as one such object for each stretch, all on its sum."""
+        return [run]
+
     def kinds_of_gate(self) -> list[Gate]:
         """One of the problem's gates for each type that Julia will compile for."""
         raise NotImplementedError
@@ -71,6 +75,7 @@ class JuliaDriver(Driver):
         self.julia.string_type(self.problem.num_qubits)
         cutoff = float("inf" if self.settings.cutoff is None else self.settings.cutoff)
         self.run = self.start(self.problem.observable, self.problem.gates, self.settings.atol, cutoff)
+        self.runs = self.divided(self.run, self.problem.gates, cutoff)
 
     def warm_up(self) -> None:
         draw = random.Random(0)
@@ -84,21 +89,23 @@ class JuliaDriver(Driver):
         scramble = [Rotation(*string(), 0.7) for _ in range(WARM_UP_GATES)]
         # Whether there is a cutoff can change the types, so this is one that cuts nothing.
         cutoff = float("inf" if self.settings.cutoff is None else 2 * self.problem.num_qubits)
-        kinds, real = self.kinds_of_gate(), self.run
+        kinds, real = self.kinds_of_gate(), (self.run, self.runs)
         # Gates apply from the end, so each kind meets the large sum and has a rotation after it.
         for observable, gates in (
             ([Term(*string(), 1.0)], [scramble[0], *kinds, *scramble]),
             (list(self.problem.observable), kinds),
         ):
             self.run = self.start(observable, gates, 1e-100, cutoff)
+            self.runs = [self.run]
             for call in (self.advance, self.value, self.count_terms, self.native_bytes):
                 call()
-        self.run = real
+        self.run, self.runs = real
         for _ in range(3):  # Julia hands pages back only after they have stayed free for a collection
             self.settle()
 
     def advance(self) -> None:
-        self.julia.advance(self.run)
+        for run in self.stretches.in_turn(self.runs):
+            self.julia.advance(run)
 
     def value(self) -> float:
         return float(self.julia.value(self.run))

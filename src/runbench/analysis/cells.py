@@ -13,14 +13,14 @@ from runbench.analysis.series import Series, SeriesKey, name_series, series_key
 from runbench.analysis.spread import Spread, median_of
 from runbench.groups import group
 from runbench.records.attempts import attempt_rank
-from runbench.records.schema import LIMITS, NOT_RUN, Record, Status, Step
+from runbench.records.schema import LIMITS, NOT_RUN, Progress, Record, Status, Step
 from runbench.work.fields import OPERATIONS
 from runbench.work.keys import Key, tightness
 
 _OPERATION_ORDER = {operation: position for position, operation in enumerate(OPERATIONS, start=1)}
 
 
-class _Progress(NamedTuple):
+class _Repeat(NamedTuple):
     """How far one repeat got. Both mappings are by step number."""
 
     steps: dict[int, Step]
@@ -28,17 +28,17 @@ class _Progress(NamedTuple):
     hit_limit: bool
 
 
-def _progress(record: Record) -> _Progress:
+def _repeat(record: Record) -> _Repeat:
     """The steps of an engine that failed the correctness check count for nothing."""
-    progress = _Progress(steps={}, elapsed_s={}, hit_limit=record.status in LIMITS)
+    repeat = _Repeat(steps={}, elapsed_s={}, hit_limit=record.status in LIMITS)
     if record.status == "wrong":
-        return progress
+        return repeat
     elapsed_s = 0.0
     for step in record.steps:
         elapsed_s += step.wall_s or 0
-        progress.steps[step.step] = step
-        progress.elapsed_s[step.step] = elapsed_s or None
-    return progress
+        repeat.steps[step.step] = step
+        repeat.elapsed_s[step.step] = elapsed_s or None
+    return repeat
 
 
 class _FailureRank(NamedTuple):
@@ -47,10 +47,12 @@ class _FailureRank(NamedTuple):
     hit_limit: bool
     was_run: bool
     last_step: int
+    share_of_next_step: float
 
 
 def _failure_rank(record: Record) -> _FailureRank:
-    return _FailureRank(record.status in LIMITS, record.status not in NOT_RUN, record.last_step)
+    share = record.progress.share_of_gates if record.progress else 0.0
+    return _FailureRank(record.status in LIMITS, record.status not in NOT_RUN, record.last_step, share)
 
 
 @dataclass(eq=False)
@@ -74,14 +76,14 @@ class Cell:
         return [record for record in self.records if record.status == "ok"]
 
     @cached_property
-    def _repeats(self) -> list[_Progress]:
-        return [_progress(record) for record in self.records]
+    def _repeats(self) -> list[_Repeat]:
+        return [_repeat(record) for record in self.records]
 
-    def _reached(self, number: int) -> list[_Progress]:
+    def _reached(self, number: int) -> list[_Repeat]:
         return [repeat for repeat in self._repeats if number in repeat.steps]
 
     @cached_property
-    def _limited(self) -> list[_Progress]:
+    def _limited(self) -> list[_Repeat]:
         return [repeat for repeat in self._repeats if repeat.hit_limit]
 
     def _stopped_before(self, number: int) -> int:
@@ -174,6 +176,19 @@ class Cell:
         """At the last step. None for an engine that has no terms, which is not the same as losing them all."""
         terms = self.at(self.last_step, "terms")
         return None if terms is None else round(terms.median)
+
+    @cached_property
+    def peak_terms(self) -> int | None:
+        """The most that were seen on the way, which is what memory goes by."""
+        terms = self.over_repeats(lambda record: record.peak_terms)
+        return None if terms is None else round(terms.median)
+
+    @property
+    def progress(self) -> Progress | None:
+        """How far an unfinished cell got into the step after its last."""
+        if self.complete or self.failure is None or self.failure.last_step != self.last_step:
+            return None
+        return self.failure.progress
 
     @cached_property
     def value(self) -> float | None:

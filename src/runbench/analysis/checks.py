@@ -14,6 +14,7 @@ from runbench.groups import group
 from runbench.work.declaration import Role
 from runbench.work.fields import identifying
 from runbench.work.keys import Key, size_key, swept_truncation_key, tightness
+from runbench.work.wording import dropped_qubits
 
 _ABSOLUTE_ROUNDING = 1e-9
 _RELATIVE_ROUNDING = 1e-7
@@ -46,8 +47,15 @@ def cross_checks(cells: Sequence[Cell]) -> list[str]:
         *_loaded_machine(finished),
         *_noisy_timings(finished),
         *measurement_caveats(cells),
+        *_dropped_qubits(cells),
     ]
     return list(dict.fromkeys(messages))
+
+
+def _dropped_qubits(cells: Sequence[Cell]) -> Iterator[str]:
+    for cell in cells:
+        if cell.record.register_qubits:
+            yield dropped_qubits(cell.record)
 
 
 def _first_few(names: Sequence[str]) -> str:

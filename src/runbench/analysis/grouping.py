@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from runbench.records.schema import Record
-from runbench.work.keys import Key, fixed_truncation_key, operation_key, physics_key, size_key, swept_truncation_key
+from runbench.work.keys import Key, fixed_truncation_key, operation_key, physics_key, question_key, swept_truncation_key
 
 
 def study_key(record: Record) -> Key:
@@ -18,7 +18,7 @@ def ladder_key(record: Record) -> Key:
 
 def problem_key(record: Record) -> Key:
     """The same question at any threshold."""
-    return study_key(record), operation_key(record), size_key(record)
+    return question_key(record), fixed_truncation_key(record), operation_key(record)
 
 
 def work_key(record: Record) -> Key:

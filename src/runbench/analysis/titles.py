@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from runbench.hashing import digest
 from runbench.problems.models import MODELS
 from runbench.records.schema import Record
 from runbench.work.declaration import Role, WorkField
@@ -17,7 +18,7 @@ def size_name(record: Record) -> str:
 
 def asked_value(record: Record, field: WorkField) -> object:
     """A field's value without what goes with the model anyway: its own parameters and its own observable."""
-    if field.follows_size(record):
+    if field.name == "observable" and record.default_observable:
         return field.default
     if field.name == "parameters":
         defaults = MODELS[record.model].defaults if record.model in MODELS else {}
@@ -37,6 +38,8 @@ def task_name(record: Record) -> str:
 
 def _subject(record: Record, size: bool) -> str:
     """A name can stay while the content changes, so whatever is not built in shows its hash too."""
+    if record.ladder and not size:
+        return f"ladder of circuits {hash_mark(digest(record.ladder))}"
     pieces = [record.circuit or record.model]
     if size and not record.circuit:
         pieces.append(size_name(record))
@@ -48,7 +51,7 @@ def _subject(record: Record, size: bool) -> str:
 
 def describe(record: Record, size: bool = True, atol: bool = True, task: bool = True) -> str:
     """The problem in a line, naming whatever is not the model's default. The flags leave parts out."""
-    fields = list(identifying(Role.PROBLEM))
+    fields = [field for field in identifying(Role.PROBLEM) if size or not field.follows_size(record)]
     fields += [field for field in identifying(Role.TRUNCATION) if atol or not field.about.swept]
     if task:
         fields += identifying(Role.OPERATION)

@@ -13,6 +13,7 @@ from runbench.campaign.spellings import AS_LIST, Count, Memory, Positive, Text, 
 from runbench.campaign.strategies import STRATEGIES
 from runbench.errors import BadOption, unknown
 from runbench.limits import MAX_STEPS
+from runbench.text import STANDARD_OUTPUT
 from runbench.work.declaration import WorkField
 from runbench.work.fields import FIELDS, OPERATIONS, PICTURES
 
@@ -47,12 +48,13 @@ class _SpeltOptions(Options):
     model: Annotated[str, BeforeValidator(spellings.model)] | None = None
     sizes: Texts | None = None
     steps: Annotated[int, BeforeValidator(spellings.number), Field(ge=1, le=MAX_STEPS)] | None = None
-    atol: Annotated[tuple[Threshold, ...], *AS_LIST] | None = None
+    atol: Annotated[tuple[Threshold, ...], *AS_LIST, BeforeValidator(spellings.without_decimal_comma)] | None = None
     cutoff: Annotated[int | Literal["none"], BeforeValidator(spellings.cutoff)] | None = None
     set: Annotated[dict[str, float], BeforeValidator(spellings.changes)] = {}
-    observable: str | Path | None = None
-    initial_state: str | None = None
-    circuit: Annotated[Any, BeforeValidator(spellings.circuit)] = None
+    observable: Annotated[tuple[Any, ...], BeforeValidator(spellings.observables)] = ()
+    qubit_order: Annotated[str, BeforeValidator(spellings.one_of("qubit order", ("left", "right")))] | None = None
+    initial_state: Annotated[str, BeforeValidator(spellings.state)] | None = None
+    circuit: Annotated[tuple[Any, ...], BeforeValidator(spellings.circuits)] = ()
 
     engines: Texts | None = None
     threads: Annotated[tuple[str, ...], BeforeValidator(spellings.threads), AfterValidator(spellings.distinct)] = ()
@@ -109,7 +111,7 @@ class Sweep(_AllOptions):
 
     @property
     def model_name(self) -> str:
-        if self.circuit is not None:
+        if self.circuit:
             return "circuit"
         return Path(self.model).stem if self.model else STRATEGIES[self.command].default_model
 
@@ -127,6 +129,8 @@ class Campaign(Options):
 
     def output_path(self) -> Path:
         """A JSONL file, or with `slurm` a folder."""
+        if self.output == STANDARD_OUTPUT:
+            raise BadOption("output", "- is standard output, which only the command line's local runs can write to")
         name = self.name or f"{self.sweeps[0].command}-{self.sweeps[0].model_name}"
         if self.slurm:
             return (self.output or Path("results", "local", name)).expanduser()

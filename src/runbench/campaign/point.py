@@ -79,7 +79,7 @@ class Point(BaseModel, RunFields):
 
     def particulars(self) -> str:
         """What tells this point from its neighbours, besides the engine."""
-        pieces = [f"{self.problem.model} {self.problem.size}"]
+        pieces = [self.problem.circuit or f"{self.problem.model} {self.problem.size}"]
         if self.operation:
             pieces.append(f"{self.operation} pared" if self.pare else self.operation)
         if self.picture != "heisenberg":

@@ -9,7 +9,7 @@ from typing import Any
 
 from runbench.campaign import harness_settings
 from runbench.campaign.options import Campaign, Sweep
-from runbench.campaign.spellings import listed
+from runbench.campaign.spellings import circuits, listed, observables
 from runbench.engines.spec import EngineSpec
 from runbench.errors import BadInput, BadOption, unknown
 from runbench.files import read_table
@@ -101,10 +101,16 @@ def _beside(table: Table, folder: Path) -> Table:
     """Inputs that a file names are found from that file's folder."""
     if isinstance(model := table.get("model"), str) and model.endswith(".py"):
         table["model"] = folder / Path(model).expanduser()
-    if isinstance(circuit := table.get("circuit"), str):
-        table["circuit"] = folder / Path(circuit).expanduser()
-    if isinstance(observable := table.get("observable"), str) and os.path.isfile(folder / observable):  # noqa: PTH113
-        table["observable"] = folder / observable
+    if "circuit" in table:
+        table["circuit"] = [folder / each if isinstance(each, Path) else each for each in circuits(table["circuit"])]
+    if "observable" in table:
+        table["observable"] = [_file_beside(each, folder) for each in observables(table["observable"])]
     if table.get("engines"):
         table["engines"] = [str(EngineSpec.parse(str(text), folder)) for text in listed(table["engines"])]
     return table
+
+
+def _file_beside(observable: object, folder: Path) -> object:
+    if isinstance(observable, str) and os.path.isfile(folder / observable):  # noqa: PTH113  # text may be too long
+        return folder / observable
+    return observable

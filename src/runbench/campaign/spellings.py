@@ -15,15 +15,23 @@ from pydantic import AfterValidator, BeforeValidator, Field
 from runbench.errors import unknown
 from runbench.limits import MAX_POINTS
 from runbench.problems.models import MODELS
+from runbench.problems.observables import split_observables
 from runbench.problems.sources import model_names
 from runbench.units import parse_memory
 
+_DECIMAL_COMMA = re.compile(r"(?:^|[,\s])(\d+),(\d[^,\s]*)")
 _MULTIPLE_OF_PI = re.compile(r"([+-]?)(\d+\.?\d*)?\*?(?:pi|π)(?:/([1-9]\d*))?")
+
+
+def _as_python(given: Any) -> Any:
+    """A NumPy array as a list, and a NumPy number as a plain one."""
+    return given.tolist() if hasattr(given, "tolist") else given
 
 
 def listed(given: Any) -> Any:
     """One value, several, or several in one text with commas."""
-    items = list(given) if isinstance(given, list | tuple | range) else [given]
+    given = _as_python(given)
+    items = list(map(_as_python, given)) if isinstance(given, list | tuple | range) else [given]
     values: list[Any] = []
     for item in items:
         if isinstance(item, str):
@@ -50,6 +58,7 @@ def one_of(kind: str, known: Any) -> Callable[[Any], str]:
 
 
 def number(given: Any) -> Any:
+    given = _as_python(given)
     if isinstance(given, bool):
         raise ValueError(f"expected a number, not {str(given).lower()}")
     return given.strip() if isinstance(given, str) else given
@@ -103,9 +112,36 @@ def model(given: Any) -> str:
     return one_of("model", model_names())(text)
 
 
-def circuit(given: Any) -> Any:
-    """A file's path, or an object as it is."""
-    return Path(given) if isinstance(given, str | os.PathLike) else given
+def circuits(given: Any) -> list[Any]:
+    """Paths, or objects as they are. A comma belongs to a file's name."""
+    if given is None:
+        return []
+    several = given if isinstance(given, list | tuple) else [given]
+    return [Path(each).expanduser() if isinstance(each, str | os.PathLike) else each for each in several]
+
+
+def observables(given: Any) -> list[object]:
+    return [] if given is None else split_observables(given)
+
+
+def state(given: Any) -> Any:
+    """Text, or a sequence of bits with qubit 0 first."""
+    bits = _as_python(given)
+    if not isinstance(bits, list | tuple):
+        return given
+    if not bits or any(bit not in (0, 1) for bit in bits):
+        raise ValueError("a list must have a 0 or a 1 for each qubit; name qubits as in 'X0 X3'")
+    return "".join(str(int(bit)) for bit in bits)
+
+
+def without_decimal_comma(given: Any) -> Any:
+    """0,5e-5 would otherwise be the list of 0 and 5e-5, and so ask for a run with no truncation."""
+    for item in given if isinstance(given, list | tuple) else [given]:
+        if isinstance(item, str) and (match := _DECIMAL_COMMA.search(item)):
+            whole, fraction = match.groups()
+            advice = f"write {whole}.{fraction}, or put a space between two values"
+            raise ValueError(f"{whole},{fraction} has a decimal comma; {advice}")
+    return given
 
 
 def power_of_two(ranks: int) -> int:
@@ -126,7 +162,9 @@ def storable(given: Any) -> Any:
 Count = Annotated[int, BeforeValidator(number), Field(ge=1, le=MAX_POINTS)]
 Positive = Annotated[float, BeforeValidator(number), Field(gt=0)]
 Threshold = Annotated[float, BeforeValidator(number), Field(ge=0, lt=1)]
-Memory = Annotated[int, BeforeValidator(lambda given: given if _is_bytes(given) else parse_memory(str(given)))]
+Memory = Annotated[
+    int, BeforeValidator(lambda given: given if _is_bytes(_as_python(given)) else parse_memory(str(given)))
+]
 Text = Annotated[str, AfterValidator(storable)]
 Texts = Annotated[tuple[Text, ...], BeforeValidator(_texts), AfterValidator(distinct)]
 AS_LIST = (BeforeValidator(listed), AfterValidator(distinct))

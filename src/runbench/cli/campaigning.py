@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import shlex
 import sys
+import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
@@ -20,16 +21,18 @@ from runbench.cli.streams import emit, say, terminal_width
 from runbench.errors import BadInput, FailedMidway
 from runbench.records.schema import FAULTS, Record
 from runbench.supervision.endings import without_secrets
-from runbench.text import printable
+from runbench.text import STANDARD_OUTPUT, printable
 
 
 def carry_out(campaign: Campaign, dry_run: bool, as_json: bool) -> int:
     command_line = without_secrets(shlex.join(["runbench", *sys.argv[1:]]))
+    if campaign.output == STANDARD_OUTPUT and not campaign.slurm:
+        return _run_to_standard_output(campaign, dry_run, as_json, command_line)
     if campaign.slurm:
         _submit(campaign, dry_run, as_json, command_line)
         return 0
     if dry_run:
-        show_plan(api.plan(campaign), campaign, as_json)
+        show_plan(api.plan(campaign), campaign.jobs, campaign.output_path(), as_json)
         return 0
     output = campaign.output_path()
     try:
@@ -41,6 +44,22 @@ def carry_out(campaign: Campaign, dry_run: bool, as_json: bool) -> int:
     target = next((sweep.target_error for sweep in campaign.sweeps if sweep.target_error), None)
     commands = [sweep.command for sweep in campaign.sweeps]
     _present(records, output, target, as_json, commands if campaign.plot else [])
+    return _exit_status(records)
+
+
+def _run_to_standard_output(campaign: Campaign, dry_run: bool, as_json: bool, command_line: str) -> int:
+    """Each record goes out as it is made, and nothing is kept. With --json they go out with the report, at the end."""
+    with tempfile.TemporaryDirectory(prefix="runbench-") as folder:
+        campaign = campaign.model_copy(update={"output": Path(folder, "records.jsonl")})
+        if dry_run:
+            show_plan(api.plan(campaign), campaign.jobs, STANDARD_OUTPUT, as_json)
+            return 0
+        with progress() as observer, _failing_midway(lambda: observer.has_begun):
+            if not as_json:
+                observer.on_record = lambda record: emit(record.line())
+            records = api.run(campaign, observer=observer, command_line=command_line)
+    if as_json:
+        _summarise(records, STANDARD_OUTPUT, None, as_json)
     return _exit_status(records)
 
 

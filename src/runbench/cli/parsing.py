@@ -10,6 +10,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from runbench_drivers.places import shipped
+
 _RESULT_SUFFIXES = (".jsonl", ".json", ".toml")
 
 
@@ -17,27 +19,36 @@ class ListCommand(TyperCommand):
     """Reads `--sizes 4 6` as `--sizes 4 --sizes 6`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        flags = {flag for option in self.params for flag in option.opts}
         list_flags = {flag for option in self.params if getattr(option, "multiple", False) for flag in option.opts}
-        takes_files = any(parameter.param_type_name == "argument" for parameter in self.params)
         expanded: list[str] = []
         flag = None
         for position, argument in enumerate(args):
             if argument == "--":
                 expanded += args[position:]
                 break
-            if _is_flag(argument):
-                flag = name if (name := argument.partition("=")[0]) in list_flags else None
+            if argument.startswith("--") or argument[:2] in (*flags, "-h"):  # "-Z0" and "-3" are values
+                name = argument.partition("=")[0]
+                flag = name if name in list_flags else None
             elif flag and expanded[-1] != flag:
-                if takes_files and (argument.endswith(_RESULT_SUFFIXES) or os.path.isdir(argument)):  # noqa: PTH112
+                if self._is_positional(argument, args):
                     flag = None
                 else:
                     expanded.append(flag)
             expanded.append(argument)
         return super().parse_args(ctx, expanded)
 
-
-def _is_flag(argument: str) -> bool:
-    return argument.startswith("-") and not argument[1:2].isdigit()
+    def _is_positional(self, argument: str, args: list[str]) -> bool:
+        """After a list option's values, the command's own files are told by their names."""
+        positionals = [parameter for parameter in self.params if parameter.param_type_name == "argument"]
+        if not positionals:
+            return False
+        takes_one_file = positionals[-1].nargs == 1
+        if takes_one_file and not args[0].startswith("-"):  # and that came first
+            return False
+        if takes_one_file and os.path.isfile(shipped("settings") / f"{argument}.toml"):  # noqa: PTH113
+            return True
+        return argument.endswith(_RESULT_SUFFIXES) or os.path.isdir(argument)  # noqa: PTH112
 
 
 def option(help: str, *flags: str, metavar: str | None = None) -> Any:

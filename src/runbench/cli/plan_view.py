@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import json
+from pathlib import Path
 
 from runbench import units
-from runbench.campaign.options import Campaign
 from runbench.cli.progress import summarise_agenda
 from runbench.cli.streams import emit
 from runbench.execution.agenda import PlannedPoint
@@ -14,10 +14,9 @@ from runbench.reports import terminal
 from runbench.reports.table import Entry, Table
 
 
-def show_plan(agenda: list[PlannedPoint], campaign: Campaign, as_json: bool) -> None:
+def show_plan(agenda: list[PlannedPoint], jobs: int, output: Path, as_json: bool) -> None:
     limits = [planned.point.timeout_s for planned in agenda if planned.runs]
-    worst = max([sum(limits) / campaign.jobs, *limits])
-    output = campaign.output_path()
+    worst = max([sum(limits) / jobs, *limits])
     if as_json:
         emit(json.dumps({"output": str(output), "worst_case_s": worst, "points": list(map(_as_json, agenda))}) + "\n")
         return

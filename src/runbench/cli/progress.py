@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING
 from runbench import units
 from runbench.cli.streams import say
 from runbench.execution.agenda import PlannedPoint
-from runbench.execution.observer import Observer
-from runbench.records.schema import Record, Step
+from runbench.execution.observer import Callback
+from runbench.records.schema import Progress, Record, Step
 from runbench.text import printable
 
 if TYPE_CHECKING:
-    from rich.progress import Progress, TaskID
+    from rich.progress import Progress as Bars
+    from rich.progress import TaskID
 
 _PLAIN_INTERVAL_S = 5
 
@@ -39,17 +40,23 @@ def summarise_agenda(agenda: list[PlannedPoint]) -> str:
     return f"{units.plural(len(agenda), 'point')}: {', '.join(pieces)}."
 
 
-def _state(planned: PlannedPoint, step: Step) -> str:
-    pieces = [f"step {step.step}/{planned.point.problem.steps}"]
-    if step.terms is not None:
-        pieces.append(f"{step.terms:,} terms")
-    return ", ".join([*pieces, units.memory(step.peak_rss_bytes)])
+def _state(planned: PlannedPoint, seen: Step | Progress) -> str:
+    place = f"step {seen.step}/{planned.point.problem.steps}"
+    if isinstance(seen, Progress):
+        place = f"{units.percent(seen.share_of_gates)} of the gates of {place}"
+    pieces = [place]
+    if seen.terms is not None:
+        pieces.append(f"{seen.terms:,} terms")
+        if (seen.peak_terms or 0) > seen.terms:
+            pieces[-1] += f" (peak {seen.peak_terms:,})"
+    return ", ".join([*pieces, units.memory(seen.peak_rss_bytes)])
 
 
-class PlainProgress(Observer):
+class PlainProgress(Callback):
     """A line for each finished point, and one now and then for a long one."""
 
     def __init__(self) -> None:
+        super().__init__(on_record=None)
         self.done = self.total = 0
         self.has_begun = False
         self._started: dict[str, float] = {}
@@ -67,15 +74,26 @@ class PlainProgress(Observer):
     def started(self, planned: PlannedPoint) -> None:
         self._started[planned.point.id] = time.monotonic()
 
+    def progressed(self, planned: PlannedPoint, progress: Progress) -> None:
+        self._show(planned, progress, steps_done=progress.step - 1 + progress.share_of_gates)
+
     def stepped(self, planned: PlannedPoint, step: Step) -> None:
-        if (now := time.monotonic()) - self._last_line > _PLAIN_INTERVAL_S:
-            self.message(
-                f"  {planned}: {_state(planned, step)}, {units.duration(now - self._started[planned.point.id])} elapsed"
-            )
+        self._show(planned, step, steps_done=step.step)
+
+    def _show(self, planned: PlannedPoint, seen: Step | Progress, steps_done: float) -> None:
+        now = time.monotonic()
+        if now - self._last_line > _PLAIN_INTERVAL_S:
+            elapsed = units.duration(now - self._started[planned.point.id])
+            self.message(f"  {planned}: {_state(planned, seen)}, {elapsed} elapsed")
 
     def finished(self, planned: PlannedPoint, record: Record) -> None:
+        super().finished(planned, record)
         self.done += 1
-        measured = f", {_state(planned, record.steps[-1])}, {units.duration(record.time_s)}" if record.steps else ""
+        measured = ""
+        if record.progress and (record.progress.share_of_gates or not record.steps):
+            measured = f", {_state(planned, record.progress)}"
+        elif record.steps:
+            measured = f", {_state(planned, record.steps[-1])}, {units.duration(record.time_s)}"
         cause = f": {record.detail}" if record.detail else ""
         self.message(f"[{self.done}/{self.total}] {planned}: {record.status.replace('_', ' ')}{measured}{cause}")
 
@@ -83,7 +101,7 @@ class PlainProgress(Observer):
 class LiveProgress(PlainProgress):
     """Also a bar for each running point."""
 
-    def __init__(self, bars: Progress) -> None:
+    def __init__(self, bars: Bars) -> None:
         super().__init__()
         self._bars = bars
         self._tasks: dict[str, TaskID] = {}
@@ -92,8 +110,8 @@ class LiveProgress(PlainProgress):
         name = printable(f"{planned.engine} {planned.point.problem.size}")
         self._tasks[planned.point.id] = self._bars.add_task(name, total=planned.point.problem.steps, state="starting")
 
-    def stepped(self, planned: PlannedPoint, step: Step) -> None:
-        self._bars.update(self._tasks[planned.point.id], completed=step.step, state=_state(planned, step))
+    def _show(self, planned: PlannedPoint, seen: Step | Progress, steps_done: float) -> None:
+        self._bars.update(self._tasks[planned.point.id], completed=steps_done, state=_state(planned, seen))
 
     def finished(self, planned: PlannedPoint, record: Record) -> None:
         if (task := self._tasks.pop(planned.point.id, None)) is not None:
@@ -107,12 +125,13 @@ def progress() -> Iterator[PlainProgress]:
         yield PlainProgress()
         return
     from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+    from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
+    from rich.progress import Progress as Bars
 
     name, state = (TextColumn(field, markup=False) for field in ("{task.description}", "{task.fields[state]}"))
     console = Console(stderr=True, markup=False, emoji=False, highlight=False)
     # Redrawn seldom: the engine that is being timed may have every core.
-    with Progress(
+    with Bars(
         name, BarColumn(16), state, TimeElapsedColumn(), console=console, transient=True, refresh_per_second=3
     ) as bars:
         yield LiveProgress(bars)

@@ -9,6 +9,7 @@ import typer
 from runbench.cli.parsing import AsJson, Many, given, option, positive, split, with_options_of
 from runbench.cli.streams import emit, say, terminal_width
 from runbench.errors import BadInput, BadOption, unknown
+from runbench.text import STANDARD_OUTPUT
 
 if TYPE_CHECKING:
     from runbench.records.schema import Record
@@ -56,6 +57,8 @@ def plot(
     from runbench import api
 
     positive("target_error", target_error)
+    if output_dir == STANDARD_OUTPUT:
+        raise BadOption("output_dir", "figures are several files, so they cannot go to standard output; name a folder")
     options = {
         "width": width,
         "style": style,
@@ -79,7 +82,7 @@ def report(
             "table, md, latex, html, json, csv, parquet or bmf. Default: by -o's suffix.", "--format", metavar="FORMAT"
         ),
     ] = None,
-    output: Annotated[Path | None, option("Default: standard output.", "--output", "-o", metavar="FILE")] = None,
+    output: Annotated[Path | None, option("Default: -, standard output.", "--output", "-o", metavar="FILE")] = None,
     target_error: TargetError = None,
     **filters: Any,
 ) -> None:
@@ -89,6 +92,8 @@ def report(
     from runbench.records.reading import holds_results
 
     positive("target_error", target_error)
+    if output == STANDARD_OUTPUT:
+        output = None
     if output and holds_results(output):
         raise BadOption("output", f"{output} holds results, or is named for them, and they are never overwritten")
     if not (form := form or BY_SUFFIX.get(output.suffix.lower() if output and output.suffix else ".txt")):

@@ -15,6 +15,9 @@ One = str | None
 
 
 def _shared(
+    qubit_order: Annotated[
+        One, option("left or right: the end of a dense label such as IXZ that is qubit 0.", metavar="END")
+    ] = None,
     engines: Annotated[
         Many,
         option(
@@ -36,7 +39,9 @@ def _shared(
     note: Annotated[One, option("Stored in each record.", metavar="TEXT")] = None,
     output: Annotated[
         Path | None,
-        option("A JSONL file; with --slurm a folder. Default: in results/local/.", "--output", "-o", metavar="PATH"),
+        option(
+            "A JSONL file or -; with --slurm a folder. Default: in results/local/.", "--output", "-o", metavar="PATH"
+        ),
     ] = None,
     slurm: Annotated[Path | None, option("Submit to a cluster, as this profile says.", metavar="PROFILE")] = None,
     quick: Annotated[bool | None, option("Shrink the defaults to under a minute.", "--quick")] = None,

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from runbench.exact.jordan_wigner import on_qubits
+from runbench.problems.renumbering import on_kept_qubits
 from runbench_drivers.lowering import rotations
 from runbench_drivers.problem import Problem, flattened
 
@@ -33,14 +34,5 @@ def light_cone(problem: Problem) -> Problem:
         if letter_at == before:
             break
 
-    renamed = {site: index for index, site in enumerate(sorted(letter_at))}
-
-    def moved(sites: tuple[int, ...]) -> tuple[int, ...]:
-        return tuple(renamed[site] for site in sites if site in renamed)
-
-    return problem._replace(
-        num_qubits=len(renamed),
-        gates=tuple(gates[index]._replace(sites=moved(gates[index].sites)) for index in sorted(needed)),
-        observable=tuple(term._replace(sites=moved(term.sites)) for term in problem.observable),
-        occupied=moved(problem.occupied),
-    )
+    cone = problem._replace(gates=tuple(gates[index] for index in sorted(needed)))
+    return on_kept_qubits(cone, sorted(letter_at))

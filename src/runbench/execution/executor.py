@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 from runbench.execution.agenda import PlannedPoint
-from runbench.records.schema import Record, Reference, Step
+from runbench.execution.observer import Observer
+from runbench.records.schema import Record, Reference
 from runbench.supervision.machine import Core
 from runbench.verification.correctness import Verdict
 from runbench_drivers import Problem
@@ -42,7 +43,7 @@ class Executor(Protocol):
         problem: Problem,
         draft: Record,
         cores: Sequence[Core],
-        on_step: Callable[[Step], None],
+        observer: Observer,
     ) -> Running: ...
 
     def wait(self) -> None:

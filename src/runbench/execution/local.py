@@ -16,6 +16,7 @@ from runbench.execution.processes import ProcessExecutor
 from runbench.execution.resources import Resources
 from runbench.execution.runner import Runner
 from runbench.problems.store import ProblemStore
+from runbench.records.ladders import join_ladders
 from runbench.records.schema import Record
 from runbench.records.store import Store, existing_records
 from runbench.supervision.machine import usable_cores
@@ -57,4 +58,4 @@ def run_locally(
                 break  # the caller's own handler took a stop signal
         else:
             forget_expected(output)
-    return list(results.values())
+    return join_ladders(list(results.values()))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from runbench.execution.agenda import PlannedPoint
-from runbench.records.schema import Record, Step
+from runbench.records.schema import Progress, Record, Step
 
 
 class Observer:
@@ -18,6 +18,9 @@ class Observer:
         pass
 
     def started(self, planned: PlannedPoint) -> None:
+        pass
+
+    def progressed(self, planned: PlannedPoint, progress: Progress) -> None:
         pass
 
     def stepped(self, planned: PlannedPoint, step: Step) -> None:

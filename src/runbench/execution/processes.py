@@ -10,10 +10,12 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from runbench.campaign.point import Point
 from runbench.exact.reference import exact_reference
 from runbench.execution.agenda import PlannedPoint
+from runbench.execution.observer import Observer
 from runbench.records.journal import Journal, work_folder
-from runbench.records.schema import Record, Reference, Step
+from runbench.records.schema import Progress, Record, Reference
 from runbench.supervision import machine
 from runbench.supervision.launcher import worker_command
 from runbench.supervision.outcome import Limits, Listener, WatchedStep
@@ -24,6 +26,7 @@ from runbench_drivers.protocol import Ready, RunJob
 
 _SHORTEST_FOR_LOAD_S = 0.5  # the kernel counts CPU time in ticks of 10 ms
 _SIGNAL_LAG_S = 1.0
+_STRETCHES_PER_RUN = 50
 
 
 class ProcessExecutor:
@@ -47,9 +50,9 @@ class ProcessExecutor:
         problem: Problem,
         draft: Record,
         cores: Sequence[machine.Core],
-        on_step: Callable[[Step], None],
+        observer: Observer,
     ) -> Attempt:
-        attempt = Attempt(planned, problem, draft, Journal(self.output, draft.attempt), cores, on_step)
+        attempt = Attempt(planned, problem, draft, Journal(self.output, draft.attempt), cores, observer)
         self._supervisors.append(attempt.supervisor)
         return attempt
 
@@ -75,10 +78,10 @@ class Attempt(Listener):
         record: Record,
         journal: Journal,
         cores: Sequence[machine.Core],
-        on_step: Callable[[Step], None],
+        observer: Observer,
     ) -> None:
         assert planned.threads and planned.memory_limit
-        self.record, self.journal, self.on_step = record, journal, on_step
+        self.planned, self.record, self.journal, self.observer = planned, record, journal, observer
         self._cpus = [cpu for core in cores for cpu in core]
         self._at_ready: _CpuClocks | None = None
         record.machine.affinity = machine.cpu_ranges(self._cpus)
@@ -88,7 +91,9 @@ class Attempt(Listener):
         point, engine = planned.point, planned.engine
         self.supervisor = Supervisor(
             command=worker_command(engine.python, point.ranks, planned.threads),
-            job=RunJob(engine.source, engine.variant, problem, _settings(planned), point.ranks),
+            job=RunJob(
+                engine.source, engine.variant, problem, _settings(planned), point.ranks, stretches=_stretches(point)
+            ),
             files=journal.path,
             limits=Limits(point.timeout_s, planned.memory_limit),
             cpus=self._cpus if record.machine.jobs > 1 else (),
@@ -102,6 +107,10 @@ class Attempt(Listener):
         self.journal.note_record(self.record)
         self._at_ready = self._read_clocks()
 
+    def progressed(self, progress: Progress) -> None:
+        self.journal.note_progress(progress)
+        self.observer.progressed(self.planned, progress)
+
     def stepped(self, watched: WatchedStep) -> None:
         record = self.record
         record.calls, record.gradient_norm = watched.calls, watched.gradient_norm
@@ -112,7 +121,7 @@ class Attempt(Listener):
             self.journal.note_record(record)
         record.steps.append(watched.step)
         self.journal.note_step(watched.step)
-        self.on_step(watched.step)
+        self.observer.stepped(self.planned, watched.step)
 
     @property
     def finished(self) -> bool:
@@ -127,7 +136,7 @@ class Attempt(Listener):
         if outcome.status is None:
             return None
         record.status, record.detail = outcome.status, outcome.detail
-        record.over_memory_limit = outcome.over_memory_limit
+        record.over_memory_limit, record.progress = outcome.over_memory_limit, outcome.progress
         if outcome.status != "ok":
             record.log_tail = outcome.log_tail or None
         if record.gradient_norm is not None and not math.isfinite(record.gradient_norm):
@@ -162,6 +171,13 @@ class Attempt(Listener):
             while not signals and time.monotonic() < deadline:
                 time.sleep(0.01)
         return bool(signals)
+
+
+def _stretches(point: Point) -> int:
+    """A user's circuit may be one long step. The built-in models are timed as they were published, a call a step."""
+    if point.problem.is_built_in or point.operation:
+        return 1
+    return math.ceil(_STRETCHES_PER_RUN / point.problem.steps)
 
 
 def _settings(planned: PlannedPoint) -> Settings:

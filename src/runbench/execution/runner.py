@@ -5,7 +5,6 @@ from __future__ import annotations
 import signal
 from collections import deque
 from collections.abc import Sequence
-from functools import partial
 from typing import NamedTuple
 
 from runbench.campaign.strategies import STRATEGIES
@@ -87,11 +86,15 @@ class Runner:
             self._references[spec.hash] = self.executor.exact_reference(self.problems.problem(spec))
 
     def _reuse(self, planned: PlannedPoint, record: Record) -> None:
-        """A new reference or tag is stored with a copy of the record, so that readers need nothing else."""
-        reference = self._references.get(planned.point.problem.hash) or record.reference
-        tags = list(dict.fromkeys([*record.tags, *planned.point.tags]))
-        if reference != record.reference or tags != record.tags:
-            record = record.model_copy(update={"reference": reference, "tags": tags, "amended_utc": utc_now()})
+        """A new reference, tag or ladder is stored with a copy of the record, so that readers need nothing else."""
+        problem = planned.point.problem
+        wanted = {
+            "reference": self._references.get(problem.hash) or record.reference,
+            "tags": list(dict.fromkeys([*record.tags, *planned.point.tags])),
+            "ladder": problem.ladder or record.ladder,
+        }
+        if any(getattr(record, name) != value for name, value in wanted.items()):
+            record = record.model_copy(update=wanted | {"amended_utc": utc_now()})
             self.store.append(record)
         self._records[planned.point.id] = record
 
@@ -127,7 +130,7 @@ class Runner:
         draft.gate = "passed"
         self.observer.started(planned)
         problem = self.problems.problem(planned.point.problem)
-        running = self.executor.start(planned, problem, draft, cores, partial(self.observer.stepped, planned))
+        running = self.executor.start(planned, problem, draft, cores, self.observer)
         self._started.append(_Started(planned, cores, running))
         return True
 

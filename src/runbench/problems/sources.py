@@ -1,4 +1,4 @@
-"""Finds where a problem comes from: a built-in model, a model's file, an entry point, or a circuit."""
+"""Finds a model: built in, in a user's file, or behind another package's entry point."""
 
 from __future__ import annotations
 
@@ -15,8 +15,7 @@ from types import ModuleType
 from runbench.errors import BadInput, BadOption, unknown
 from runbench.files import read_text
 from runbench.hashing import code_hash
-from runbench.problems.circuit import Circuit, UserCircuit, load_circuit
-from runbench.problems.model import Model, Parameters
+from runbench.problems.model import Model
 from runbench.problems.models import MODELS
 
 ENTRY_POINTS = "runbench.models"
@@ -28,20 +27,10 @@ class Source:
 
     model: type[Model]
     model_hash: str | None = None  # of the code of a model that is not built in
-    circuit: Circuit | None = None
-
-    def instance(self, size: str, parameters: Parameters) -> Model:
-        if self.circuit:
-            return UserCircuit(self.circuit)
-        return self.model(size, parameters)
 
 
 def model_names() -> list[str]:
     return list(dict.fromkeys([*MODELS, *_plug_ins()]))
-
-
-def circuit_source(circuit: object) -> Source:
-    return Source(UserCircuit, circuit=load_circuit(circuit))
 
 
 def model_source(name: str) -> Source:
@@ -93,6 +82,6 @@ def _the_model_in(defined: object, name: str) -> type[Model]:
     models = [each for each in members if isinstance(each, type) and issubclass(each, Model) and "name" in vars(each)]
     if len(models) != 1:
         raise BadOption("model", f"{name} must define one subclass of runbench.Model with a name, not {len(models)}")
-    if models[0].name in (*MODELS, UserCircuit.name):
+    if models[0].name in (*MODELS, "circuit"):
         raise BadOption("model", f"{name} takes the built-in name {models[0].name!r}; give it another")
     return models[0]

@@ -2,24 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
-from runbench.errors import BadOption, unknown
-from runbench.files import read_text
+from runbench.errors import BadOption
 from runbench.hashing import digest
-from runbench.limits import MAX_QUBITS
-from runbench.problems import observable as observables
-from runbench.problems.circuit import Circuit
-from runbench.problems.model import Model
+from runbench.problems.circuits.circuit import Circuit
 from runbench.problems.models import MODELS
-from runbench.problems.sources import Source, model_source, users_code
-from runbench.problems.state import read_state
-from runbench.problems.validation import checked_gates, checked_state
+from runbench.problems.observables import Observable, Register, read_observable
+from runbench.problems.renumbering import on_kept_qubits
 from runbench.work.fields import ProblemFields
 from runbench.work.ids import problem_id
 from runbench_drivers.driver import further_fields
@@ -28,12 +21,12 @@ from runbench_drivers.problem import Gate, Problem, Term
 _LONGEST_RECORDED_OBSERVABLE = 1000
 
 
-class _Content(NamedTuple):
-    """What a model gives at one size."""
+class Content(NamedTuple):
+    """What a model or a circuit gives at one size, in the user's numbering."""
 
     gates: tuple[Gate, ...]
     occupied: tuple[int, ...] = ()
-    observable: list[Term] | None = None  # where its text only describes it
+    observable: list[Term] | None = None  # where the default one's text only describes it
 
 
 class ProblemSpec(BaseModel, ProblemFields):
@@ -42,7 +35,16 @@ class ProblemSpec(BaseModel, ProblemFields):
     model_config = ConfigDict(frozen=True, protected_namespaces=())
 
     cutoff_kind: str
-    _content: _Content | None = PrivateAttr(None)
+    _content: Content | None = PrivateAttr(None)
+    _observable: Observable | None = PrivateAttr(None)
+
+    def holding(self, content: Content | None, observable: Observable | None) -> ProblemSpec:
+        """Itself, with what has been read for it, so that a later edit cannot change the planned problem."""
+        self._content, self._observable = content, observable
+        return self
+
+    def on_ladder(self, ladder: list[str]) -> ProblemSpec:
+        return self.model_copy(update={"ladder": ladder})
 
     @cached_property
     def hash(self) -> str:
@@ -70,97 +72,29 @@ class ProblemSpec(BaseModel, ProblemFields):
 
     def take_gates_from(self, circuit: Circuit) -> None:
         """For a problem that was planned in another process, and whose circuit has been read again."""
-        if circuit.content_hash() != self.circuit_hash:
+        if circuit.content_hash != self.circuit_hash:
             raise BadOption("circuit", f"{circuit.name} has changed since the campaign was planned")
-        self._content = _Content(circuit.gates)
+        self._content = Content(circuit.gates)
 
     def build(self) -> Problem:
-        assert self.can_build and self.observable
-        content = self._content or _built_in_content(MODELS[self.model](self.size, self.parameters))
-        terms = content.observable if self.default_observable else None
-        return Problem(
+        content = self._content or self._built_in_content()
+        problem = Problem(
             family=self.family,
             num_qubits=self.num_qubits,
             gates=content.gates,
             steps=self.steps,
-            observable=tuple(terms or observables.terms(self.observable, self.family, self.num_qubits)),
+            observable=tuple(self._terms(content)),
             occupied=content.occupied if self.initial_state is None else tuple(self.initial_state),
             **{name: getattr(self, name) for name in further_fields(Problem)},
         )
+        return problem if self.qubits is None else on_kept_qubits(problem, self.qubits)
 
+    def _built_in_content(self) -> Content:
+        model = MODELS[self.model](self.size, self.parameters)
+        return Content(tuple(model.gates()), model.occupied(), model.generated_observable())
 
-def _built_in_content(model: Model) -> _Content:
-    return _Content(tuple(model.gates()), model.occupied(), model.generated_observable())
-
-
-def specify(
-    source: Source | str,
-    size: str = "",
-    steps: int | None = None,
-    changes: Mapping[str, float] | None = None,
-    observable: str | Path | None = None,
-    initial_state: str | None = None,
-    **as_given: Any,
-) -> ProblemSpec:
-    """Checks what was asked for, and spells it in the one way that hashes alike. `as_given` needs neither."""
-    source = model_source(source) if isinstance(source, str) else source
-    parameters = _parameters(source.model, changes or {})
-    with users_code(source.model.name):
-        model = source.instance(size, parameters)
-        width = model.num_qubits
-    if width > MAX_QUBITS:
-        option = "circuit" if source.circuit else "sizes"
-        raise BadOption(option, f"{width:,} qubits is beyond the limit of {MAX_QUBITS:,}")
-    content, content_hash = _outside_content(source, model)
-    spec = ProblemSpec(
-        model=model.name,
-        size="x".join(map(str, model.shape)),
-        shape=model.shape,
-        num_qubits=width,
-        family=model.family,
-        cutoff_kind=model.cutoff_kind,
-        parameters=parameters,
-        requested_steps=steps or model.steps,
-        observable=_observable_text(source, model, observable),
-        default_observable=observable is None,
-        initial_state=None if initial_state is None else read_state(initial_state, width),
-        circuit=source.circuit and source.circuit.name,
-        circuit_hash=content_hash,
-        model_hash=source.model_hash,
-        **as_given,
-    )
-    spec._content = content
-    return spec
-
-
-def _outside_content(source: Source, model: Model) -> tuple[_Content | None, str | None]:
-    """What is not built in is read now, once, so that a later edit cannot change the planned problem."""
-    if source.circuit:
-        return _Content(source.circuit.gates), source.circuit.content_hash()
-    if source.model_hash is None:
-        return None, None
-    with users_code(model.name):
-        content = _Content(checked_gates(model), checked_state(model))
-    return content, digest([content.gates, content.occupied])
-
-
-def _observable_text(source: Source, model: Model, given: str | Path | None) -> str:
-    if isinstance(given, Path):
-        return observables.canonical(read_text(given), model.family, model.num_qubits, str(given))
-    if given is not None:
-        return observables.canonical(given, model.family, model.num_qubits)
-    if source.model_hash is None:
-        return model.observable()
-    with users_code(model.name):
-        return observables.canonical(model.observable(), model.family, model.num_qubits)
-
-
-def _parameters(model: type[Model], changes: Mapping[str, float]) -> dict[str, float]:
-    """Every parameter of the model. `changes` names them in lower case."""
-    defaults = {name.lower(): default for name, default in model.defaults.items()}
-    for name, value in changes.items():
-        if name not in defaults:
-            raise BadOption("set", unknown(f"{model.name} parameter", name, defaults))
-        if isinstance(defaults[name], int) and value != int(value):
-            raise BadOption("set", f"{name} must be a whole number, not {value}")
-    return {name: float(changes.get(name.lower(), default)) for name, default in model.defaults.items()}
+    def _terms(self, content: Content) -> list[Term]:
+        if self.default_observable and content.observable:
+            return content.observable
+        observable = self._observable or read_observable(self.observable, Register(self.family, self.num_qubits))
+        return observable.terms()

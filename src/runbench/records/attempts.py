@@ -28,6 +28,7 @@ class AttemptRank(NamedTuple):
 
     finished: bool
     steps: int
+    share_of_next_step: float
     was_run: bool
     earliness_of_file: int
     written_utc: str
@@ -35,7 +36,8 @@ class AttemptRank(NamedTuple):
 
 def attempt_rank(record: Record, file_position: int = 0) -> AttemptRank:
     was_run = record.status not in NOT_RUN
-    return AttemptRank(record.status == "ok", len(record.steps), was_run, -file_position, record.written_utc)
+    share = record.progress.share_of_gates if record.progress else 0.0
+    return AttemptRank(record.status == "ok", len(record.steps), share, was_run, -file_position, record.written_utc)
 
 
 def best_attempts(files: Sequence[Iterable[Record]]) -> list[Record]:

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 
-from runbench.records.schema import Record, Step
+from runbench.records.schema import Progress, Record, Step
 
 
 def work_folder(output: Path) -> Path:
@@ -15,6 +15,8 @@ def work_folder(output: Path) -> Path:
 
 
 class Journal:
+    """A line for the record, and one for each thing that is learnt after it."""
+
     def __init__(self, output: Path, attempt: str) -> None:
         self.path = work_folder(output) / f"{attempt}.journal"
 
@@ -23,6 +25,9 @@ class Journal:
 
     def note_step(self, step: Step) -> None:
         self._append(json.dumps(asdict(step)) + "\n")
+
+    def note_progress(self, progress: Progress) -> None:
+        self._append(json.dumps({"progress": asdict(progress)}) + "\n")
 
     def _append(self, line: str) -> None:
         with self.path.open("a", encoding="utf-8") as file:
@@ -44,8 +49,11 @@ def replay(journal: Path) -> Record | None:
             fields = json.loads(line)
             if "schema" in fields:
                 record = Record.model_validate(fields)
+            elif record and "progress" in fields:
+                record.progress = Progress(**fields["progress"])
             elif record:
                 record.steps.append(Step(**fields))
+                record.progress = None
     if record:
         record.status, record.detail = "interrupted", "runbench was killed, or is still running this point"
     return record

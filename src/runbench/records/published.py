@@ -44,7 +44,7 @@ def read_published(content: bytes, path: Path) -> list[Record] | None:
             return list(_hubbard(HubbardFile.model_validate_json(content)))
         if is_published_series(content):
             return list(_depth(DepthFile.model_validate_json(content)))
-        if not re.match(rb'\s*\{[^\n]*"backend"', content):
+        if not re.match(rb'\s*\{(?=[^\n]*"backend")(?=[^\n]*"nx")', content):
             return None
         rows = []
         for number, line in enumerate(content.splitlines(), start=1):

@@ -3,21 +3,24 @@
 from __future__ import annotations
 
 import codecs
-import gc
 import json
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from pydantic import ValidationError
 
 from runbench.errors import BadInput, RunbenchWarning
+from runbench.garbage import collector_paused
 from runbench.records.journal import journals, replay
 from runbench.records.published import is_published_series, read_published
 from runbench.records.schema import SCHEMA_VERSION, Record, first_cause
 
 _RECORD_START = b'{"schema":'
+
+
+class NotResults(BadInput):
+    """A file holds no record at all."""
 
 
 def result_files(path: Path) -> list[Path]:
@@ -30,12 +33,20 @@ def result_files(path: Path) -> list[Path]:
 
 
 def read_path(path: Path) -> list[Record]:
-    """Every attempt in a file or folder, with what was journalled of unfinished points."""
+    """Every attempt in a file or folder, with what was journalled of unfinished points.
+
+    A folder may hold other programs' JSONL files too, which are passed over with a warning.
+    """
     records = []
     for file in result_files(path):
         content = _content(file)
         records += [record for record in map(replay, journals(file)) if record]
-        records += read_published(content, file) or _parse(content, file)
+        try:
+            records += read_published(content, file) or _parse(content, file)
+        except NotResults as error:
+            if file == path:
+                raise
+            warnings.warn(f"{error}, so it is passed over", RunbenchWarning, stacklevel=2)
     return records
 
 
@@ -58,7 +69,7 @@ def _content(path: Path) -> bytes:
 
 def _parse(content: bytes, path: Path) -> list[Record]:
     records, damaged = [], []
-    with _collector_paused():
+    with collector_paused():
         for number, line in enumerate(content.splitlines(), start=1):
             if not (line := line.strip().removeprefix(codecs.BOM_UTF8)):
                 continue
@@ -72,7 +83,7 @@ def _parse(content: bytes, path: Path) -> list[Record]:
                 records.append(record)
     if not records and not all(_RECORD_START.startswith(line[: len(_RECORD_START)]) for _, line, _ in damaged):
         number, _, error_ = damaged[0]
-        raise BadInput(f"{path} is not a runbench result file in UTF-8 (line {number}: {first_cause(error_)})")
+        raise NotResults(f"{path} is not a runbench result file in UTF-8 (line {number}: {first_cause(error_)})")
     for number, _, error_ in damaged:
         warnings.warn(f"{path}, line {number} is left out: {first_cause(error_)}", RunbenchWarning, stacklevel=2)
     return records
@@ -91,15 +102,3 @@ def _refuse_newer(version: object, path: Path, number: int) -> None:
             f"{path}, line {number} has record format {version}, newer than this runbench's {SCHEMA_VERSION}; "
             "upgrade runbench to read it"
         )
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Records hold no cycles, and scanning them again and again would take longer than parsing them."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()

@@ -13,6 +13,7 @@ Row = dict[str, Any]
 
 _ENGINE = ("id", "run_id", "engine", "variant", "engine_version", "build_hash")
 _OUTCOME = ("repeat", "status", "detail", "rule", "baseline_rss_bytes", "memory_exact", "fault", "note")
+_PROGRESS = ("share_of_gates", "terms", "peak_rss_bytes")
 _STEP = tuple(field.name for field in fields(Step))
 # The shape is the size over again, and each parameter has a column of its own.
 _WORK = tuple(field for field in FIELDS if field.name not in ("shape", "parameters"))
@@ -43,6 +44,8 @@ def _point_columns(record: Record, parameters: Sequence[str]) -> Row:
         row[f"parameter_{name}"] = record.parameters.get(name)
     for name in _OUTCOME:
         row[name] = getattr(record, name)
+    for name in _PROGRESS:
+        row[f"progress_{name}"] = record.progress and getattr(record.progress, name)
     return row | {"tags": ",".join(record.tags), "machine": record.machine.key, "jobs": record.machine.jobs}
 
 

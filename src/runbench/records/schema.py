@@ -37,11 +37,24 @@ class Step:
     readout_s: Annotated[float | None, _about("The share of wall_s spent reading the value")] = None
     value: float | None = None
     terms: Annotated[int | None, _about("The identity included, summed over ranks; null if the engine has none")] = None
+    peak_terms: Annotated[int | None, _about("The most that were seen within the step; null if it was not seen")] = None
     peak_rss_bytes: Annotated[int | None, _about("Absolute peak during the step, summed over ranks")] = None
     peak_rank_rss_bytes: Annotated[int | None, _about("The largest rank's peak")] = None
     peak_device_bytes: Annotated[int | None, _about("Measured as device_memory_method says")] = None
     peak_nvml_bytes: Annotated[int | None, _about("The process's device memory, sampled through NVML")] = None
     native_bytes: Annotated[int | None, _about("The engine's own estimate; not comparable across engines")] = None
+
+
+@dataclass(slots=True)
+class Progress:
+    """How far a step had got when it was last seen."""
+
+    step: int
+    share_of_gates: Annotated[float, _about("Of this step's, from 0 to 1")]
+    wall_s: Annotated[float | None, _about("Spent on those gates")] = None
+    terms: int | None = None
+    peak_terms: int | None = None
+    peak_rss_bytes: Annotated[int | None, _about("The most that was seen, up to the end of the run")] = None
 
 
 class Machine(BaseModel):
@@ -109,6 +122,7 @@ class Record(BaseModel, RunFields, ProblemFields, _Heading):
     over_memory_limit: Annotated[bool, _about("It was stopped for passing memory_limit_bytes")] = False
     log_tail: Annotated[str | None, _about("The end of what a failed engine printed")] = None
     steps: list[Step] = []
+    progress: Annotated[Progress | None, _about("Through the step of a circuit that was not finished")] = None
     calls: Annotated[int | None, _about("For energy and gradient: the calls whose mean is wall_s")] = None
     gradient_norm: float | None = None
     baseline_rss_bytes: Annotated[int | None, _about("Resident size before the first timed step")] = None
@@ -163,7 +177,18 @@ class Record(BaseModel, RunFields, ProblemFields, _Heading):
 
     @property
     def peak_rss_bytes(self) -> int | None:
-        return max((step.peak_rss_bytes or 0 for step in self.steps), default=0) or None
+        unfinished = self.progress and self.progress.peak_rss_bytes
+        return max([unfinished or 0, *(step.peak_rss_bytes or 0 for step in self.steps)]) or None
+
+    @property
+    def peak_terms(self) -> int | None:
+        """The most that were seen. The end of a lone step says nothing of the way there."""
+        seen = [step.peak_terms for step in self.steps]
+        if self.progress:
+            seen.append(self.progress.peak_terms)
+        if len(self.steps) > 1:
+            seen += [step.terms for step in self.steps]
+        return max((count for count in seen if count is not None), default=None)
 
     @property
     def peak_device_bytes(self) -> int | None:

@@ -7,6 +7,7 @@ import io
 import json
 import math
 from collections.abc import Sequence
+from dataclasses import asdict
 
 from runbench.analysis.accuracy import Assessment
 from runbench.analysis.cells import Cell
@@ -81,6 +82,8 @@ def _cell(cell: Cell) -> JsonObject:
         "peak_device_bytes": median_of(cell.device_memory),
         "busy_cores": cell.busy_cores,
         "terms": cell.terms,
+        "peak_terms": cell.peak_terms,
+        "progress": cell.progress and asdict(cell.progress),
         "value": cell.value,
     }
 

@@ -33,6 +33,8 @@ def status(cell: Cell) -> str:
     finished = len(cell.finished_records)
     if cell.complete and finished < len(cell.records):
         return f"ok in {finished} of {len(cell.records)}"
+    if cell.progress and cell.progress.share_of_gates:
+        return f"{words} after {units.percent(cell.progress.share_of_gates)} of step {cell.progress.step}"
     if not cell.complete and cell.last_step:
         return f"{words} after step {cell.last_step}"
     return words
@@ -53,15 +55,17 @@ def result_tables(cells: Sequence[Cell], errors: Mapping[Cell, Entry]) -> list[T
     tables = []
     for study in group(cells, lambda cell: study_key(cell.record)).values():
         swept = len({cell.record.atol for cell in study}) > 1
-        rows = [_result_row(cell, costs[cell], errors.get(cell), swept) for cell in study]
+        peaked = any((cell.peak_terms or 0) > (_terms_shown(cell) or 0) for cell in study)
+        rows = [_result_row(cell, costs[cell], errors.get(cell), swept, peaked) for cell in study]
         title = describe(study[0].record, size=False, atol=not swept, task=False)
         tables.append(Table.of(title, rows))
     return tables
 
 
-def _result_row(cell: Cell, cost: RelativeCost, error: Entry, show_threshold: bool) -> Row:
+def _result_row(cell: Cell, cost: RelativeCost, error: Entry, show_threshold: bool, show_peak: bool) -> Row:
     return {
         "Size": size(cell),
+        "Circuit": cell.record.circuit if cell.record.ladder else None,
         "Operation": task_name(cell.record) or None,
         "Threshold": entries.threshold(cell.record.atol) if show_threshold else None,
         "Engine": cell.series.name,
@@ -75,11 +79,19 @@ def _result_row(cell: Cell, cost: RelativeCost, error: Entry, show_threshold: bo
         "Baseline": entries.memory(median_of(cell.baseline_memory)),
         "Process peak": _process_peak(cell) if cell.record.operation else None,
         "Device": entries.memory(median_of(cell.device_memory)),
-        "Terms": entries.number(cell.terms, ","),
+        "Terms": entries.number(_terms_shown(cell), ","),
+        "Peak terms": entries.number(cell.peak_terms, ",") if show_peak else None,
         "Value": entries.number(cell.value, ".8g"),
         "Error": error,
         "Status": status(cell),
     }
+
+
+def _terms_shown(cell: Cell) -> int | None:
+    """At the last finished step, where the value is from. With no such step: when the run was last seen."""
+    if cell.progress and not cell.last_step:
+        return cell.progress.terms
+    return cell.terms
 
 
 def _process_peak(cell: Cell) -> Entry:

@@ -15,9 +15,10 @@ from runbench.execution.processes import ProcessExecutor
 from runbench.execution.resources import Resources
 from runbench.execution.runner import Runner
 from runbench.files import write_whole
-from runbench.problems.circuit import load_circuit
+from runbench.problems.circuits.loading import load_circuit
 from runbench.problems.store import ProblemStore
 from runbench.records.attempts import best_attempts
+from runbench.records.ladders import join_ladders
 from runbench.records.reading import read_path
 from runbench.records.schema import Record
 from runbench.records.store import Store
@@ -67,6 +68,6 @@ def _read_unstored_circuits(manifest: Manifest, own: set[str]) -> None:
 def merge(folder: Path) -> Merged:
     """The tasks' own files stay as they are."""
     path = output_of(folder) / "merged.jsonl"
-    records = best_attempts([read_path(output_of(folder))])
+    records = join_ladders(best_attempts([read_path(output_of(folder))]))
     write_whole(path, "".join(record.line() for record in records))
     return Merged(path, records)

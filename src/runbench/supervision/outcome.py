@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from runbench.records.schema import Status, Step
+from runbench.records.schema import Progress, Status, Step
 from runbench_drivers.protocol import Described, Done, Ready
 
 
@@ -44,6 +44,7 @@ class Outcome:
     exit_code: int | None = None
     log_tail: str = ""
     steps: list[Step] = field(default_factory=list)
+    progress: Progress | None = None  # through the step after those
     result: Done | Described | None = None
 
 
@@ -51,6 +52,9 @@ class Listener:
     """Hears of a worker's progress. This one does nothing about it."""
 
     def ready(self, event: Ready) -> None:
+        pass
+
+    def progressed(self, progress: Progress) -> None:
         pass
 
     def stepped(self, watched: WatchedStep) -> None:

@@ -15,12 +15,12 @@ from dataclasses import fields
 from pathlib import Path
 
 from runbench import units
-from runbench.records.schema import Status, Step
+from runbench.records.schema import Progress, Status, Step
 from runbench.supervision.endings import explain_death, log_tail, without_secrets
 from runbench.supervision.outcome import Limits, Listener, Outcome, WatchedStep
 from runbench.supervision.watcher import MemoryWatcher
 from runbench_drivers import wire
-from runbench_drivers.protocol import Described, Done, Exited, Failed, Job, Ready, RunJob, Spawned, Stepped
+from runbench_drivers.protocol import Described, Done, Exited, Failed, Job, Progressed, Ready, RunJob, Spawned, Stepped
 
 STARTUP_LIMIT_S = 600.0
 POLL_S = 0.04
@@ -47,6 +47,7 @@ class Supervisor:
         self.outcome = Outcome()
         self.finished = False
         self._has_ranks = isinstance(job, RunJob) and job.ranks > 1
+        self._is_followed = isinstance(job, RunJob) and job.stretches > 1
         self._job, self._log = files.with_suffix(".job"), files.with_suffix(".log")
         self._job.write_text(wire.encode(job))
         grace = _LAUNCHER_GRACE_S if self._has_ranks else 0
@@ -105,6 +106,9 @@ class Supervisor:
     def _progress(self) -> str:
         if not self._ready:
             return "while starting up"
+        progress = self.outcome.progress
+        if progress and progress.share_of_gates:
+            return f"after {units.percent(progress.share_of_gates)} of the gates of step {progress.step}"
         return f"after step {self.outcome.steps[-1].step}" if self.outcome.steps else "before finishing a step"
 
     def _read_events(self) -> bool:
@@ -125,6 +129,8 @@ class Supervisor:
         match event:
             case Stepped():
                 self._on_step(event)
+            case Progressed():
+                self._on_progress(event)
             case Spawned():
                 self._watcher.follow(event.pid)
             case Exited():
@@ -151,6 +157,22 @@ class Supervisor:
         baseline = ready.baseline_rss_bytes or self._watcher.sample() or None
         self.listener.ready(ready._replace(baseline_rss_bytes=baseline))
 
+    def _on_progress(self, event: Progressed) -> None:
+        if self.outcome.status is not None:
+            return
+        if (event.peak_rss_bytes or 0) > self.limits.memory_bytes:
+            self._conclude_over_memory(event.peak_rss_bytes or 0)
+        else:
+            self.outcome.progress = Progress(**event._asdict())
+            self.listener.progressed(self.outcome.progress)
+
+    def _keep_memory_of_unfinished_step(self) -> None:
+        """Samples go on where the worker's reports end, and an engine that gives none is still sampled."""
+        sampled = self._watcher.take_peaks().host_bytes
+        progress = self.outcome.progress or Progress(step=len(self.outcome.steps) + 1, share_of_gates=0.0)
+        progress.peak_rss_bytes = max(progress.peak_rss_bytes or 0, sampled or 0) or None
+        self.outcome.progress = progress
+
     def _on_step(self, event: Stepped) -> None:
         """A step counts unless its peak passed the memory limit, sampled or not, or its value is no number."""
         if self.outcome.status in ("out_of_memory", "error"):
@@ -163,6 +185,7 @@ class Supervisor:
         else:
             watched = self._with_samples(event)
             self.outcome.steps.append(watched.step)
+            self.outcome.progress = None
             self.listener.stepped(watched)
 
     def _with_samples(self, event: Stepped) -> WatchedStep:
@@ -198,6 +221,8 @@ class Supervisor:
         self.outcome.log_tail = log_tail(self._log)
         death = explain_death(self.outcome.exit_code, self.outcome.log_tail)
         self._conclude(death.status, death.detail)
+        if self._is_followed and self._ready and self.outcome.status != "ok":
+            self._keep_memory_of_unfinished_step()
         if not self.outcome.log_tail:
             self._log.unlink()
 

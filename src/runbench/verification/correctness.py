@@ -21,6 +21,7 @@ from runbench_drivers.protocol import Done, RunJob
 
 TOLERANCE = 1e-10
 _TIMEOUT_S = 120
+_STRETCHES = 3  # so that a driver which cuts steps up is checked doing so
 
 
 @dataclass(frozen=True)
@@ -73,7 +74,7 @@ def propagate(engine: Engine, probe: Probe, atol: float = 0.0, folder: Path | No
         operation=probe.operation,
         picture=probe.picture,
     )
-    job = RunJob(engine.source, engine.variant, probe.problem, settings, probe.ranks, export=probe.ranks == 1)
+    job = RunJob(engine.source, engine.variant, probe.problem, settings, probe.ranks, probe.ranks == 1, _STRETCHES)
     return run_to_end(worker_command(engine.python, probe.ranks), job, limits, folder if probe.ranks > 1 else None)
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from runbench.engines.engine import Engine
 from runbench.errors import BadOption
 from runbench.files import write_whole
-from runbench.problems.spec import specify
+from runbench.problems.specifying import specify
 from runbench.verification.baselines import Baseline, Case, baseline_path, read_baseline
 from runbench.verification.correctness import Verdict, propagate
 from runbench.verification.differences import first_difference

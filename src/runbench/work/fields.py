@@ -52,6 +52,19 @@ class ProblemFields:
         int,
         About(Role.PROBLEM, "Or fermionic modes", title=False, slug=False, follows_size=_always),
     ]
+    qubits: Annotated[
+        list[int] | None,
+        About(
+            Role.PROBLEM,
+            "Where idle qubits were dropped: the user's numbers of those that engines got",
+            column=lambda qubits: " ".join(map(str, qubits)),
+            identifies=False,
+        ),
+    ] = None
+    register_qubits: Annotated[
+        int | None,
+        About(Role.PROBLEM, "Where idle qubits were dropped: how many the circuit has", identifies=False),
+    ] = None
     family: Annotated[
         Literal["pauli", "majorana"],
         About(Role.PROBLEM, "The kind of string", title=False, slug=False),
@@ -71,10 +84,12 @@ class ProblemFields:
         About(
             Role.PROBLEM,
             "A long one is abridged, and stands whole in problem_file",
-            Flag("observable", "TEXT", "Such as '0.7*X1 Y5 - 0.4*Y6', or a file of terms."),
+            Flag(
+                "observable", "TEXT...", "Such as '0.7*X1 Y5 - 0.4*Y6', or a file; or one for each circuit.", many=True
+            ),
             title=lambda text: f"⟨{wording.abridged(text)}⟩",
             slug=lambda text: f"observable={digest(text)[:8]}",
-            follows_size=lambda work: work.default_observable,
+            follows_size=lambda work: work.default_observable or work.ladder is not None,
         ),
     ] = None
     default_observable: Annotated[
@@ -97,7 +112,7 @@ class ProblemFields:
         About(
             Role.PROBLEM,
             "The circuit's name, or its file's",
-            Flag("circuit", "FILE", "An OpenQASM 2, OpenQASM 3 or QPY file."),
+            Flag("circuit", "FILE...", "OpenQASM 2, OpenQASM 3 or QPY. Several make a ladder.", many=True),
             identifies=False,
         ),
     ] = None
@@ -108,7 +123,16 @@ class ProblemFields:
             "Hash of what a circuit, or a model that is not built in, gave",
             title=False,
             slug=False,
-            follows_size=lambda work: work.model_hash is not None,
+            follows_size=lambda work: work.model_hash is not None or work.ladder is not None,
+        ),
+    ] = None
+    ladder: Annotated[
+        list[str] | None,
+        About(
+            Role.PROBLEM,
+            "Where several circuits make a ladder: a hash of each with its observable",
+            column=digest,
+            identifies=False,
         ),
     ] = None
     model_hash: Annotated[

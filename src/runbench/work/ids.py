@@ -37,6 +37,11 @@ def point_id(problem: str, run: RunFields, engine: str, repeat: int) -> str:
     return digest(hashed)
 
 
+def rung_id(circuit_hash: str | None, recorded_observable: str | None) -> str:
+    """What a ladder knows one of its circuits by."""
+    return digest([circuit_hash, recorded_observable])[:10]
+
+
 def _later_fields(work: object, fields: tuple[WorkField, ...], format_1: Collection[str]) -> dict[str, object]:
     later = {}
     for field in fields:

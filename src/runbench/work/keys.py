@@ -34,11 +34,16 @@ def _values(work: object, fields: Iterable[WorkField]) -> Key:
 
 
 def physics_key(problem: ProblemFields) -> Key:
-    """The same physics at any size."""
-    values = []
+    """The same physics at any size. Circuits have that in common only by standing on one ladder."""
+    values = [_hashable(problem.ladder)]
     for field in _PROBLEM:
         values.append(None if field.follows_size(problem) else _hashable(getattr(problem, field.name)))
     return tuple(values)
+
+
+def question_key(problem: ProblemFields) -> Key:
+    """The same problem, on whatever ladder."""
+    return _values(problem, _PROBLEM)
 
 
 def size_key(problem: ProblemFields) -> Key:

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
 from runbench import units
 from runbench.hashing import digest
+
+if TYPE_CHECKING:
+    from runbench.work.fields import ProblemFields
 
 _LONGEST_IN_TITLE = 40
 _FINEST_PART_OF_PI = 1024
@@ -57,3 +61,10 @@ def state_text(ones: Sequence[int]) -> str:
 
 def threshold_title(atol: float) -> str:
     return f"threshold {units.threshold(atol)}" if atol else "no threshold"
+
+
+def dropped_qubits(problem: ProblemFields) -> str:
+    return (
+        f"{problem.circuit} runs on {problem.num_qubits} of its {problem.register_qubits} qubits: the idle ones, which "
+        "neither a gate nor the observable touches, are dropped. The observable and the state keep your numbering."
+    )

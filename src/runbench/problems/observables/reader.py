@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import gc
 import numbers
 import warnings
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from pathlib import Path
 
 from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
 from runbench.files import read_bytes, read_text
+from runbench.garbage import collector_paused
 from runbench.problems.observables.observable import Observable
 from runbench.problems.observables.openfermion_forms import FERMIONIC, is_marshalled, read_marshalled
 from runbench.problems.observables.qiskit_forms import is_qiskit_object, read_qiskit_object
@@ -31,7 +30,7 @@ def read_observable(given: object, register: Register, qubit_order: str | None =
         raise BadOption("qubit_order", unknown("order", str(qubit_order), _QUBIT_ORDERS))
     reading = Reading(register, qubit_order)
     try:
-        with _collector_paused():
+        with collector_paused():
             _read(given, reading)
             observable = reading.finish()
     except Unreadable as error:
@@ -71,18 +70,6 @@ def _holds_label_and_more(item: object) -> bool:
 def _is_array(given: object) -> bool:
     """Told by the names of its classes, so that NumPy is imported only when it is met."""
     return any((kind.__module__, kind.__name__) == ("numpy", "ndarray") for kind in type(given).__mro__)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """A long sum is many small objects without cycles, and Python's search for cycles would take much of the time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 def _read(given: object, reading: Reading) -> None:

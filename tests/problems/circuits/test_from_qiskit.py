@@ -1,56 +1,44 @@
 from pathlib import Path
-from unittest.mock import patch
 
 import numpy as np
 import pytest
 from hypothesis import given
-from hypothesis import strategies as st
 from qiskit import QuantumCircuit, qasm2, qasm3, qpy
-from qiskit.circuit import Gate, Parameter
-from qiskit.circuit.library import PauliEvolutionGate, get_standard_gate_name_mapping
-from qiskit.quantum_info import Operator, SparsePauliOp, Statevector
+from qiskit.circuit import AnnotatedOperation, InverseModifier, Parameter, library
+from qiskit.circuit.library import PauliEvolutionGate
+from qiskit.quantum_info import Operator, SparseObservable, SparsePauliOp, Statevector, random_clifford, random_unitary
+from scipy.linalg import expm
 
 import runbench
 from helpers import installed, run, shared
-from runbench.exact.tensors import unitary
-from runbench.problems.circuit_file import read_circuit
-from runbench.problems.circuit_gates import lower_circuit
-from runbench.problems.sources import circuit_source
-from runbench.problems.spec import specify
-from runbench_drivers import Rotation
+from random_circuits import QISKITS_GATES, lower_circuit, qiskit_circuits
+from runbench.errors import RunbenchWarning
+from runbench.problems.circuit_problems import specify_circuit
+from runbench.problems.circuits.loading import load_circuit
+from runbench.problems.tensors import unitary
 from runbench_drivers.lowering import lower, rotations
 
-STANDARD = [gate for gate in get_standard_gate_name_mapping().values() if isinstance(gate, Gate) and gate.num_qubits]
 QASM2 = 'OPENQASM 2.0;\ninclude "qelib1.inc";\nqreg q[3];\ncreg c[3];\n'
-QASM3 = 'OPENQASM 3.0;\ninclude "stdgates.inc";\nqubit[3] q;\nbit[3] c;\n'
-
-
-@st.composite
-def circuits(draw, width=4):
-    circuit = QuantumCircuit(width)
-    for gate in draw(st.lists(st.sampled_from([g for g in STANDARD if g.num_qubits <= 4]), min_size=1, max_size=6)):
-        angles = [draw(st.floats(0.01, 7)) for _ in gate.params]
-        circuit.append(gate.base_class(*angles), draw(st.permutations(range(width)))[: gate.num_qubits])
-    return circuit
 
 
 def same_unitary(gates, circuit):
     return Operator(unitary(gates, circuit.num_qubits)).reverse_qargs().equiv(Operator(circuit))
 
 
-def load(text, **options):
+def load(text, observable="Z0"):
     Path("c.qasm").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return specify(circuit_source(Path("c.qasm")), **{"observable": "Z0"} | options)
+    return specify_circuit(load_circuit(Path("c.qasm")), observable)
 
 
-@pytest.mark.parametrize("gate", STANDARD, ids=lambda gate: gate.name)
+@pytest.mark.parametrize("gate", QISKITS_GATES, ids=lambda gate: gate.name)
 def test_every_standard_gate_lowers_to_qiskits_unitary(gate):
     circuit = QuantumCircuit(gate.num_qubits)
     circuit.append(gate.base_class(*[0.3, -1.1, 2.2, 0.7][: len(gate.params)]), range(gate.num_qubits)[::-1])
+    circuit.h(0)
     assert same_unitary(lower_circuit(circuit), circuit)
 
 
-@given(circuits())
+@given(qiskit_circuits())
 def test_every_lowering_keeps_the_unitary(circuit):
     gates = lower_circuit(circuit)
     ladders = [part for group in lower(gates, ("h", "sx", "sxdg", "cx"), ["Z"]) for part in group.parts]
@@ -68,31 +56,9 @@ def test_the_three_formats_give_the_same_point():
     with Path("c.qpy").open("wb") as file:
         qpy.dump(circuit, file)
     untidy = qasm2.dumps(circuit).replace("\n", " // é\r\n\r\n").encode("utf-8-sig")
-    from_qpy = specify(circuit_source(Path("c.qpy")), observable="Z0")
+    from_qpy = specify_circuit(load_circuit(Path("c.qpy")), "Z0")
     assert {load(text).hash for text in (qasm2.dumps(circuit), qasm3.dumps(circuit), untidy)} == {from_qpy.hash}
     assert from_qpy.hash != load(qasm2.dumps(circuit).replace("0.25", "0.26")).hash
-
-
-@pytest.mark.parametrize(
-    ("body", "needs_full_parser"),
-    [
-        ("gate g(_t) _a, b { cx _a, b; rz(-_t) b; }\ng(3*pi/8) q[2], q[0];\nh q;\nc[0] = measure q[0];", False),
-        ("rx(4/2) q[0]; ry(1.0/3) q[1]; rz(pi*3/4) q[2];", True),
-        ("inv @ s q[0]; ctrl @ rx(0.2) q[0], q[1]; phase(0.1) q[2];", True),
-    ],
-)
-def test_plain_openqasm_3_takes_the_quick_parser_and_agrees_with_the_full_one(body, needs_full_parser):
-    Path("c.qasm").write_text(QASM3 + body)
-    with patch.object(qasm3, "loads", wraps=qasm3.loads) as full_parser:
-        gates = lower_circuit(read_circuit(Path("c.qasm")))
-    assert full_parser.called == needs_full_parser
-    assert gates == lower_circuit(qasm3.loads(QASM3 + body))
-
-
-def test_a_files_own_definition_wins_over_the_standard_gate_of_that_name():
-    assert load(QASM2 + "gate rzz(t) a, b { rx(t) a; }\nrzz(0.5) q[1], q[2];").build().gates == (
-        Rotation("X", (1,), 0.5),
-    )
 
 
 def test_a_pauli_evolution_stays_one_rotation():
@@ -100,27 +66,6 @@ def test_a_pauli_evolution_stays_one_rotation():
     circuit.append(PauliEvolutionGate(SparsePauliOp(["XIZY"], [0.5]), 0.3), [2, 0, 3, 1])
     assert len(lower_circuit(circuit)) == 1
     assert same_unitary(lower_circuit(circuit), circuit.decompose())
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        (QASM2 + "measure q[1] -> c[1]; h q[1];", "mid-circuit measurement of qubit 1"),
-        (QASM2 + "h q[0]; reset q[0];", "reset"),
-        (QASM2 + "if (c == 1) x q[0];", "control flow"),
-        (QASM3 + "for int i in [0:2] { x q[0]; }", "control flow"),
-        (QASM3 + "input float theta; rx(theta) q[0];", r"unbound parameters \(theta\)"),
-        (QASM2 + "opaque magic a; magic q[0];", "'magic' has no definition"),
-        (QASM2 + "h q[0]\nh q[1];", "line 6"),
-        (QASM3 + "h q[0]\nh q[1];", "line 6"),
-        (QASM2 + "qreg huge[1000000000];", "limit"),
-        (QASM3 + "rx(3/4*pi) q[0];", "line 5: .* write 3.0/4"),
-        (QASM2, "no gates"),
-    ],
-)
-def test_a_circuit_that_cannot_run_gets_a_message_naming_the_cause(text, cause):
-    with pytest.raises(runbench.BadInput, match=cause):
-        load(text)
 
 
 def test_unbound_parameters_in_qpy_and_observables_outside_the_register_are_refused():
@@ -165,10 +110,13 @@ def test_a_wide_public_circuit_gives_the_value_of_its_light_cone():
     assert record.steps[-1].value == pytest.approx(expected, abs=1e-9)
 
 
-@pytest.mark.slow
-def test_the_public_loschmidt_echo_has_the_gates_that_qiskit_reads():
+def test_the_public_loschmidt_echo_runs_on_its_49_qubits():
+    """The hash is of the gates as Qiskit's own reader gives them."""
     path = shared("qasm/49Q_OLE_circuit_L_3_b_0.25_delta0.15.qasm")
-    assert lower_circuit(read_circuit(path)) == lower_circuit(qasm3.load(path))
+    with pytest.warns(RunbenchWarning, match="49 of its 156 qubits"):
+        (record,) = run(engines="monoprop", circuit=path, observable="Z52 Z59 Z72", atol=1e-2)
+    assert (record.status, record.size, record.observable) == ("ok", "49", "Z52 Z59 Z72")
+    assert record.circuit_hash == "346a7e36e4bcfb99"
 
 
 @pytest.mark.parametrize(("engine", "status"), [("monoprop", "unsupported"), ("propaq", "unsupported"), ("ppvm", "ok")])
@@ -178,3 +126,81 @@ def test_a_weight_cutoff_never_cuts_inside_a_swap(engine, status):
     (record,) = run(engines=engine, circuit="c.qasm", observable="Z0", cutoff=1)
     assert record.status == status
     assert [step.value for step in record.steps] == pytest.approx([np.cos(0.3)] * (status == "ok"))
+
+
+def evolution(labels, time=0.3):
+    return PauliEvolutionGate(SparsePauliOp(labels, [0.5, -0.2][: len(labels)]), time)
+
+
+NEARLY_SPECIAL = library.UnitaryGate(expm(-1j * SparsePauliOp(["XX", "YY", "ZI"], [0.4, 1e-6, 0.2]).to_matrix()))
+OPERATIONS = {
+    "clifford": random_clifford(3, seed=1),
+    "inverse clifford": AnnotatedOperation(random_clifford(2, seed=2), InverseModifier()),
+    "permutation": library.PermutationGate([2, 0, 3, 1]),
+    "controlled permutation": library.PermutationGate([1, 2, 0]).control(1, annotated=True),
+    "two controls": library.RYGate(0.3).control(2, ctrl_state="01", annotated=True),
+    "open control": library.HGate().control(1, ctrl_state=0, annotated=False),
+    "many controls": library.MCXGate(3),
+    "controlled u": library.UGate(0.1, 0.2, 0.3).control(1, annotated=True),
+    "unitary": library.UnitaryGate(random_unitary(8, seed=3)),
+    "nearly special unitary": NEARLY_SPECIAL,
+    "controlled unitary": NEARLY_SPECIAL.control(1, annotated=False),
+    "commuting evolution": evolution(["XX", "YY"]),
+    "controlled evolution": evolution(["XX", "II"]).control(1),
+    "projector evolution": PauliEvolutionGate(SparseObservable("1X"), 0.3),
+    "fourier": library.QFTGate(3),
+    "linear": library.LinearFunction([[1, 1], [0, 1]]),
+}
+
+
+@pytest.mark.parametrize("name", OPERATIONS)
+@pytest.mark.filterwarnings("ignore::scipy.sparse.SparseEfficiencyWarning")
+def test_an_operation_lowers_to_its_matrix(name):
+    circuit = QuantumCircuit(4)
+    circuit.append(OPERATIONS[name], [2, 0, 3, 1][: OPERATIONS[name].num_qubits])
+    ours = Operator(unitary(lower_circuit(circuit), 4)).reverse_qargs()
+    assert ours.equiv(Operator(circuit), rtol=0, atol=1e-10)
+
+
+def test_boxes_loops_and_leading_resets_are_written_out():
+    circuit = QuantumCircuit(3, 1)
+    circuit.reset([0, 2])
+    with circuit.box():
+        circuit.cx(2, 0)
+    with circuit.for_loop((1, 2)) as counter:
+        circuit.rx(0.5 * counter, 1)
+    circuit.measure(0, 0)
+    assert lower_circuit(circuit) == [("cx", (2, 0)), ("X", (1,), 0.5), ("X", (1,), 1.0)]
+
+
+def wrapped(gate):
+    circuit = QuantumCircuit(gate.num_qubits)
+    circuit.append(gate, range(gate.num_qubits))
+    return circuit
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda gate: gate,
+        lambda gate: wrapped(gate).to_gate(),
+        lambda gate: gate.control(1),
+        lambda gate: wrapped(gate).to_gate().control(1, annotated=False),
+        lambda gate: gate.inverse(annotated=True),
+        lambda gate: PauliEvolutionGate([SparsePauliOp("X"), SparsePauliOp("Z")], 1.0),
+    ],
+)
+def test_an_evolution_whose_terms_do_not_commute_is_refused_wherever_it_hides(make):
+    with pytest.raises(runbench.BadInput, match="do not commute"):
+        lower_circuit(wrapped(make(evolution(["X", "Z"]))))
+    assert lower_circuit(wrapped(evolution(["X", "Z"])).decompose())
+
+
+def test_a_qpy_file_that_is_cut_off_or_too_new_is_refused_with_the_cause():
+    with Path("c.qpy").open("wb") as file:
+        qpy.dump(wrapped(library.HGate()), file)
+    whole = Path("c.qpy").read_bytes()
+    for content, cause in ((whole[:40], "cannot read it as QPY"), (b"QISKIT\xc8" + whole[7:], "upgrade Qiskit")):
+        Path("c.qpy").write_bytes(content)
+        with pytest.raises(runbench.BadInput, match=cause):
+            load_circuit(Path("c.qpy"))

@@ -1,4 +1,4 @@
-"""Gates on an array whose first axes are qubits. Cliffords are written out, independently of lowering."""
+"""Gates on an array whose first axes are qubits. Cliffords are written out with their phases, apart from lowering."""
 
 from __future__ import annotations
 
@@ -19,8 +19,8 @@ _CLIFFORDS = {
     "h": np.array([[1, 1], [1, -1]]) / sqrt(2),
     "s": np.diag([1, 1j]),
     "sdg": np.diag([1, -1j]),
-    "sx": np.array([[1, -1j], [-1j, 1]]) / sqrt(2),
-    "sxdg": np.array([[1, 1j], [1j, 1]]) / sqrt(2),
+    "sx": np.array([[1 + 1j, 1 - 1j], [1 - 1j, 1 + 1j]]) / 2,
+    "sxdg": np.array([[1 - 1j, 1 + 1j], [1 + 1j, 1 - 1j]]) / 2,
     "cx": np.eye(4)[[0, 1, 3, 2]],
     "cz": np.diag([1, 1, 1, -1]),
     "swap": np.eye(4)[[0, 2, 1, 3]],

@@ -1,0 +1,106 @@
+"""The user's circuits with their observables, as problems. Where the two could be meant otherwise, they are refused."""
+
+from __future__ import annotations
+
+import warnings
+from collections.abc import Sequence
+from typing import Any
+
+from runbench.errors import BadOption, RunbenchWarning
+from runbench.limits import MAX_QUBITS
+from runbench.problems.circuits.circuit import Circuit
+from runbench.problems.model import Model
+from runbench.problems.observables import Observable, Register, read_observable
+from runbench.problems.spec import Content, ProblemSpec
+from runbench.problems.state import read_state
+from runbench.work.ids import rung_id
+from runbench.work.wording import dropped_qubits
+
+
+class CircuitDefaults(Model):
+    """What stands in for a model's defaults. A circuit is one step."""
+
+    name = "circuit"
+
+
+def specify_circuit(
+    circuit: Circuit,
+    observable: object,
+    steps: int = 1,
+    initial_state: str | None = None,
+    qubit_order: str | None = None,
+    **as_given: Any,
+) -> ProblemSpec:
+    """Qubits that neither a gate nor the observable touches are dropped, since an engine pays for each."""
+    if observable is None:
+        raise BadOption("observable", 'a circuit needs one, as in --observable "Z0 Z1"')
+    register = Register("pauli", circuit.num_qubits, circuit.open_ended, circuit.qubit_names)
+    measured = read_observable(observable, register, qubit_order)
+    width = max(circuit.num_qubits, max(measured.sites) + 1)
+    most_qubits = MAX_QUBITS if circuit.open_ended else width
+    ones = None if initial_state is None else read_state(initial_state, width, most_qubits)
+    _check_layout(circuit, measured)
+    _check_resets(circuit, steps, ones or [])
+    kept = sorted(circuit.touched | measured.sites)
+    spec = ProblemSpec(
+        model=CircuitDefaults.name,
+        size=str(len(kept)),
+        shape=(len(kept),),
+        num_qubits=len(kept),
+        qubits=kept if len(kept) < width else None,
+        register_qubits=width if len(kept) < width else None,
+        cutoff_kind=CircuitDefaults.cutoff_kind,
+        requested_steps=steps,
+        observable=measured.text,
+        default_observable=False,
+        initial_state=ones,
+        circuit=circuit.name,
+        circuit_hash=circuit.content_hash,
+        **as_given,
+    )
+    if spec.register_qubits:
+        _warn(dropped_qubits(spec))
+    return spec.holding(Content(circuit.gates), measured)
+
+
+def as_ladder(problems: Sequence[ProblemSpec]) -> list[ProblemSpec]:
+    """Several circuits are one study, in order of width. Two of one width have no order, and so stay apart."""
+    distinct = list({problem.hash: problem for problem in problems}.values())
+    distinct.sort(key=lambda problem: problem.num_qubits)
+    if len(distinct) == 1:
+        return distinct
+    if len({problem.num_qubits for problem in distinct}) < len(distinct):
+        _warn("some of the circuits act on equally many qubits, so they are separate problems and not one ladder")
+        return distinct
+    ladder = [rung_id(problem.circuit_hash, problem.recorded_observable) for problem in distinct]
+    return [problem.on_ladder(ladder) for problem in distinct]
+
+
+def _check_layout(circuit: Circuit, observable: Observable) -> None:
+    """Numbers mean a transpiled circuit's own qubits. One that no gate touches suggests the original's were meant."""
+    if circuit.layout is None:
+        return
+    unmoved = {site for site, final in enumerate(circuit.layout) if site == final}
+    in_doubt = observable.sites - unmoved
+    moves = [f"{site} to {final}" for site, final in enumerate(circuit.layout) if site != final]
+    if not in_doubt or not moves:
+        return
+    layout = f"{circuit.name} was transpiled, and its layout moves qubit {', '.join(moves[:4])}"
+    layout += ", …" if len(moves) > 4 else ""
+    advice = "give the observable on the transpiled qubits, as observable.apply_layout(circuit.layout) does"
+    if idle := in_doubt - circuit.touched:
+        raise BadOption("observable", f"no gate touches qubit {min(idle)}: {layout}; {advice}")
+    _warn(f"{layout}. Qubits are taken by their transpiled numbers, so {advice}.")
+
+
+def _check_resets(circuit: Circuit, steps: int, ones: Sequence[int]) -> None:
+    """A reset before a qubit's first gate does nothing only if that qubit is still 0."""
+    if overridden := circuit.reset.intersection(ones):
+        cause = f"it sets qubit {min(overridden)} to 1, which {circuit.name} then resets; remove one of the two"
+        raise BadOption("initial_state", cause)
+    if steps > 1 and circuit.reset & circuit.touched:
+        raise BadOption("steps", f"{circuit.name} begins with resets, which a second step would have in mid-circuit")
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, RunbenchWarning, stacklevel=3)
