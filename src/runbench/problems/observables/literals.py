@@ -14,6 +14,7 @@ from runbench.problems.observables.refusals import Unreadable, check_term_count,
 
 _NUMPY_WRAPPER = re.compile(r"(?:complex|float|u?int)\d*|str_|array")
 _QUOTED_LABEL = re.compile(r"['\"][IXYZN]")
+_NO_IMAGINARY_PART = re.compile(r"(?<=\d)[+-]0j\)")
 _MOST_COMMAS = 4 * MAX_OBSERVABLE_TERMS  # Python's parser takes about a kilobyte for each
 _ABRIDGED = (
     "'...' stands for terms that were left out in printing; print the operator's to_list() and give "
@@ -37,6 +38,7 @@ def parse_python(text: str, reading: Reading) -> Any:
     check_term_count(len(_QUOTED_LABEL.findall(text)))
     if text.count(",") > _MOST_COMMAS:
         raise Unreadable("it is too long to read as printed Python; save it as JSON")
+    text = _NO_IMAGINARY_PART.sub(")", text)  # it would double the syntax tree
     stripped = text.lstrip()
     skipped_lines = text.count("\n", 0, len(text) - len(stripped))
     try:
