@@ -7,7 +7,6 @@ from runbench_drivers.driver import CUT_MERGED, Driver
 from runbench_drivers.lowering import lower
 from runbench_drivers.problem import Gate, Rotation, Term, label
 
-FEWEST_GATES = 150  # a call copies the sum, which costs as much as two gates
 CLIFFORDS = {name: name for name in ("h", "s", "sdg", "x", "y", "z", "cz", "swap")} | {"cx": "cnot"}
 
 
@@ -31,7 +30,8 @@ class PauliStrings(Driver):
         width = problem.num_qubits
         self.sum = PauliSum.from_strings({label(term, width): term.coefficient for term in problem.observable})
         self.state = "".join("1" if site in problem.occupied else "0" for site in range(width))
-        self.circuits = [self._circuit(stretch) for stretch in self.stretches.cut(problem.gates, FEWEST_GATES)]
+        fewest_gates = 60 + width // 2  # a call copies the sum: about one gate's work, and two at 150 qubits
+        self.circuits = [self._circuit(stretch) for stretch in self.stretches.cut(problem.gates, fewest_gates)]
         self.policy = truncation.coeff(settings.atol) if settings.atol else None
         if settings.cutoff is not None:
             weight = truncation.weight(settings.cutoff)

@@ -43,7 +43,7 @@ def summarise_agenda(agenda: list[PlannedPoint]) -> str:
 def _state(planned: PlannedPoint, seen: Step | Progress) -> str:
     place = f"step {seen.step}/{planned.point.problem.steps}"
     if isinstance(seen, Progress):
-        place = f"{units.percent(seen.share_of_gates)} of the gates of {place}"
+        place = f"{units.percent(seen.share_of_gates)} of {place}" if seen.share_of_gates else f"in {place}"
     pieces = [place]
     if seen.terms is not None:
         pieces.append(f"{seen.terms:,} terms")

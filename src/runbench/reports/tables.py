@@ -216,7 +216,7 @@ def failure_tables(cells: Sequence[Cell]) -> list[Table]:
 
 
 def _failure_row(cause: _Cause, records: list[Record]) -> Row:
-    places = _distinct(f"{record.model} {size_name(record)}" for record in records)
+    places = _distinct(record.circuit or f"{record.model} {size_name(record)}" for record in records)
     where = ", ".join(places) if len(places) <= _MOST_PLACES_NAMED else f"{places[0]} to {places[-1]}"
     return {
         "Engine": cause.series.name,
