@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 from qiskit import QuantumCircuit
 from qiskit.circuit import Gate
+from qiskit.circuit.library import QFTGate
 
 import runbench
 from helpers import MIB, cli
@@ -44,6 +45,7 @@ VAST = {
     "loop": QASM3 + "qubit q; for int i in [0:10**15] { }",
     "nested loops": QASM3 + "qubit q; for int i in [1:2000] { for int j in [1:2000] { x q; } }",
     "loop in a gate": QASM3 + "qubit q; gate g a { for int i in [0:10**15] { x a; } }",
+    "aliases": QASM3 + "qubit[16000] q; qubit r;" + "".join(f"let a{n} = q ++ r;" for n in range(20_000)),
     "power": QASM3 + "qubit q; pow(10**12) @ h q;",
     "power of a number": QASM3 + "qubit q; rx(9**9**9**9) q;",
     "digits": QASM3 + f"qubit q; rx({'9' * 100_000}) q;",
@@ -76,7 +78,9 @@ def test_gates_in_memory_that_double_or_loop_are_refused_before_they_are_made():
     looped = QuantumCircuit(1)
     with looped.for_loop(range(10**9)):
         looped.x(0)
-    for vast in (circuit, looped):
+    fourier = QuantumCircuit(3000)
+    fourier.append(QFTGate(3000), range(3000))
+    for vast in (circuit, looped, fourier):
         with pytest.raises(runbench.BadInput, match="limit of 2,000,000 gates"):
             load_circuit(vast)
 

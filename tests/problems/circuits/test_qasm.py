@@ -3,6 +3,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import qiskit
 from qiskit import qasm3
 from qiskit.quantum_info import Operator
 
@@ -81,6 +82,7 @@ def test_integer_division_that_would_change_an_angle_is_refused(body):
         ("x q[-1]; x q[0:1]; x q[{2, 0}]; x q[2:-1:0]; x q[1:];", [(site,) for site in (2, 0, 1, 2, 0, 2, 1, 0, 1, 2)]),
         ("qubit a; qubit[3] r; cx a, r; cx q, r;", [(3, 4), (3, 5), (3, 6), (0, 4), (1, 5), (2, 6)]),
         ("let both = q[2:2] ++ q[0:0]; cx both[0], both[1];", [(2, 0)]),
+        ("for int i in [0:1] { let p = q[i:i+1]; cx p[0], p[1]; }", [(0, 1), (1, 2)]),
         ("reset q; x q[1]; reset q[0]; c = measure q;", [(1,)]),
     ],
 )
@@ -164,6 +166,8 @@ def test_a_file_as_windows_saves_it_gives_the_same_gates():
         (QASM3 + "rx(0,5) q[0];", "takes 1 angle, not 2"),
         (QASM3 + "rx(1/0) q[0];", "cannot work out"),
         (QASM3 + "rx(1e999) q[0];", "the angle inf"),
+        (QASM3 + "const angle[-1] a = 1.0;", "no angle of -1 bits"),
+        (QASM3 + "pow(1e999) @ x q[0];", "not a finite number"),
         (QASM3 + "x q[3];", "outside its register"),
         (QASM3 + "cx q[0], q[0];", "one qubit twice"),
         (QASM3 + "x q[0]; x $1;", "mixes declared qubits with physical"),
@@ -178,3 +182,12 @@ def test_a_file_as_windows_saves_it_gives_the_same_gates():
 def test_a_circuit_that_cannot_run_gets_a_message_naming_the_cause(text, cause):
     with pytest.raises(runbench.BadInput, match=cause):
         load(text)
+
+
+def test_a_copy_of_the_standard_include_counts_only_where_it_differs():
+    body = "h q[0]; ctrl @ x q[0], q[1]; cu(0.1, 0.2, 0.3, 0.4) q[0], q[1]; ctrl @ s q[1], q[2]; rx(0.3) q[2];"
+    built_in = load(QASM3 + body).gates
+    Path("stdgates.inc").write_text(Path(qiskit.__file__).with_name("qasm").joinpath("libs/stdgates.inc").read_text())
+    assert load(QASM3 + body).gates == built_in
+    Path("stdgates.inc").write_text("gate h a { U(0.3, 0, 0) a; }")
+    assert load(QASM3 + "h q[0];").gates == (Rotation("Y", (0,), 0.3),)

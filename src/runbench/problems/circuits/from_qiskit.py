@@ -24,11 +24,11 @@ from qiskit.circuit import (
     Measure,
     Reset,
 )
-from qiskit.circuit.library import PauliEvolutionGate, PermutationGate, UnitaryGate
+from qiskit.circuit.library import PauliEvolutionGate, PermutationGate, QFTGate, UnitaryGate
 from qiskit.quantum_info import Clifford as Tableau
 from qiskit.quantum_info import Operator, SparseObservable, SparsePauliOp
 
-from runbench.limits import MAX_NESTING, MAX_QUBITS
+from runbench.limits import MAX_CONTROLS, MAX_NESTING, MAX_QUBITS
 from runbench.problems.circuits import modifiers, synthesis
 from runbench.problems.circuits.circuit import Circuit, CircuitError, GateList, Parts, refuse_if_too_many
 from runbench.problems.circuits.modifiers import Control
@@ -71,6 +71,8 @@ class _Counter:
             return self.size(operation.body, depth)
         if isinstance(operation, AnnotatedOperation):
             return self._size_of(operation.base_op, depth)
+        if isinstance(operation, QFTGate):
+            return int(3 * operation.num_qubits**2 // 2)
         if type(operation) not in (Gate, Instruction) or operation.definition is None:
             return 1
         if id(operation) not in self._sizes:
@@ -156,7 +158,11 @@ class _Lowering:
         self.add_circuit(tableau.to_circuit(), sites)
 
     def _add_defined(self, operation: Any, sites: Sites) -> None:
+        if type(operation) not in (Gate, Instruction):  # a library's gate, whose definition is made only now
+            refuse_if_too_many(operation.num_qubits**2)
         if isinstance(operation, ControlledGate):
+            if operation.num_ctrl_qubits > MAX_CONTROLS:
+                raise CircuitError(f"one of its gates has more than the limit of {MAX_CONTROLS} controls")
             # Its definition would hide a Trotter step of an evolution, so look at what it controls.
             _lowered(operation.base_gate, with_phase=False)
         if getattr(operation, "definition", None) is None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from itertools import combinations
-from math import pi
+from math import isfinite, pi
 from typing import NamedTuple
 
 from runbench.limits import MAX_CONTROLS
@@ -38,6 +38,8 @@ def inverse(parts: Parts) -> Parts:
 
 
 def power(parts: Parts, exponent: float) -> Parts:
+    if not isfinite(exponent):
+        raise CircuitError("one of its powers is not a finite number")
     if exponent != int(exponent):
         return _fractional_power(parts, exponent)
     if _are_commuting_rotations(parts):
@@ -67,7 +69,7 @@ def _fractional_power(parts: Parts, exponent: float) -> Parts:
     sites = sorted({site for part in parts for site in part.sites})
     local = moved(parts, {site: index for index, site in enumerate(sites)}, with_phase=True)
     # A bare phase has no qubit, and its matrix needs one.
-    return moved(fractional_power(local, exponent, len(sites) or 1), sites, with_phase=True)
+    return moved(fractional_power(tuple(local), exponent, len(sites) or 1), sites, with_phase=True)
 
 
 def controlled(parts: Parts, controls: Sequence[Control]) -> Parts:

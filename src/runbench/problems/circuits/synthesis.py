@@ -19,6 +19,7 @@ from scipy.linalg import schur
 from runbench.problems.circuits.circuit import CircuitError, Parts
 from runbench.problems.circuits.native import NATIVE, add_native, add_phase, add_rotation, moved
 from runbench.problems.tensors import Tensor, unitary
+from runbench_drivers.problem import Clifford, Rotation
 
 MOST_MATRIX_QUBITS = 7
 _TOLERANCE = 1e-10
@@ -73,7 +74,8 @@ def from_matrix(matrix: Tensor) -> Parts:
     raise CircuitError("one of its matrices cannot be broken into gates to ten digits")
 
 
-def fractional_power(parts: Parts, exponent: float, width: int) -> Parts:
+@lru_cache(maxsize=64)
+def fractional_power(parts: tuple[Rotation | Clifford, ...], exponent: float, width: int) -> Parts:
     """Of gates on qubits 0, 1, …, by the principal logarithm: eigenvalues e^(iφ) with φ in (-π, π]."""
     _refuse_if_wide(width)
     triangular, basis = schur(unitary(parts, width), output="complex")

@@ -52,6 +52,7 @@ class GateTable:
         return self._gates[name]
 
     def define(self, definition: Definition, names: Names, by_file: bool) -> None:
+        """A library, even a copy beside the file, replaces a standard gate only if it defines something else."""
         name, parameters, qubits, body, _ = definition
         if name in self._defined_by_file:
             if by_file:
@@ -65,7 +66,9 @@ class GateTable:
         if body is not None:
             outer = {constant: value for constant, value in names.items() if constant not in parameters}
             calls = list(self._calls(body, definition, outer))
-            self._gates[name] = DefinedGate(name, parameters, len(qubits), calls)
+            gate = DefinedGate(name, parameters, len(qubits), calls)
+            if by_file or name not in self._gates or not gate.adds_nothing_to_standard_gate():
+                self._gates[name] = gate
         elif name not in self._gates or self._gates[name].arity != arity:  # exporters declare delay as opaque
             self._gates[name] = OpaqueGate(name, arity)
 

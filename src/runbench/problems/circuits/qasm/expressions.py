@@ -119,6 +119,8 @@ def integer(expression: Expression, names: Names) -> int:
 
 def typed_value(expression: Expression, names: Names, kind: str, bits: int | None) -> Number:
     """As a variable of that type holds it. An angle is a fraction of a turn, in so many bits."""
+    if bits is not None and bits < 1:
+        raise CircuitError(f"there is no {kind} of {bits} bits")
     if kind in ("int", "uint"):
         whole = integer(expression, names)
         span = 2 ** min(bits or 64, 64)

@@ -22,6 +22,10 @@ _LARGEST_RESTATEMENT = 100  # gates; an exporter's spelling of a standard gate i
 _ARBITRARY_ANGLES = ((0.3717, -1.1931, 2.2043), (-2.9081, 0.7753, -0.4127), (17.1303, -23.5519, 9.8761))
 
 
+class DisputedPhase(CircuitError):
+    """What a gate does depends on whose global phase it has."""
+
+
 class Size(NamedTuple):
     """What expanding a gate takes."""
 
@@ -56,7 +60,7 @@ class StandardGate(Gate):
 
     def expand(self, parts: Parts, angles: Sequence[float], sites: tuple[int, ...], with_phase: bool) -> None:
         if with_phase and self.disputed_phase and abs(math.sin(self.disputed_phase(*angles) / 2)) > 1e-14:
-            raise CircuitError(
+            raise DisputedPhase(
                 f"it has a control or a fractional power of {self.name}, to which Qiskit and the OpenQASM 3 standard "
                 "give different global phases; write it with cu, or with rz, ry and gphase"
             )
@@ -124,6 +128,16 @@ class DefinedGate(Gate):
                 call.gate.expand(parts, own_angles, own_sites, with_phase)
         refuse_if_too_many(len(parts))
 
+    def adds_nothing_to_standard_gate(self) -> bool:
+        """Whether it is the standard gate of its name, as far as that can be told."""
+        if self.size.gates > _LARGEST_RESTATEMENT:
+            return False
+        try:
+            self._expand_body([], [0.5] * self.arity.num_angles, tuple(range(self.arity.num_qubits)), with_phase=False)
+        except DisputedPhase:
+            return True
+        return self._restates_native_gate
+
     @cached_property
     def _restates_native_gate(self) -> bool:
         """Whether it only spells out the standard gate of its name, at every angle."""
@@ -162,8 +176,6 @@ def evaluated(written: Sequence[Modifier], names: Names) -> list[Modification]:
             if count < 1:
                 raise CircuitError(f"{name}({count}) controls nothing")
             modifications.append(Modification(controls=count, state=int(name == "ctrl")))
-    if not all(math.isfinite(each.exponent) for each in modifications):
-        raise CircuitError("one of its powers is not a finite number")
     return modifications
 
 

@@ -126,6 +126,12 @@ class _Plan:
             except CircuitError as error:
                 raise file.tokens.error(statement.at, error) from None
 
+    def _run_block(self, body: Sequence[syntax.Statement], file: _File, names: Scope, declared: set[str]) -> None:
+        self._run(body, file, names, declared)
+        for statement in body:
+            if type(statement) is syntax.Alias:
+                self.registers.forget(statement.name)
+
     def _run_other(self, statement: syntax.Statement, file: _File, names: Scope, declared: set[str]) -> None:
         self._count(gates=0, calls=1)
         match statement:
@@ -134,7 +140,9 @@ class _Plan:
             case syntax.Qubits():
                 self.registers.declare(statement.name, _optional_integer(statement.size, names))
             case syntax.Alias():
-                self.registers.alias(statement.name, [self.registers.sites(piece, names) for piece in statement.pieces])
+                pieces = [self.registers.sites(piece, names) for piece in statement.pieces]
+                self._count(gates=0, calls=sum(len(as_sequence(piece)) for piece in pieces))
+                self.registers.alias(statement.name, pieces)
             case syntax.Variable():
                 _declare(statement, names, declared)
             case syntax.NonGate():
@@ -142,11 +150,11 @@ class _Plan:
                 self._count(gates=0, calls=len(as_sequence(sites)))
                 self.actions.append(_Action(statement.name, (), [sites], 1, (), file.tokens, statement.at))
             case syntax.Block() if statement.body:
-                self._run(statement.body, file, dict(names), set())
+                self._run_block(statement.body, file, dict(names), set())
             case syntax.Loop():
                 for value in loop_values(statement, names):
                     self._count(gates=0, calls=1)
-                    self._run(statement.body, file, names | {statement.name: value}, {statement.name})
+                    self._run_block(statement.body, file, names | {statement.name: value}, {statement.name})
             case syntax.Include():
                 self._include(statement.name, file, names, declared)
             case syntax.Pragma():
@@ -180,14 +188,14 @@ class _Plan:
             refuse_if_too_many(max(self._gates, self._calls))
 
     def _include(self, name: str, file: _File, names: Scope, declared: set[str]) -> None:
-        """As if its text stood here. stdgates.inc is never a file, since the standard's own needs a disputed phase."""
+        """As if its text stood here. The standard includes need no file."""
         self._includes += 1
         if self._includes > MAX_INCLUDES:
             raise CircuitError(f"it has more than the limit of {MAX_INCLUDES} includes; does a file include itself?")
         paths = [folder / name for folder in (file.folder, self._folder) if os.path.isfile(folder / name)]  # noqa: PTH113
         if library := KNOWN_INCLUDES.get(name):
             self._read_library(library)
-        if paths and name != "stdgates.inc":
+        if paths:
             included = self._open(read_text(paths[0]), paths[0], name, is_users=name not in KNOWN_INCLUDES)
             self._run(Parser(included.tokens, self._version).statements(), included, names, declared)
         elif name not in KNOWN_INCLUDES:

@@ -63,6 +63,9 @@ class Registers:
             sites |= dict.fromkeys(piece)
         self._name(name, list(sites))
 
+    def forget(self, alias: str) -> None:
+        del self._by_name[alias]
+
     def sites(self, operand: Operand, names: Names) -> Sites:
         name, index = operand
         register = self._by_name.get(name)
