@@ -34,7 +34,7 @@ class Settings(NamedTuple):
 
     atol: float  # 0 turns the threshold off
     cutoff: int | None
-    cutoff_kind: str  # "weight", "unpaired" or "length"
+    cutoff_kind: str  # "weight", "support", "unpaired" or "length"
     threads: int
     memory_limit: int  # bytes
     operation: str | None = None  # None: step by step
@@ -73,6 +73,7 @@ class Declaration:
     operations: tuple[str, ...] = ("propagate",)
     pictures: tuple[str, ...] = ("heisenberg",)
     honours: tuple[str, ...] = ()  # the further fields of `Problem` and `Settings` that it applies, by name
+    axes: tuple[str, ...] | None = None  # of the only rotations that it has, such as "ZZ"; None for any
     max_qubits: int | None = None
     stepped: bool = True  # False: one `advance` applies every step
     threaded: bool = False

@@ -27,8 +27,14 @@ class Term(NamedTuple):
     @classmethod
     def from_bits(cls, x: int, z: int, coefficient: float) -> Term:
         """From bit masks in which bit q is qubit q, and Y sets both."""
-        qubits = range((x | z).bit_length())
-        return cls.from_label(("IXZY"[(x >> q & 1) + 2 * (z >> q & 1)] for q in qubits), coefficient)
+        x, z = int(x), int(z)
+        letters, sites, rest = [], [], x | z
+        while rest:
+            lowest = rest & -rest
+            letters.append("Z" if not x & lowest else "Y" if z & lowest else "X")
+            sites.append(lowest.bit_length() - 1)
+            rest ^= lowest
+        return cls("".join(letters), tuple(sites), coefficient)
 
 
 class Rotation(NamedTuple):

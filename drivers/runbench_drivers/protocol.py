@@ -57,6 +57,7 @@ class DriverDescription(NamedTuple):
     version: str | None = None
     build_hash: str | None = None
     missing: str | None = None  # why the engine cannot run here
+    build_files: tuple[str, ...] = ()
 
 
 class Described(NamedTuple):

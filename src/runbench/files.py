@@ -6,14 +6,11 @@ import io
 import json
 import secrets
 import tomllib
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from runbench.errors import BadInput
-from runbench.hashing import digest
 from runbench.limits import MAX_FILE_BYTES
-from runbench_drivers.places import cache_folder
 
 
 def read_bytes(path: Path) -> bytes:
@@ -54,14 +51,3 @@ def write_whole(path: Path, text: str) -> None:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
-
-
-def recall(kind: str, key: Any) -> Any:
-    """What `remember` cached under this key, or None."""
-    with suppress(OSError, ValueError):
-        return json.loads((cache_folder() / kind / f"{digest(key)}.json").read_bytes())
-
-
-def remember(kind: str, key: Any, value: Any) -> None:
-    with suppress(OSError):  # a read-only home costs time, nothing else
-        write_whole(cache_folder() / kind / f"{digest(key)}.json", json.dumps(value))

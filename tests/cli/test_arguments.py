@@ -43,7 +43,7 @@ def test_a_named_engine_that_is_absent_is_recorded_and_fails(monkeypatch):
     monkeypatch.setenv("RUNBENCH_CACHE", "empty")
     assert (
         "runbench setup --engines juliamp"
-        in cli("depth", "--model", "hubbard", "--engines", "juliamp", expect=1).stdout
+        in cli("depth", "--model", "hubbard", "--engines", "juliamp:unpaired", expect=1).stdout
     )
 
 
@@ -58,7 +58,7 @@ def test_a_decimal_comma_is_never_taken_for_a_list(typed):
     assert "decimal comma" in cli("depth", "--atol", typed, expect=2).stderr
 
 
-@pytest.mark.parametrize("typed", [["1e-3,0"], ["0", "1e-3"], ["0, 1e-3"], ["0.001,0.0"]])
+@pytest.mark.parametrize("typed", [["1e-3,0"], ["0", "1e-3"], ["0, 1e-3"], ["0.001,0.0"], ["0,0.001"]])
 def test_zero_can_still_stand_in_a_list(typed):
     assert [point["atol"] for point in planned("depth", "--engines", "monoprop", "--atol", *typed)] == [1e-3, 0]
 

@@ -97,11 +97,16 @@ def test_idle_qubits_are_dropped_and_reported_in_the_users_numbering():
 
 def test_a_transpiled_circuit_takes_the_observable_on_its_own_qubits():
     moved = transpile(two_turns(), coupling_map=CouplingMap.from_line(4), initial_layout=[3, 2], optimization_level=0)
-    with pytest.warns(RunbenchWarning, match="transpiled numbers"):
-        laid_out = value(circuit=moved, observable=SparsePauliOp("IZ").apply_layout(moved.layout))
+    laid_out = value(circuit=moved, observable=SparsePauliOp("IZ").apply_layout(moved.layout))
     assert laid_out == pytest.approx(math.cos(0.3))
     with pytest.raises(runbench.BadInput, match="moves qubit 0 to 3"):
         value(circuit=moved, observable="Z0")
+
+
+def test_numbers_that_could_be_the_originals_are_said_to_be_the_transpiled_ones():
+    moved = transpile(two_turns(), coupling_map=CouplingMap.from_line(2), initial_layout=[1, 0], optimization_level=0)
+    with pytest.warns(RunbenchWarning, match="transpiled numbers"):
+        assert value(circuit=moved, observable="Z1") == pytest.approx(math.cos(0.3))
 
 
 @pytest.mark.parametrize(("options", "cause"), [({"steps": 2}, "mid-circuit"), ({"initial_state": "X0"}, "resets")])
@@ -166,3 +171,36 @@ def test_a_campaign_file_finds_each_circuit_and_observable_beside_it():
     Path("study/c.toml").write_text('circuit = ["c2.qasm", "c3.qasm"]\nobservable = ["Z0", "h.json"]')
     plan = json.loads(cli("run", "study/c.toml", "--qubit-order", "right", "--dry-run", "--json").stdout)
     assert list(dict.fromkeys(point["observable"] for point in plan["points"])) == ["Z0", "Z2"]
+
+
+def test_an_observable_wholly_off_a_circuits_physical_qubits_is_refused():
+    Path("c.qasm").write_text('include "stdgates.inc"; ry(0.7) $4; cx $4, $5;')
+    with pytest.raises(runbench.BadInput, match=r"physical qubits such as \$4"):
+        value(circuit="c.qasm", observable="Z0")
+
+
+def test_a_laid_out_observable_may_name_a_qubit_that_was_idle_before():
+    circuit = QuantumCircuit(3)
+    circuit.ry(0.7, 0)
+    moved = transpile(circuit, coupling_map=CouplingMap.from_line(7), initial_layout=[4, 5, 6], optimization_level=0)
+    observable = SparsePauliOp("ZIZ").apply_layout(moved.layout)
+    assert value(circuit=moved, observable=observable) == pytest.approx(math.cos(0.7))
+
+
+def test_arrays_of_circuits_and_observables_are_lists_of_them():
+    options = ladder_of(2, 3)
+    records = FakeExecutor().run(**{name: np.array(given) for name, given in options.items()})
+    assert [record.observable for record in records] == ["Z1", "Z2"]
+
+
+def test_ladders_that_share_a_circuit_each_keep_it_and_a_part_splits_none():
+    def drawn():
+        figures = runbench.figures("scaling", runbench.load("out.jsonl")).values()
+        return sorted(list(figure.axes[0].lines[0].get_xdata()) for figure in figures)
+
+    executor = FakeExecutor()
+    for widths in ((2, 3, 4), (2, 5), (3, 4)):
+        executor.run(**ladder_of(*widths))
+    assert drawn() == [[2, 3, 4], [2, 5]]
+    executor.run(steps=3, **ladder_of(2, 6))
+    assert drawn() == [[2, 3, 4], [2, 5], [2, 6]]

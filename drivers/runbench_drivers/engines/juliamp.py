@@ -14,10 +14,11 @@ class JuliaMP(JuliaDriver):
 
     name = "juliamp"
     title = "MajoranaPropagation.jl"
-    install = 'pip install ".[julia]" && runbench setup --engines juliamp'
+    install = "pip install juliacall==0.9.34 && runbench setup --engines juliamp"
     rule = f"{CUT_MERGED}, once per group of rotations"
     families = ("majorana",)
-    cutoffs = ("unpaired", "length")
+    cutoffs: tuple[str, ...] = ("length",)
+    cutoff_caveat = "it bounds unpaired modes instead, a different problem, which juliamp:unpaired runs"
     relative_cost = 5.0
 
     def start(self, observable: Iterable[Term], gates: Iterable[Gate], atol: float, cutoff: float) -> Any:
@@ -30,3 +31,10 @@ class JuliaMP(JuliaDriver):
 
     def export(self) -> Iterator[Term]:
         return (Term("", *term) for term in self.julia.held_terms(self.run))
+
+
+class UnpairedJuliaMP(JuliaMP):
+    """As in monoprop's published study, which set its bound on unpaired modes against monoprop's on the support."""
+
+    variant = "unpaired"
+    cutoffs = ("unpaired", "length")

@@ -3,11 +3,13 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from runbench_drivers.driver import CUT_BRANCHES, Driver
 from runbench_drivers.problem import Rotation, Term, majorana_phase
 
+VERSIONS_WITH_KNOWN_INSIDES = ("0.9.0", "0.9.1", "0.9.2")  # any other is driven by its public calls alone
 FEWEST_GATES = 10  # a call costs microseconds, however many terms there are
 
 
@@ -24,7 +26,7 @@ class Monoprop(Driver):
     rule = CUT_BRANCHES
     cutoff_rule = "diagonal terms are exempt"
     families = ("pauli", "majorana")
-    cutoffs = ("weight", "unpaired", "length")
+    cutoffs = ("weight", "support", "length")
     operations = ("build_graph", "propagate", "energy", "gradient")
     pictures = ("heisenberg", "schrodinger")
     max_qubits = 1024
@@ -53,12 +55,13 @@ class Monoprop(Driver):
         if settings.picture == "schrodinger":
             options["schrodinger_cutoff"] = min(cutoff + 2, unlimited)
         if problem.family == "majorana":
-            options["cutoff_type"] = "length" if settings.cutoff_kind == "length" else "support"
+            options["cutoff_type"] = settings.cutoff_kind
         propagator = monoprop.PauliPropagator if problem.family == "pauli" else monoprop.MajoranaPropagator
         self.propagator = propagator(self._operator(problem.observable), list(problem.occupied), **options)
 
         stretches = self.stretches.cut(problem.gates, FEWEST_GATES)
-        self.calls = [self._expanded(self.rotations(stretch)) for stretch in stretches]
+        self.knows_insides = monoprop.__version__ in VERSIONS_WITH_KNOWN_INSIDES
+        self.calls = [self._call(self.rotations(stretch)) for stretch in stretches]
         if settings.operation not in (None, "propagate"):
             gates = self.rotations()
             self.parameters = _parameters(gates)
@@ -71,13 +74,15 @@ class Monoprop(Driver):
         generators = [self._operator([Term(gate.letters, gate.sites, 1.0)]) for gate in rotations]
         return [ExpGate(generator, index) for index, generator in enumerate(generators)]
 
-    def _expanded(self, rotations: Sequence[Rotation]) -> tuple[Any, ...]:
-        """The arguments that its public `propagate` would work out again, in Python, on every step."""
-        from monoprop import expand_monomials
+    def _call(self, rotations: Sequence[Rotation]) -> Callable[[], None]:
+        """Its public `propagate` expands the gates again, in Python, on every step. Where we can, that is done now."""
+        import monoprop
 
-        indices = range(len(rotations))
-        strings, weights, mapping, _ = expand_monomials(self._gates(rotations), indices, self.problem.num_qubits)
-        return strings, mapping, weights, _parameters(rotations), None
+        gates, parameters, width = self._gates(rotations), _parameters(rotations), self.problem.num_qubits
+        if not self.knows_insides:
+            return partial(self.propagator.propagate, monoprop.Circuit(gates, width, parameters))
+        strings, weights, mapping, _ = monoprop.expand_monomials(gates, range(len(gates)), width)
+        return partial(self.propagator._simulator.propagate, strings, mapping, weights, parameters, None)
 
     def _operator(self, terms: Sequence[Term]) -> Any:
         from monoprop import MajoranaOperator, Pauli, PauliOperator
@@ -87,8 +92,8 @@ class Monoprop(Driver):
         return MajoranaOperator({q: c * majorana_phase(len(q)) for _, q, c in terms}, self.problem.num_qubits)
 
     def advance(self) -> None:
-        for arguments in self.stretches.in_turn(self.calls):
-            self.propagator._simulator.propagate(*arguments)
+        for call in self.stretches.in_turn(self.calls):
+            call()
 
     def value(self) -> float:
         return float(self.propagator.expectation_value(self.bound))
@@ -106,8 +111,8 @@ class Monoprop(Driver):
             else:
                 yield Term("", string, (coefficient / majorana_phase(len(string))).real)
 
-    def native_bytes(self) -> int:
-        return int(self.propagator._simulator.operator_memory_bytes())
+    def native_bytes(self) -> int | None:
+        return int(self.propagator._simulator.operator_memory_bytes()) if self.knows_insides else None
 
     def build_graph(self) -> None:
         self.propagator.build_graph(self.whole)

@@ -15,7 +15,7 @@ class PauliStrings(Driver):
 
     name = module = "paulistrings"
     distribution = "paulistrings-rs"
-    install = 'pip install ".[paulistrings]"'
+    install = "pip install paulistrings-rs==0.1.2"
     rule = CUT_MERGED
     cutoffs = ("weight",)
     max_qubits = 1024

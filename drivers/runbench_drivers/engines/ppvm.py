@@ -23,9 +23,10 @@ class Ppvm(Driver):
     name = "ppvm"
     module = "ppvm.paulisum"
     distribution = "bloqade-ppvm"
-    install = 'pip install ".[ppvm]"'
+    install = "pip install --no-deps bloqade-ppvm==0.1.1"
     rule = CUT_MERGED
     cutoffs = ("weight",)
+    axes = AXES
     relative_cost = 3.4
 
     @classmethod

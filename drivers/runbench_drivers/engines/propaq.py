@@ -14,11 +14,12 @@ class Propaq(Driver):
     name = distribution = "propaq"
     variant = "onecall"
     module = "propaq._rust_core"
-    install = 'pip install ".[propaq]"  (Python 3.11 or 3.12)'
+    install = "pip install --no-deps propaq==0.1.8  # on Python 3.11 or 3.12"
     rule = CUT_BRANCHES
     families = ("pauli", "majorana")
     cutoffs = ("weight",)
     cutoff_caveat = "its Majorana cutoff bounds Jordan-Wigner weight"
+    max_qubits = 2048
     stepped = False
     threaded = True
     thread_variable = "RAYON_NUM_THREADS"
@@ -61,10 +62,11 @@ class Propaq(Driver):
         return float(self.result.expectation_value)
 
     def count_terms(self) -> int:
-        return int(self.result.n_terms[-1])
+        counts = self.result.n_terms  # one for each gate
+        return int(counts[-1]) if counts else len(self.sum)
 
     def count_peak_terms(self) -> int | None:
-        return None if self.stepped else int(max(self.result.n_terms))
+        return None if self.stepped else int(max(self.result.n_terms, default=0))
 
 
 class SteppedPropaq(Propaq):

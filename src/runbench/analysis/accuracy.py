@@ -85,7 +85,7 @@ class Assessment:
 
     def ranking(self) -> list[Cell]:
         """The runs that reach the target, quickest first. A series with a known fault cannot win."""
-        reached = [cell for cell in self.cheapest().values() if cell and not cell.series.fault]
+        reached = [cell for cell in self.cheapest().values() if cell and cell.series.may_win]
         return sorted(reached, key=lambda cell: cell.seconds)
 
     def winner(self) -> Cell | None:
@@ -199,6 +199,7 @@ def _stored_truth(newest_first: list[Record]) -> Truth | None:
 
 def _estimated_truth(finished: list[Cell], steps: list[int]) -> Truth:
     """The median of the runs at the tightest threshold, uncertain by their disagreement or their last change."""
+    finished = [cell for cell in finished if cell.series.may_win] or finished
     tightest = min(cell.threshold for cell in finished)
     tightest_cells = [cell for cell in finished if cell.threshold == tightest]
     looser_cells = [cell for cell in finished if cell.threshold > tightest]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from runbench import units
 from runbench.analysis.cells import Cell, by_work
 from runbench.analysis.grouping import ladder_key, study_key
-from runbench.analysis.series import FAULT_MARK
+from runbench.analysis.series import FAULT_MARK, OTHER_PROBLEM_MARK
 from runbench.analysis.titles import describe, size_name
 from runbench.groups import group
 from runbench.work.declaration import Role
@@ -274,6 +274,8 @@ def measurement_caveats(cells: Sequence[Cell]) -> Iterator[str]:
     measured = [cell for cell in cells if cell.last_step]
     for series in sorted({cell.series for cell in measured if cell.series.fault}):
         yield f"{FAULT_MARK} {series.plain_name} has a known driver fault: {series.fault}."
+    for series in sorted({cell.series for cell in measured if cell.series.other_problem}):
+        yield f"{OTHER_PROBLEM_MARK} {series.plain_name} solves a different problem: {series.other_problem}."
 
     jobs = max((cell.record.machine.jobs for cell in measured), default=1)
     if jobs > 1:

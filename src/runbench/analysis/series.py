@@ -16,6 +16,7 @@ from runbench.work.keys import Key
 from runbench_drivers.engines import BUILT_IN
 
 FAULT_MARK = "†"
+OTHER_PROBLEM_MARK = "‡"
 
 # Threads, ranks and labels have rules of their own. Any other resource simply makes another series.
 _OTHER_RESOURCES = [field for field in identifying(Role.RESOURCE) if field.name not in ("threads", "ranks", "label")]
@@ -26,13 +27,19 @@ class Series:
     """One line of a figure: the measurements that differ only in their work and their thread count."""
 
     position: int  # in legends and tables
-    name: str  # with FAULT_MARK if it has a known fault
+    name: str  # with a mark if it may not win
     plain_name: str
     engine: str
     sibling: int  # counts the series of this engine, from 0
     gpu: bool
     fault: str | None
+    other_problem: str | None
     key: str  # the same in every study, unlike the name
+
+    @property
+    def may_win(self) -> bool:
+        """Not with a known fault, nor on a problem that is not the others'."""
+        return not self.fault and not self.other_problem
 
 
 class SeriesKey(NamedTuple):
@@ -76,16 +83,25 @@ def name_series(records: Iterable[Record]) -> dict[SeriesKey, Series]:
         record = record_of[key]
         series[key] = Series(
             position=position,
-            name=f"{name} {FAULT_MARK}" if record.fault else name,
+            name=_marked(name, record),
             plain_name=name,
             engine=record.engine,
             sibling=earlier[record.engine],
             gpu=record.gpu,
             fault=record.fault,
+            other_problem=record.other_problem,
             key=repr(key),
         )
         earlier[record.engine] += 1
     return series
+
+
+def _marked(name: str, record: Record) -> str:
+    if record.fault:
+        name += f" {FAULT_MARK}"
+    if record.other_problem:
+        name += f" {OTHER_PROBLEM_MARK}"
+    return name
 
 
 class _DisplayOrder(NamedTuple):

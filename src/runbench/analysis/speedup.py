@@ -67,7 +67,7 @@ def ratios(cells: Sequence[Cell], baseline: Series) -> list[Ratio]:
 
 def quickest(cells: Sequence[Cell]) -> Series | None:
     """Of the series with no known fault: the one that finishes the largest size, in the least time."""
-    timed = [cell for cell in cells if cell.time and not cell.series.fault]
+    timed = [cell for cell in cells if cell.time and cell.series.may_win]
     if not timed:
         return None
     finished = [cell for cell in timed if cell.complete]
@@ -104,7 +104,7 @@ def relative_costs(cells: Sequence[Cell]) -> dict[Cell, RelativeCost]:
     for rivals in by_work(finished):
         if len(rivals) < 2:
             continue
-        faultless = [cell for cell in rivals if not cell.series.fault]
+        faultless = [cell for cell in rivals if cell.series.may_win]
         best = min(faultless or rivals, key=lambda cell: cell.seconds)
         for cell in rivals:
             costs[cell] = RelativeCost(cell.seconds / best.seconds, _per_core_ratio(cell, best))

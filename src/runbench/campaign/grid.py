@@ -34,6 +34,8 @@ class Grid:
         self.tasks = self.strategy.tasks(self.cutoff)
         self.rivals = rivals_of(sweep, source.model, catalog, stepped=self.strategy.reads_every_step)
         self._as_given = sweep.plain_values(RUN_FIELDS)
+        if self.problems[0].is_built_in:  # which runs as written in any case, so it is the same point
+            self._as_given["keep_cliffords"] = False
 
     def __len__(self) -> int:
         return len(self.problems) * len(self.thresholds) * len(self.tasks) * self.sweep.repeats * len(self.rivals)

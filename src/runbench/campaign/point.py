@@ -7,7 +7,8 @@ from functools import cached_property
 from pydantic import BaseModel, ConfigDict
 
 from runbench import units
-from runbench.engines.abilities import Needs
+from runbench.engines.abilities import Needs, applied_cutoff
+from runbench.engines.engine import Engine
 from runbench.engines.spec import EngineSpec
 from runbench.problems.spec import ProblemSpec
 from runbench.work import keys
@@ -67,10 +68,10 @@ class Point(BaseModel, RunFields):
         """The value of every declared field, by name."""
         return values_of(self.problem, PROBLEM_FIELDS) | values_of(self, RUN_FIELDS)
 
-    def needs(self) -> Needs:
+    def needs(self, engine: Engine) -> Needs:
         return Needs(
             family=self.problem.family,
-            cutoff_kind=self.problem.cutoff_kind if self.cutoff is not None else None,
+            cutoff_kind=None if self.cutoff is None else applied_cutoff(engine, self.problem.cutoff_kind),
             operation=self.operation,
             picture=self.picture,
             mpi=self.ranks > 1,
@@ -85,6 +86,8 @@ class Point(BaseModel, RunFields):
         if self.picture != "heisenberg":
             pieces.append(self.picture)
         pieces.append(f"atol {units.threshold(self.atol or 0)}")
+        if self.keep_cliffords:
+            pieces.append("Cliffords kept")
         if self.ranks > 1:
             pieces.append(f"{self.ranks} ranks")
         if self.repeat:

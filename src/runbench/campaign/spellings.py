@@ -19,7 +19,7 @@ from runbench.problems.observables import split_observables
 from runbench.problems.sources import model_names
 from runbench.units import parse_memory
 
-_DECIMAL_COMMA = re.compile(r"(?:^|[,\s])(\d+),(\d[^,\s]*)")
+_DECIMAL_COMMA = re.compile(r"(?:^|[,\s])(\d+),(\d+(?:[eE][+-]?\d+)?)(?![^,\s])")
 _MULTIPLE_OF_PI = re.compile(r"([+-]?)(\d+\.?\d*)?\*?(?:pi|π)(?:/([1-9]\d*))?")
 
 
@@ -116,6 +116,7 @@ def circuits(given: Any) -> list[Any]:
     """Paths, or objects as they are. A comma belongs to a file's name."""
     if given is None:
         return []
+    given = _as_python(given)
     several = given if isinstance(given, list | tuple) else [given]
     return [Path(each).expanduser() if isinstance(each, str | os.PathLike) else each for each in several]
 

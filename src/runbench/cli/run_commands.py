@@ -69,6 +69,8 @@ def _work(*roles: Role) -> Callable[..., None]:
         flag = field.about.flag
         if flag and field.about.role in roles:
             annotation = Annotated[Many if flag.many else One, option(flag.help, metavar=flag.metavar)]  # type: ignore[valid-type]
+            if not flag.metavar:
+                annotation = Annotated[bool | None, option(flag.help, f"--{flag.name.replace('_', '-')}")]
             parameters.append(Parameter(flag.name, Parameter.KEYWORD_ONLY, default=None, annotation=annotation))
 
     def declared() -> None: ...

@@ -18,6 +18,13 @@ class Needs(NamedTuple):
     further_fields: tuple[str, ...] = ()  # of `Problem` and `Settings`, that are not at their default
 
 
+def applied_cutoff(engine: Engine, kind: str) -> str:
+    """A driver that can bound unpaired modes but not the support does that instead, and is marked as doing so."""
+    if kind == "support" and "support" not in engine.cutoffs and "unpaired" in engine.cutoffs:
+        return "unpaired"
+    return kind
+
+
 def why_unsupported(engine: Engine, needs: Needs, num_qubits: int) -> str | None:
     name = engine.name
     if needs.family not in engine.families:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 import runbench_drivers
 from runbench.engines.spec import EngineSpec
@@ -12,8 +12,17 @@ from runbench.hashing import code_hash
 from runbench_drivers.driver import Declaration
 from runbench_drivers.protocol import DriverDescription
 
-# Lowering, timing and reading memory: a change to any of it can move every engine's numbers.
-_WORKER_FILES = sorted(Path(runbench_drivers.__file__).parent.glob("*.py"))
+_WORKER_FOLDER = Path(runbench_drivers.__file__).parent
+# Moving Cliffords, lowering, timing and reading memory: a change to any of it can move every engine's numbers.
+_WORKER_FILES = sorted([*_WORKER_FOLDER.glob("*.py"), *_WORKER_FOLDER.glob("cliffords/*.py")])
+
+
+def _stamp(path: str) -> str | None:
+    try:
+        status = Path(path).stat()
+    except OSError:
+        return None
+    return f"{status.st_mtime_ns} {status.st_size}"
 
 
 class Engine(BaseModel, Declaration, frozen=True):
@@ -26,6 +35,7 @@ class Engine(BaseModel, Declaration, frozen=True):
     version: str | None = None
     build_hash: str | None = None
     missing: str | None = None  # why it cannot run here
+    stamps: dict[str, str | None] = Field(default={}, exclude=True, repr=False)  # of the files that the hashes cover
 
     @classmethod
     def from_description(cls, spec: EngineSpec, source: str, python: str, driver: DriverDescription) -> Engine:
@@ -38,8 +48,13 @@ class Engine(BaseModel, Declaration, frozen=True):
             version=driver.version,
             build_hash=driver.build_hash,
             missing=driver.missing,
+            stamps={path: _stamp(path) for path in (*driver.files, *driver.build_files)},
             **driver.declared,
         )
+
+    def changed_file(self) -> str | None:
+        """One that was written after it was hashed. What would run now is then not what was checked."""
+        return next((path for path, stamp in self.stamps.items() if _stamp(path) != stamp), None)
 
     def __str__(self) -> str:
         """An interpreter goes by its environment's folder."""

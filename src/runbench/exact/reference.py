@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from runbench.files import recall, remember
+from pydantic import FiniteFloat, TypeAdapter
+
+from runbench.cache import recall, remember
 from runbench.records.schema import Reference
 from runbench_drivers import Problem
 
@@ -16,7 +18,8 @@ def exact_reference(problem: Problem, memory_bytes: int, announce: Callable[[str
     from runbench.exact.state_vector import BYTES_PER_AMPLITUDE, exact_values
 
     cone = light_cone(problem)
-    if (values := recall("exact", cone)) is None:
+    values = recall("exact", cone, TypeAdapter(list[FiniteFloat]))
+    if values is None or len(values) != problem.steps:
         if cone.num_qubits > MOST_QUBITS or BYTES_PER_AMPLITUDE << cone.num_qubits > memory_bytes:
             announce(f"The light cone has {cone.num_qubits} qubits, too many for an exact reference.")
             return None

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from runbench import units
 from runbench.campaign.planner import Planner
 from runbench.campaign.point import Point
-from runbench.engines.abilities import why_unsupported
+from runbench.engines.abilities import Needs, why_unsupported
 from runbench.engines.catalog import Catalog
 from runbench.engines.engine import Engine
 from runbench.errors import RunbenchWarning
@@ -38,6 +38,10 @@ class PlannedPoint:
     @property
     def runs(self) -> bool:
         return self.reused is None and self.refusal is None
+
+    @property
+    def needs(self) -> Needs:
+        return self.point.needs(self.engine)
 
     def has_higher_limit_than(self, record: Record) -> bool:
         """Than the one that the record hit."""
@@ -126,7 +130,7 @@ def _reason_to_run(earlier: list[Record], attempts: list[Record], retry: bool) -
 
 def _refusal(point: Point, engine: Engine, resources: Resources) -> Ending | None:
     """What the engine cannot do anywhere comes before what cannot be done here."""
-    if reason := why_unsupported(engine, point.needs(), point.problem.num_qubits):
+    if reason := why_unsupported(engine, point.needs(engine), point.problem.num_qubits):
         return Ending("unsupported", reason)
     if engine.absence:
         return Ending("unavailable", engine.absence)

@@ -11,6 +11,7 @@ from importlib.metadata import version
 from runbench.execution.agenda import PlannedPoint
 from runbench.records.schema import Record, Status
 from runbench.supervision.machine import this_machine
+from runbench.work.wording import UNPAIRED_FOR_SUPPORT
 from runbench_drivers.driver import UNDECLARED_RULE
 
 
@@ -49,6 +50,8 @@ def draft_record(planned: PlannedPoint, invocation: Invocation, status: Status, 
         driver_hash=engine.driver_hash,
         rule=_rule(planned),
         rule_declared=engine.rule != UNDECLARED_RULE,
+        cutoff_kind=planned.needs.cutoff_kind,
+        other_problem=_other_problem(planned),
         threaded=engine.threaded,
         gpu=engine.gpu,
         **work,
@@ -71,10 +74,15 @@ def draft_record(planned: PlannedPoint, invocation: Invocation, status: Status, 
     )
 
 
+def _other_problem(planned: PlannedPoint) -> str | None:
+    applied = planned.needs.cutoff_kind
+    return UNPAIRED_FOR_SUPPORT if applied and applied != planned.point.problem.cutoff_kind else None
+
+
 def _rule(planned: PlannedPoint) -> str:
     """How the engine applies the threshold and, if there is one, the cutoff."""
     engine = planned.engine
     if planned.point.cutoff is None:
         return engine.rule
-    rule = f"{engine.rule}; {planned.point.problem.cutoff_kind} cutoff"
+    rule = f"{engine.rule}; {planned.needs.cutoff_kind} cutoff"
     return f"{rule} ({engine.cutoff_rule})" if engine.cutoff_rule else rule

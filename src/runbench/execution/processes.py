@@ -39,7 +39,7 @@ class ProcessExecutor:
         self._supervisors: list[Supervisor] = []
 
     def check(self, planned: PlannedPoint) -> Verdict:
-        return self._checker.check(planned.engine, planned.point.needs())
+        return self._checker.check(planned.engine, planned.needs)
 
     def exact_reference(self, problem: Problem) -> Reference | None:
         return exact_reference(problem, machine.default_memory_limit(), self.announce)
@@ -184,5 +184,5 @@ def _settings(planned: PlannedPoint) -> Settings:
     """Each setting is the work's field of the same name, or what the point was given here."""
     point = planned.point
     given_here = {"threads": planned.threads, "memory_limit": planned.memory_limit}
-    values = point.work() | given_here | {"cutoff_kind": point.problem.cutoff_kind}
+    values = point.work() | given_here | {"cutoff_kind": planned.needs.cutoff_kind or point.problem.cutoff_kind}
     return Settings._make(values[name] for name in Settings._fields)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import signal
 from collections import deque
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from runbench.campaign.strategies import STRATEGIES
@@ -14,6 +15,7 @@ from runbench.execution.drafts import Invocation, draft_record, utc_now
 from runbench.execution.executor import Executor, Running
 from runbench.execution.observer import Observer
 from runbench.execution.order import LimitsHit, longest_first
+from runbench.execution.preparing import Preparer
 from runbench.problems.store import ProblemStore
 from runbench.records.schema import NOT_RUN, Record, Reference, Status
 from runbench.records.store import Store
@@ -46,6 +48,7 @@ class Runner:
         self.executor = executor
         self.invocation = invocation
         self.observer = observer
+        self._preparer = Preparer(problems)
         self._pool = CorePool(cores, invocation.jobs)
         self._records: dict[str, Record] = {}
         self._references: dict[str, Reference | None] = {}  # by the problem's hash
@@ -91,7 +94,7 @@ class Runner:
         wanted = {
             "reference": self._references.get(problem.hash) or record.reference,
             "tags": list(dict.fromkeys([*record.tags, *planned.point.tags])),
-            "ladder": problem.ladder or record.ladder,
+            "ladder": record.ladder if set(problem.ladder or ()) <= set(record.ladder or ()) else problem.ladder,
         }
         if any(getattr(record, name) != value for name, value in wanted.items()):
             record = record.model_copy(update=wanted | {"amended_utc": utc_now()})
@@ -126,11 +129,16 @@ class Runner:
         cores = self._pool.reserve(planned)
         if cores is None:
             return False
+        if changed := planned.engine.changed_file():
+            self._pool.release(planned, cores)
+            self._decline(planned, "unavailable", f"{Path(changed).name} was edited meanwhile; run the command again")
+            return True
         draft = self._draft(planned, "interrupted", None)  # which it stays if runbench is killed
         draft.gate = "passed"
         self.observer.started(planned)
-        problem = self.problems.problem(planned.point.problem)
-        running = self.executor.start(planned, problem, draft, cores, self.observer)
+        prepared = self._preparer.prepare(planned)
+        draft.cliffords, draft.cliffords_s = prepared.cliffords, prepared.cliffords_s
+        running = self.executor.start(planned, prepared.problem, draft, cores, self.observer)
         self._started.append(_Started(planned, cores, running))
         return True
 

@@ -7,9 +7,10 @@ from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from runbench import units
-from runbench.analysis.grouping import study_key
+from runbench.analysis.grouping import ladder_key, study_key
 from runbench.groups import group
 from runbench.hashing import digest
+from runbench.records.ladders import on_every_ladder
 from runbench.records.schema import Record
 from runbench.work.keys import swept_truncation_key, tightness
 
@@ -17,8 +18,8 @@ Subject = list[Record]  # the records of one figure
 
 
 def in_stable_groups(records: Sequence[Record], key: Callable[[Record], Hashable]) -> list[Subject]:
-    """In an order that does not depend on that of the records."""
-    groups = group(records, key)
+    """In an order that does not depend on that of the records. A circuit on two ladders is in both groups."""
+    groups = group(on_every_ladder(records) if key is ladder_key else records, key)
     return [groups[shared] for shared in sorted(groups, key=repr)]
 
 

@@ -72,14 +72,22 @@ def as_ladder(problems: Sequence[ProblemSpec]) -> list[ProblemSpec]:
     if len({problem.num_qubits for problem in distinct}) < len(distinct):
         _warn("some of the circuits act on equally many qubits, so they are separate problems and not one ladder")
         return distinct
-    ladder = [rung_id(problem.circuit_hash, problem.recorded_observable) for problem in distinct]
+    ladder = [rung_id(problem, problem.recorded_observable) for problem in distinct]
     return [problem.on_ladder(ladder) for problem in distinct]
 
 
 def _check_layout(circuit: Circuit, observable: Observable) -> None:
     """Numbers mean a transpiled circuit's own qubits. One that no gate touches suggests the original's were meant."""
+    if circuit.open_ended and observable.sites.isdisjoint(circuit.touched):
+        raise BadOption(
+            "observable",
+            f"no gate touches its qubits: {circuit.name} is on physical qubits such as ${min(circuit.touched)}, "
+            "so give the observable by those numbers",
+        )
     if circuit.layout is None:
         return
+    if max(observable.sites) >= len(circuit.layout) and observable.sites <= set(circuit.layout):
+        return  # it can only have been laid out
     unmoved = {site for site, final in enumerate(circuit.layout) if site == final}
     in_doubt = observable.sites - unmoved
     moves = [f"{site} to {final}" for site, final in enumerate(circuit.layout) if site != final]

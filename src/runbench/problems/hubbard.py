@@ -12,7 +12,7 @@ class Hubbard(Model):
     name = "hubbard"
     family = "majorana"
     size_unit = "sites"
-    cutoff_kind = "unpaired"
+    cutoff_kind = "support"
     defaults: ClassVar[Parameters] = {"t": 1.0, "u": 1.5, "dt": 0.07}
     steps = 20
     atol = 1e-8

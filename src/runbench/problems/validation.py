@@ -11,7 +11,7 @@ from runbench.problems.model import Model
 from runbench_drivers.lowering import CLIFFORDS, rotation_on
 from runbench_drivers.problem import Clifford, Gate, Group, Rotation
 
-_CUTOFF_KINDS = {"pauli": ("weight",), "majorana": ("unpaired", "length")}
+_CUTOFF_KINDS = {"pauli": ("weight",), "majorana": ("support", "length")}
 _TWO_QUBIT_CLIFFORDS = ("cx", "cz", "swap")
 
 

@@ -12,7 +12,20 @@ from runbench.work.fields import FIELDS
 Row = dict[str, Any]
 
 _ENGINE = ("id", "run_id", "engine", "variant", "engine_version", "build_hash")
-_OUTCOME = ("repeat", "status", "detail", "rule", "baseline_rss_bytes", "memory_exact", "fault", "note")
+_OUTCOME = (
+    "repeat",
+    "status",
+    "detail",
+    "rule",
+    "cutoff_kind",
+    "other_problem",
+    "cliffords",
+    "cliffords_s",
+    "baseline_rss_bytes",
+    "memory_exact",
+    "fault",
+    "note",
+)
 _PROGRESS = ("share_of_gates", "terms", "peak_rss_bytes")
 _STEP = tuple(field.name for field in fields(Step))
 # The shape is the size over again, and each parameter has a column of its own.

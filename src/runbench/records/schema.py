@@ -99,10 +99,12 @@ class _Heading:
     engine_spec: Annotated[str | None, _about("As --engines takes it")] = None
     engine_pin: Annotated[str | None, _about("The release or interpreter that was named after @")] = None
     engine_title: str | None = None
-    build_hash: Annotated[str | None, _about("Hash of the engine's extension")] = None
+    build_hash: Annotated[str | None, _about("Hash of the engine's code")] = None
     driver_hash: Annotated[str | None, _about("Hash of the code of the driver, and of the worker that times it")] = None
     rule: Annotated[str | None, _about("How the engine truncates")] = None
     rule_declared: Annotated[bool, _about("False if the driver names no rule")] = False
+    cutoff_kind: Annotated[str | None, _about("What the engine's cutoff bounded")] = None
+    other_problem: Annotated[str | None, _about("How that makes its problem differ from the one that was set")] = None
     gate: Annotated[Literal["passed", "failed"] | None, _about("The correctness check")] = None
     threaded: bool | None = None
     gpu: bool = False
@@ -131,6 +133,8 @@ class Record(BaseModel, RunFields, ProblemFields, _Heading):
     process_memory_exact: bool = False
     device_memory_method: str | None = None
     startup: Annotated[dict[str, float] | None, _about("import_s, setup_s and warm_up_s")] = None
+    cliffords: Annotated[Literal["moved", "kept"] | None, _about("What became of the Clifford gates")] = None
+    cliffords_s: Annotated[float | None, _about("Spent on moving them, or on trying to, off the clock")] = None
     reference: Reference | None = None
     target_error: float | None = None
 

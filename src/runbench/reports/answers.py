@@ -58,8 +58,8 @@ def _at_equal_threshold(ladder: list[Cell], assessed: set[Key]) -> str | None:
 
 
 def _may_win(cell: Cell) -> bool:
-    """Not with a known fault, nor by losing every term. An engine that has no terms has lost none."""
-    return not cell.series.fault and cell.terms != 0
+    """Not if its series is marked, nor by losing every term. An engine that has no terms has lost none."""
+    return cell.series.may_win and cell.terms != 0
 
 
 def _agreement(value: float | None, other: float | None) -> str:

@@ -85,6 +85,8 @@ def _cell(cell: Cell) -> JsonObject:
         "peak_terms": cell.peak_terms,
         "progress": cell.progress and asdict(cell.progress),
         "value": cell.value,
+        "cliffords": cell.record.cliffords,
+        "other_problem": cell.record.other_problem,
     }
 
 
@@ -128,7 +130,7 @@ def as_parquet(records: Sequence[Record]) -> bytes:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
-        raise BadOption("format", 'Parquet needs pyarrow; get it with: pip install ".[parquet]"') from None
+        raise BadOption("format", "Parquet needs pyarrow; get it with: pip install pyarrow") from None
     output = io.BytesIO()
     pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows(records)), output)
     return output.getvalue()

@@ -15,7 +15,9 @@ _SPECIAL = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
     ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "`": r"\textasciigrave{}",
-    '"': r"\texttt{\char34}", "-": "-{}", "×": r"$\times$", "–": "--", "†": r"$\dagger$", "≈": r"$\approx$",
+    '"': r"\texttt{\char34}", "-": "-{}", "×": r"$\times$", "–": "--", "†": r"$\dagger$",
+    "≥": r"$\geq$",
+    "‡": r"$\ddagger$", "≈": r"$\approx$",
     "⟨": r"$\langle$", "⟩": r"$\rangle$", "…": r"\ldots{}", "θ": r"$\theta$", "π": r"$\pi$", "ß": r"\ss{}",
     "ø": r"\o{}", "ł": r"\l{}",
 }  # fmt: skip

@@ -56,10 +56,21 @@ def _own_methods(cells: list[Cell]) -> Iterator[str]:
     passed_correctness_check = all(record.gate == "passed" for record in records)
     if passed_correctness_check:
         yield "Before it was timed, each engine reproduced an exact result with truncation off."
+    yield from _cliffords(cells)
     yield _isolation(records)
     yield from _timing(records)
     yield from _memory(records)
     yield _repeats(cells, records)
+
+
+def _cliffords(cells: list[Cell]) -> Iterator[str]:
+    moved = [cell for cell in cells if cell.record.cliffords == "moved"]
+    if moved:
+        longest = units.duration(max(cell.record.cliffords_s or 0 for cell in moved))
+        yield (
+            f"For {_listing(cell.series.name for cell in moved)}, Clifford gates were moved out of the circuit "
+            f"exactly, which took at most {longest} and is not included in the times."
+        )
 
 
 def _setting(records: list[Record]) -> str:

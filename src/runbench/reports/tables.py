@@ -80,11 +80,16 @@ def _result_row(cell: Cell, cost: RelativeCost, error: Entry, show_threshold: bo
         "Process peak": _process_peak(cell) if cell.record.operation else None,
         "Device": entries.memory(median_of(cell.device_memory)),
         "Terms": entries.number(_terms_shown(cell), ","),
-        "Peak terms": entries.number(cell.peak_terms, ",") if show_peak else None,
+        "Peak terms": _peak_terms(cell) if show_peak else None,
         "Value": entries.number(cell.value, ".8g"),
         "Error": error,
         "Status": status(cell),
     }
+
+
+def _peak_terms(cell: Cell) -> Entry:
+    """Engines are looked at more or less often, so these must not be read as a ranking."""
+    return None if cell.peak_terms is None else Number(f"≥{cell.peak_terms:,}", cell.peak_terms)
 
 
 def _terms_shown(cell: Cell) -> int | None:

@@ -76,6 +76,7 @@ def _from_format_1(stored: Any) -> Manifest:
         fields = point["problem"]
         path = fields["circuit"] and Path(fields["circuit"])
         fields["circuit"] = path and path.name
+        fields["cutoff_kind"] = fields["cutoff_kind"].replace("unpaired", "support")
         fields["requested_steps"] = fields.pop("steps")
         point["problem"] = ProblemSpec(shape=shape_of(fields["size"]), **fields)
         if path:

@@ -76,4 +76,7 @@ def read_baseline(path: Path) -> Baseline:
         raise BadInput(f"{path} is not a golden baseline: one of its problems is damaged") from None
     if baseline.format > FORMAT:
         raise BadInput(f"{path} has format {baseline.format}, newer than this runbench's {FORMAT}; upgrade runbench")
+    for case in baseline.cases:  # format 1 had the wrong name for what monoprop bounds
+        if baseline.engine == "monoprop" and case.cutoff and case.cutoff.kind == "unpaired":
+            case.cutoff = Cutoff("support", case.cutoff.bound)
     return baseline

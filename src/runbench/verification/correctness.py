@@ -5,10 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
+from pydantic import TypeAdapter
+
+from runbench.cache import forget, recall, remember
 from runbench.engines.abilities import Needs
 from runbench.engines.engine import Engine
-from runbench.files import recall, remember
 from runbench.records.schema import NOT_RUN, Status, Step
 from runbench.supervision.launcher import worker_command
 from runbench.supervision.machine import default_memory_limit
@@ -18,6 +21,8 @@ from runbench.verification.differences import first_difference
 from runbench.verification.probes import FIELD_PROBES, Cutoff, Probe, probes_for
 from runbench_drivers import Problem, Settings, Term
 from runbench_drivers.protocol import Done, RunJob
+
+Match = Literal["every term matches", "value and gradient match", "the value matches"]
 
 TOLERANCE = 1e-10
 _TIMEOUT_S = 120
@@ -79,12 +84,13 @@ def propagate(engine: Engine, probe: Probe, atol: float = 0.0, folder: Path | No
 
 
 def check(engine: Engine, probe: Probe, use_cache: bool = True, folder: Path | None = None) -> Verdict:
-    """A pass is cached for this build of the engine, this driver and this probe."""
+    """A pass is cached for this build of the engine, this driver and this probe, until the probe is run again."""
     if engine.absence:
         return Verdict("unavailable", engine.absence)
     key = [engine.name, engine.variant, engine.version, engine.build_hash, engine.driver_hash, probe]
-    if use_cache and (passed := recall("checks", key)):
+    if use_cache and (passed := recall("checks", key, TypeAdapter[Match](Match))):
         return Verdict("ok", passed)
+    forget("checks", key)
     outcome = propagate(engine, probe, folder=folder)
     if not isinstance(outcome.result, Done) or outcome.status != "ok":
         return _failure(outcome)
@@ -107,7 +113,7 @@ def _failure(outcome: Outcome) -> Verdict:
     return Verdict(status, f"{where}{outcome.detail}", outcome.log_tail or None)
 
 
-def _what_matched(probe: Probe, result: Done) -> str:
+def _what_matched(probe: Probe, result: Done) -> Match:
     if result.terms and probe.values is None:
         return "every term matches"
     return "value and gradient match" if result.gradient else "the value matches"

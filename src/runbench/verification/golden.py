@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from pathlib import Path
 
+from runbench.engines.abilities import applied_cutoff
 from runbench.engines.engine import Engine
 from runbench.errors import BadOption
 from runbench.files import write_whole
@@ -47,7 +48,7 @@ def _measure_all(engine: Engine) -> Iterator[Case]:
     for spec in specs:
         if spec.family not in engine.families:
             continue
-        problem, kind = spec.build(), spec.cutoff_kind
+        problem, kind = spec.build(), applied_cutoff(engine, spec.cutoff_kind)
         yield _measure(engine, Probe(spec.model, problem), 1e-5)
         if kind in engine.cutoffs:
             for bound in (2, 4, 6):

@@ -10,7 +10,23 @@ from runbench.engines.abilities import Needs
 from runbench.engines.engine import Engine
 from runbench_drivers.problem import Clifford, Gate, Group, Problem, Rotation, Term
 
-_FAMILY_OF_CUTOFF = {"weight": "pauli", "unpaired": "majorana", "length": "majorana"}
+
+class _Reach(NamedTuple):
+    """Two axes. The first takes the observable just inside a cutoff, and the second takes that string just outside."""
+
+    family: str
+    bound: int
+    inside: Rotation
+    outside: Rotation
+
+
+# The Majorana strings have paired modes, so that no kind of cutoff passes for another.
+_REACHES = {
+    "weight": _Reach("pauli", 2, Rotation("XX", (0, 1), 0.9), Rotation("ZX", (1, 2), 0.7)),
+    "support": _Reach("majorana", 3, Rotation("", (1, 2, 4, 5), 0.9), Rotation("", (2, 6, 8, 9), 0.7)),
+    "unpaired": _Reach("majorana", 2, Rotation("", (1, 2, 4, 5), 0.9), Rotation("", (2, 3, 6, 8), 0.7)),
+    "length": _Reach("majorana", 4, Rotation("", (1, 2, 4, 6), 0.9), Rotation("", (2, 3, 5, 7), 0.7)),
+}
 
 
 class Cutoff(NamedTuple):
@@ -54,8 +70,8 @@ def declared_probes(engine: Engine) -> list[Probe]:
     """For all that the driver declares but MPI, which only some builds have."""
     cases = [Needs(family) for family in engine.families]
     for kind in engine.cutoffs:
-        if _FAMILY_OF_CUTOFF.get(kind) in engine.families:
-            cases.append(Needs(_FAMILY_OF_CUTOFF[kind], cutoff_kind=kind))
+        if kind in _REACHES and _REACHES[kind].family in engine.families:
+            cases.append(Needs(_REACHES[kind].family, cutoff_kind=kind))
     for picture in engine.pictures:
         for operation in engine.operations:
             cases.append(Needs(engine.families[-1], operation=operation, picture=picture))
@@ -64,20 +80,16 @@ def declared_probes(engine: Engine) -> list[Probe]:
 
 
 def _cutoff_probe(kind: str) -> Probe:
-    """Step 1 makes a string beyond a cutoff of 2, which step 2 would fold back into the value.
+    """Step 1 makes a string beyond the cutoff, which step 2 would fold back into the value.
 
-    `reach` turns the observable into a string just inside the cutoff, `overreach` turns that into one outside, and
-    `reach` is then undone. No string is diagonal but the observable, and a cut after each gate or after each step
-    gives the same values. So the probe holds for every truncation rule, and fails a cutoff that is off by one.
+    No string is diagonal but the observable, and a cut after each gate or after each step gives the same values. So
+    the probe holds for every truncation rule, and fails a cutoff that is too loose or too tight.
     """
-    family, a, b = _FAMILY_OF_CUTOFF[kind], 0.9, 0.7
-    if family == "pauli":
-        observable, reach, overreach = Term("Z", (0,), 1.0), Rotation("XX", (0, 1), a), Rotation("ZX", (1, 2), b)
-    else:
-        observable, reach, overreach = Term("", (0, 1), -1.0), Rotation("", (1, 2), a), Rotation("", (2, 4, 6, 8), b)
-    problem = Problem(family, 5, (reach._replace(angle=-a), overreach, reach), 2, (observable,))
-    values = tuple(cos(a) ** 2 + sin(a) ** 2 * cos(b) ** step for step in (1, 2))
-    return Probe(f"{family}, {kind} cutoff", problem, Cutoff(kind, 2), values=values)
+    family, bound, inside, outside = _REACHES[kind]
+    observable = Term("Z", (0,), 1.0) if family == "pauli" else Term("", (0, 1), -1.0)
+    problem = Problem(family, 5, (inside._replace(angle=-inside.angle), outside, inside), 2, (observable,))
+    values = tuple(cos(inside.angle) ** 2 + sin(inside.angle) ** 2 * cos(outside.angle) ** step for step in (1, 2))
+    return Probe(f"{family}, {kind} cutoff", problem, Cutoff(kind, bound), values=values)
 
 
 def asymmetric_problem(family: str, seed: int = 0) -> Problem:

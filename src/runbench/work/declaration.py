@@ -22,7 +22,7 @@ class Flag:
     """The option that asks for a field: on the command line, in a campaign file and in `Sweep`."""
 
     name: str
-    metavar: str
+    metavar: str  # empty for a switch
     help: str
     many: bool = False
 

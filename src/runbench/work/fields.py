@@ -171,7 +171,7 @@ class RunFields:
         About(
             Role.TRUNCATION,
             "The bound on a string's weight, modes or length, as the model has it",
-            Flag("cutoff", "N", "Pauli weight, unpaired modes or length; or 'none'."),
+            Flag("cutoff", "N", "Pauli weight, modes touched or length; or 'none'."),
             title=lambda cutoff: f"cutoff {cutoff}",
             tightness=lambda cutoff: cutoff or math.inf,
         ),
@@ -218,6 +218,16 @@ class RunFields:
         int,
         About(Role.RESOURCE, "MPI ranks", Flag("ranks", "N...", "MPI ranks.", many=True)),
     ] = 1
+    keep_cliffords: Annotated[
+        bool,
+        About(
+            Role.RESOURCE,
+            "Whether the engine had to take a circuit's Clifford gates as written",
+            Flag("keep_cliffords", "", "Hand engines a circuit's Clifford gates as written."),
+            title=lambda _: "Cliffords kept",
+            slug=lambda _: "keep-cliffords",
+        ),
+    ] = False
     label: Annotated[
         str | None,
         About(

@@ -17,6 +17,7 @@ _FORMAT_1_PROBLEM = (
     "circuit_hash", "requested_steps",
 )  # fmt: skip
 _FORMAT_1_RUN = ("cutoff", "threads", "ranks", "operation", "picture", "pare", "label")
+_FORMAT_1_CUTOFF_NAMES = {"support": "unpaired"}
 
 _PROBLEM = identifying(Role.PROBLEM)
 _RUN = identifying(Role.TRUNCATION, Role.OPERATION, Role.RESOURCE)
@@ -25,7 +26,7 @@ _RUN = identifying(Role.TRUNCATION, Role.OPERATION, Role.RESOURCE)
 def problem_id(problem: ProblemFields, cutoff_kind: str) -> str:
     named = {name: getattr(problem, name) for name in _FORMAT_1_PROBLEM}
     named["steps"] = named.pop("requested_steps")
-    named["cutoff_kind"] = cutoff_kind
+    named["cutoff_kind"] = _FORMAT_1_CUTOFF_NAMES.get(cutoff_kind, cutoff_kind)
     return digest(named | _later_fields(problem, _PROBLEM, _FORMAT_1_PROBLEM))
 
 
@@ -37,9 +38,11 @@ def point_id(problem: str, run: RunFields, engine: str, repeat: int) -> str:
     return digest(hashed)
 
 
-def rung_id(circuit_hash: str | None, recorded_observable: str | None) -> str:
+def rung_id(problem: ProblemFields, recorded_observable: str | None) -> str:
     """What a ladder knows one of its circuits by."""
-    return digest([circuit_hash, recorded_observable])[:10]
+    values = {field.name: getattr(problem, field.name) for field in _PROBLEM}
+    values["observable"] = recorded_observable
+    return digest({field.name: values[field.name] for field in _PROBLEM if values[field.name] != field.default})[:10]
 
 
 def _later_fields(work: object, fields: tuple[WorkField, ...], format_1: Collection[str]) -> dict[str, object]:

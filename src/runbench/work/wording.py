@@ -12,6 +12,7 @@ from runbench.hashing import digest
 if TYPE_CHECKING:
     from runbench.work.fields import ProblemFields
 
+UNPAIRED_FOR_SUPPORT = "its cutoff bounds the unpaired modes of a string, where the model's bounds all that it touches"
 _LONGEST_IN_TITLE = 40
 _FINEST_PART_OF_PI = 1024
 

@@ -6,6 +6,7 @@ import numbers
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
 from runbench.files import read_bytes, read_text
@@ -42,8 +43,10 @@ def read_observable(given: object, register: Register, qubit_order: str | None =
     return observable
 
 
-def split_observables(given: object) -> list[object]:
+def split_observables(given: Any) -> list[object]:
     """A list of texts, files or operators is several observables; a list of terms, like anything else, is one."""
+    if _is_array(given) and getattr(given, "ndim", 0) == 1 and all(isinstance(item, str | Path) for item in given):
+        return [item if isinstance(item, Path) else str(item) for item in given]
     if not isinstance(given, list | tuple):
         return [given]
     if any(isinstance(item, numbers.Number) for item in given):  # a single pair or triple
