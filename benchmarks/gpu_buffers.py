@@ -1,4 +1,4 @@
-"""Times the cuPauliProp driver beside a plain loop that allocates an expansion for every gate.
+"""Times both cuPauliProp variants beside a plain loop that allocates an expansion for every gate.
 
 Needs an NVIDIA GPU: `uv run --extra cuda12 python benchmarks/gpu_buffers.py`.
 """
@@ -10,20 +10,34 @@ import math
 import sys
 from statistics import median
 from time import perf_counter
+from typing import NamedTuple
 
 from runbench.problems.specifying import specify
 from runbench_drivers import Problem, Settings, Unavailable
-from runbench_drivers.engines.cupauliprop import CuPauliProp
+from runbench_drivers.engines.cupauliprop import CuPauliProp, CuPauliPropBindings
 
 
 class PlainLoop(CuPauliProp):
+    """What a user's first script would do."""
+
     def advance(self) -> None:
-        for gate, adjoint, truncation in self.step:
-            self.sum = self.sum.apply_operator(gate, truncation, adjoint=adjoint)
+        for call in self.step:
+            self.sum = self.sum.apply_operator(call.operator, call.truncation, adjoint=call.adjoint)
 
 
-def measure(kind: type[CuPauliProp], problem: Problem, atol: float) -> tuple[float, int, float]:
-    """Seconds, terms and value. The plain loop gets CuPy's default pool, as a user's script would."""
+KINDS = {"plain": PlainLoop, "default": CuPauliProp, "bindings": CuPauliPropBindings}
+
+
+class Result(NamedTuple):
+    """One timed run."""
+
+    seconds: float
+    terms: int
+    value: float
+
+
+def measure(kind: type[CuPauliProp], problem: Problem, atol: float) -> Result:
+    """The plain loop gets CuPy's default pool, as a user's script would."""
     cupy = kind.cupy
     cupy.get_default_memory_pool().free_all_blocks()
     cupy.cuda.runtime.deviceSynchronize()
@@ -38,7 +52,22 @@ def measure(kind: type[CuPauliProp], problem: Problem, atol: float) -> tuple[flo
         driver.advance()
         value = driver.value()
     driver.synchronize()
-    return perf_counter() - start, driver.count_terms(), value
+    return Result(perf_counter() - start, driver.count_terms(), value)
+
+
+def compare(size: str, problem: Problem, atol: float, repeats: int) -> str:
+    """A row of the table. The kinds take turns, and each must give the plain loop's result."""
+    runs: dict[str, list[Result]] = {name: [] for name in KINDS}
+    for _ in range(repeats):
+        for name, kind in KINDS.items():
+            result = measure(kind, problem, atol)
+            runs[name].append(result)
+            expected = runs["plain"][0]
+            if result.terms != expected.terms or not math.isclose(result.value, expected.value, abs_tol=1e-9):
+                sys.exit(f"size {size}: {name} gives {result}, against the plain {expected}")
+    plain, default, bindings = (median(result.seconds for result in runs[name]) for name in KINDS)
+    times = f"{plain:>10.3f} {default:>10.3f} {bindings:>10.3f}"
+    return f"{size:>6} {expected.terms:>12,} {times} {plain / default:>14.2f} {plain / bindings:>14.2f}"
 
 
 def main() -> None:
@@ -53,20 +82,15 @@ def main() -> None:
     try:
         CuPauliProp.installation()
         CuPauliProp.load(threads=1)
+        CuPauliPropBindings.load(threads=1)
     except Unavailable as cause:
         sys.exit(f"cuPauliProp is unavailable: {cause}")
 
-    print(f"{'size':>6} {'terms':>12} {'driver s':>10} {'plain s':>10} {'plain/driver':>13}")
+    times = " ".join(f"{name + ' s':>10}" for name in KINDS)
+    print(f"{'size':>6} {'terms':>12} {times} {'plain/default':>14} {'plain/bindings':>14}")
     for size in options.sizes:
         problem = specify("tfim", size, options.steps).build()
-        pairs = [
-            [measure(kind, problem, options.atol) for kind in (CuPauliProp, PlainLoop)] for _ in range(options.repeats)
-        ]
-        (_, terms, value), (_, plain_terms, plain_value) = pairs[0]
-        if terms != plain_terms or not math.isclose(value, plain_value, abs_tol=1e-9):
-            sys.exit(f"size {size}: {terms} terms and {value}, against the plain {plain_terms} and {plain_value}")
-        ours, plain = (median(seconds for seconds, _, _ in runs) for runs in zip(*pairs, strict=True))
-        print(f"{size:>6} {terms:>12,} {ours:>10.3f} {plain:>10.3f} {plain / ours:>13.2f}", flush=True)
+        print(compare(size, problem, options.atol, options.repeats), flush=True)
 
 
 if __name__ == "__main__":

@@ -6,7 +6,7 @@ import pytest
 
 EXPECTED = (
     r"julia(pp|mp)\b.*: (juliacall is not installed|its Julia project is not set up)",
-    r"cuquantum-python.* is not installed|cupauliprop: no usable NVIDIA GPU",
+    r"cuquantum-python.* is not installed|cupauliprop(:bindings)?: no usable NVIDIA GPU",
     r"\.\./shared/reference/\S+ is absent",
     r"needs the right to mount",
 )

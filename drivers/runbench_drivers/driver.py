@@ -62,6 +62,7 @@ class Declaration:
     title: str | None = None  # the name in figures
     rule: str = UNDECLARED_RULE  # how the threshold is applied
     cutoff_rule: str | None = None  # anything peculiar about the cutoff
+    notice: str | None = None  # what `runbench engines` should say to someone about to choose it
 
     module: str | None = None  # the engine's import name
     distribution: str | None = None  # the name that pip knows it by
@@ -165,6 +166,7 @@ class Driver(Declaration):
         return None
 
     def device_uuid(self) -> str | None:
+        """The GPU or MIG slice in use, as CUDA or NVML writes it. Also asked without `build`, to plan a resume."""
         return None
 
     def build_graph(self) -> None:

@@ -1,20 +1,27 @@
 """The cuPauliProp driver's calls, checked against the real package. These need no GPU and compute nothing.
 
 Gates and truncations are the real objects. What needs a device is replaced by a recorder that has the real
-signatures, so these tests say nothing about results.
+signatures, so these tests say nothing about results. The `bindings` variant is held to the low-level calls that the
+package's own `apply_operator` makes for the default one.
 """
 
 from __future__ import annotations
 
+import gc
+import runpy
+import weakref
 from pathlib import Path
+from types import SimpleNamespace
 from typing import Any
 from unittest.mock import create_autospec
 
 import pytest
 
+from helpers import ROOT
 from runbench_drivers import Clifford, Group, Problem, Rotation, Settings, Term, Unavailable
-from runbench_drivers.engines.cupauliprop import CuPauliProp
+from runbench_drivers.engines.cupauliprop import CuPauliProp, CuPauliPropBindings
 from runbench_drivers.lowering import CLIFFORDS
+from runbench_drivers.stretches import Stretches
 
 REASON = "cuquantum-python 26.12 is not installed (extra cuda12 or cuda13)"
 api = pytest.importorskip("cuquantum.pauliprop.experimental", reason=REASON)
@@ -24,6 +31,7 @@ Expansion = api.PauliExpansion
 
 OBSERVABLE = (Term("", (), 0.5), Term("XY", (1, 69), 0.7))
 HOP = Group((Rotation("XY", (1, 2), 0.3), Rotation("YX", (1, 2), -0.3)))
+EVERY_CLIFFORD = [Clifford(name, (4, 2) if name in ("cx", "cz", "swap") else (4,)) for name in CLIFFORDS]
 
 
 class Recorder:
@@ -74,16 +82,16 @@ def recorder(monkeypatch: pytest.MonkeyPatch) -> Recorder:
     return Recorder(monkeypatch)
 
 
-def built(*gates: Any, atol: float = 1e-6, cutoff: int | None = None) -> CuPauliProp:
+def built(*gates, atol=1e-6, cutoff=None, kind=CuPauliProp, stretches=1):
     problem = Problem("pauli", 70, gates, 2, OBSERVABLE, occupied=(3,))
-    driver = CuPauliProp(problem, Settings(atol, cutoff, "weight", 1, 2**30))
+    driver = kind(problem, Settings(atol, cutoff, "weight", 1, 2**30))
+    driver.stretches = Stretches(stretches, at_any_cost=True)
     driver.build()
     return driver
 
 
 def test_every_call_of_a_run_fits_the_real_signatures(recorder: Recorder) -> None:
-    cliffords = [Clifford(name, (4, 2) if name in ("cx", "cz", "swap") else (4,)) for name in CLIFFORDS]
-    driver = built(HOP, *cliffords, cutoff=4)
+    driver = built(HOP, *EVERY_CLIFFORD, cutoff=4)
     for call in (
         driver.warm_up,
         driver.settle,
@@ -145,3 +153,130 @@ def test_the_build_is_identified_by_the_engines_own_library() -> None:
 def test_without_a_gpu_the_engine_is_unavailable_with_the_cause() -> None:
     with pytest.raises(Unavailable, match=r"no usable NVIDIA GPU: .+"):
         CuPauliProp.load(threads=1)
+
+
+@pytest.fixture
+def new_library(monkeypatch):
+    """Loads both variants on a fresh fake of the C library."""
+    from fake_cupauliprop import FakeLibrary
+
+    finalizers = []
+
+    def finalize(*arguments):
+        finalizers.append(weakref.finalize(*arguments))
+
+    monkeypatch.setattr("runbench_drivers.cuda.cupauliprop_bindings.weakref", SimpleNamespace(finalize=finalize))
+
+    def new_library():
+        library = FakeLibrary(monkeypatch)
+        for kind in (CuPauliProp, CuPauliPropBindings):
+            for name in ("api", "cupy", "handle", "pool"):
+                monkeypatch.setattr(kind, name, None, raising=False)
+            kind.load(threads=1)
+        return library
+
+    yield new_library
+    for finalizer in finalizers:
+        finalizer.detach()  # a driver may outlive the fake, and its pointers must never reach the real library
+
+
+@pytest.mark.parametrize(("atol", "cutoff"), [(1e-6, None), (0, None), (0, 0), (1e-3, 4)])
+@pytest.mark.parametrize("scratch_per_term", [(100, 0), (0, 0), (100, 7)])
+def test_the_bindings_get_the_arguments_that_the_package_gives_them(new_library, atol, cutoff, scratch_per_term):
+    def applications(kind):
+        library = new_library()
+        library.scratch_per_term = dict(zip(library.scratch_per_term, scratch_per_term, strict=True))
+        wide = Rotation("ZXY", (0, 7, 69), 1.1)
+        driver = built(HOP, *EVERY_CLIFFORD, wide, atol=atol, cutoff=cutoff, kind=kind, stretches=3)
+        shares = []
+        driver.stretches.on_progress = shares.append
+        for call in (driver.warm_up, driver.advance, driver.value, driver.advance):
+            call()
+        assert len(shares) == 4
+        return library.applications
+
+    expected = applications(CuPauliProp)
+    assert len(expected) > 100
+    assert applications(CuPauliPropBindings) == expected
+
+
+def test_through_the_bindings_a_gate_makes_nothing_but_a_view(new_library):
+    library = new_library()
+    driver = built(Rotation("X", (0,), 0.1), kind=CuPauliPropBindings)
+    driver.sum, driver.spare = driver._buffer(100), driver._buffer(100)
+    driver.sum.populate_from(OBSERVABLE)
+    library.names.clear()
+    driver.advance()
+    assert library.names == [
+        "pauli_expansion_get_num_terms",
+        "pauli_expansion_create_contiguous_view",
+        "pauli_expansion_view_prepare_operator_application",
+        *["workspace_get_memory_size"] * 2,
+        *["workspace_set_memory"] * 2,
+        "pauli_expansion_view_compute_operator_application",
+        "destroy_pauli_expansion_view",
+    ]
+
+
+def test_one_scratch_buffer_is_kept_while_it_fits_and_none_from_the_warm_up(new_library):
+    library = new_library()
+    driver = built(HOP, kind=CuPauliPropBindings)
+    driver.warm_up()
+    assert not library.scratch
+    driver.advance()
+    (size,) = [array.size for array in library.scratch.values()]
+    library.scratch_per_term[bindings.Memspace.DEVICE] = 1
+    driver.advance()
+    assert [array.size for array in library.scratch.values()] == [size]
+
+
+@pytest.mark.parametrize(
+    ("where", "status", "raised"),
+    [
+        ("scratch", None, MemoryError),
+        ("pauli_expansion_view_prepare_operator_application", "INSUFFICIENT_WORKSPACE", MemoryError),
+        ("pauli_expansion_view_prepare_operator_application", "MANDATORY_MEMORY_OVERFLOWED", MemoryError),
+        ("pauli_expansion_view_compute_operator_application", "INVALID_VALUE", bindings.cuPauliPropError),
+    ],
+)
+def test_a_failure_in_the_bindings_is_told_apart_and_leaves_no_view(new_library, where, status, raised):
+    library = new_library()
+    error = bindings.cuPauliPropError(bindings.Status[status]) if status else cupy.cuda.runtime.CUDARuntimeError(2)
+    library.refusals[where] = error
+    with pytest.raises(raised):
+        built(HOP, kind=CuPauliPropBindings).advance()
+    assert "view" not in [made["kind"] for made in library.alive.values()]
+
+
+@pytest.mark.parametrize("kind", [CuPauliProp, CuPauliPropBindings])
+def test_a_result_that_may_not_fit_its_buffer_is_never_computed(new_library, kind):
+    library = new_library()
+    library.room_per_term = 9
+    with pytest.raises(ValueError, match="18 terms"):
+        built(HOP, kind=kind).advance()
+    assert "pauli_expansion_view_compute_operator_application" not in library.names
+
+
+def test_the_bindings_variant_destroys_all_that_it_made(new_library):
+    library = new_library()
+    built(HOP, *EVERY_CLIFFORD, kind=CuPauliPropBindings).advance()
+    gc.collect()
+    assert not library.alive
+    assert not library.scratch
+
+
+def test_the_device_is_named_as_cuda_names_it(new_library):
+    new_library()
+    assert CuPauliProp(None, None).device_uuid() == "0a-1b"
+
+
+def test_the_benchmark_drives_all_three_ways(new_library, monkeypatch):
+    new_library()
+    for name in ("deviceSynchronize", "memPoolTrimTo"):
+        monkeypatch.setattr(cupy.cuda.runtime, name, create_autospec(getattr(cupy.cuda.runtime, name)))
+    monkeypatch.setattr(cupy, "get_default_memory_pool", create_autospec(cupy.get_default_memory_pool))
+    buffer = built(HOP)._buffer  # the package cannot allocate a result without a device
+    monkeypatch.setattr(api.PauliExpansionView, "_allocate_expansion", lambda view, terms: buffer(terms))
+    compare = runpy.run_path(str(ROOT / "benchmarks/gpu_buffers.py"))["compare"]
+    row = compare("6", Problem("pauli", 70, (HOP,), 2, OBSERVABLE, occupied=()), atol=1e-6, repeats=2)
+    assert row.split()[:2] == ["6", "6"]

@@ -13,7 +13,7 @@ from runbench.problems.kicked_ising import heavy_hex_edges
 from runbench.problems.specifying import specify
 
 EXACT = {(case["model"], case["size"]): case for case in json.loads((ROOT / "tests/data/exact.json").read_text())}
-PAULI = ["monoprop", "ppvm", "qiskit", "paulistrings", "propaq", "juliapp", "cupauliprop"]
+PAULI = ["monoprop", "ppvm", "qiskit", "paulistrings", "propaq", "juliapp", "cupauliprop", "cupauliprop:bindings"]
 MAJORANA = ["monoprop", "propaq", "juliamp"]
 
 
@@ -53,6 +53,7 @@ def test_majorana_engines_give_the_exact_hubbard_values(engine, sites):
     [
         *((engine, 623_062, 0.9711125261) for engine in ("monoprop", "propaq")),
         *((engine, 619_391, 0.9713666468) for engine in ("ppvm", "paulistrings", "juliapp", "cupauliprop")),
+        ("cupauliprop:bindings", 619_391, 0.9713666468),
         ("qiskit", 732_135, 0.9712962537),
     ],
 )

@@ -16,7 +16,7 @@ from runbench_drivers import Settings
 from runbench_drivers.protocol import RunJob
 from runbench_drivers.stretches import Stretches
 
-CUTTING = ["monoprop", "ppvm", "qiskit", "paulistrings", "juliapp", "cupauliprop"]
+CUTTING = ["monoprop", "ppvm", "qiskit", "paulistrings", "juliapp", "cupauliprop", "cupauliprop:bindings"]
 
 
 def ising_circuit(side, layers):

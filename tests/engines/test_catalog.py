@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import cli
+from runbench.engines.catalog import Catalog
 from runbench.engines.spec import EngineSpec
 
 
@@ -24,3 +25,9 @@ def test_another_packages_entry_point_adds_an_engine(toy):
 @given(st.from_regex(r"[a-z]{1,6}(:[a-z]{1,4})?(@(\d\.\d|/[a-z:]{1,5}/python))?", fullmatch=True))
 def test_an_engine_spec_prints_as_it_was_typed(text):
     assert str(EngineSpec.parse(text)) == text
+
+
+def test_the_unrun_gpu_variant_is_marked_and_is_not_the_default():
+    assert Catalog(probe_gpus=False).find(EngineSpec.parse("cupauliprop"), stepped=True).variant is None
+    listing = " ".join(cli("engines", "--engines", "cupauliprop").stdout.split())
+    assert "cupauliprop:bindings: this variant has not yet been run" in listing

@@ -3,7 +3,8 @@ from __future__ import annotations
 import logging
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice, repeat
-from typing import Any, ClassVar
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple
 
 from runbench_drivers.driver import CUT_MERGED, Driver, Unavailable
 from runbench_drivers.lowering import lower
@@ -19,6 +20,15 @@ FEWEST_GATES = 10  # it takes one gate at a time in any case, and waits for the 
 GROWTH = 1.25  # a buffer's unused room counts as the engine's memory, so there is little of it
 WARM_UP_TERMS, WARM_UP_GATES = 200_000, 10_000
 CUDA_OUT_OF_MEMORY = 2
+
+
+class Call(NamedTuple):
+    """One gate, ready to be applied."""
+
+    operator: Any
+    adjoint: bool
+    truncation: Any  # None for a gate that leaves the cut to another
+    is_rotation: bool
 
 
 class CuPauliProp(Driver):
@@ -67,24 +77,29 @@ class CuPauliProp(Driver):
         cupy.cuda.set_allocator(cupy.cuda.malloc_async)
 
     def build(self) -> None:
-        problem, atol, cutoff = self.problem, self.settings.atol, self.settings.cutoff
-        cut = self.api.Truncation(pauli_weight_cutoff=cutoff, pauli_coeff_cutoff=atol or None)
+        problem, cut = self.problem, self._truncation()
         self.calls = [self._calls(stretch, cut) for stretch in self.stretches.cut(problem.gates, FEWEST_GATES)]
         self.step = list(chain.from_iterable(self.calls))
         self.flips = [self._call(Clifford("x", (site,)), None) for site in problem.occupied]
         self._start()
 
-    def _calls(self, gates: Sequence[Gate], cut: Any) -> list[tuple[Any, bool, Any]]:
+    def _truncation(self) -> Any:
+        atol, cutoff = self.settings.atol, self.settings.cutoff
+        return self.api.Truncation(pauli_weight_cutoff=cutoff, pauli_coeff_cutoff=atol or None)
+
+    def _calls(self, gates: Sequence[Gate], cut: Any) -> list[Call]:
         """A group's first part is applied last, and cuts for all."""
         groups = lower(gates, CLIFFORDS)
         calls = [self._call(part, None if index else cut) for group in groups for index, part in enumerate(group.parts)]
         return calls[::-1]
 
-    def _call(self, gate: Rotation | Clifford, truncation: Any) -> tuple[Any, bool, Any]:
+    def _call(self, gate: Rotation | Clifford, truncation: Any) -> Call:
         if isinstance(gate, Rotation):
-            return self.api.PauliRotationGate(gate.angle, gate.letters, gate.sites), True, truncation
+            rotation = self.api.PauliRotationGate(gate.angle, gate.letters, gate.sites)
+            return Call(rotation, True, truncation, is_rotation=True)
         name, adjoint = CLIFFORDS[gate.name]
-        return self.api.CliffordGate(name, gate.sites[::-1]), adjoint, truncation  # the control comes last
+        clifford = self.api.CliffordGate(name, gate.sites[::-1])  # the control comes last
+        return Call(clifford, adjoint, truncation, is_rotation=False)
 
     def _start(self) -> None:
         self.sum, self.spare = self._buffer(len(self.problem.observable)), self._buffer(1)
@@ -96,21 +111,29 @@ class CuPauliProp(Driver):
         coefficients = self.cupy.empty(capacity, "float64")
         return self.api.PauliExpansion(self.handle, width, 0, paulis, coefficients, pauli_encoding="crumb_i_x_y_z")
 
-    def _apply(self, gate: Any, adjoint: bool, truncation: Any) -> None:
-        if not (needed := 2 * self.sum.num_terms):  # no gate does more than split every term in two
+    def _apply(self, call: Call) -> None:
+        terms = self.sum.num_terms
+        if not terms:
             return
+        needed = 2 * terms  # no gate does more than split every term in two
         try:
-            if self.spare.capacity < needed:
+            if self._spare_capacity() < needed:
                 self.spare = None  # freed first, so that the old and the new never add up
                 self.spare = self._buffer(int(GROWTH * needed))
-            self.sum.apply_operator(
-                gate, truncation, self.spare, adjoint=adjoint, sort_order=None, keep_duplicates=False
-            )
+            self._write_to_spare(call, terms)
         except Exception as error:
             if self._is_out_of_memory(error):
-                raise MemoryError(f"the GPU's memory ran out at {needed // 2:,} terms") from error
+                raise MemoryError(f"the GPU's memory ran out at {terms:,} terms") from error
             raise
         self.sum, self.spare = self.spare, self.sum
+
+    def _spare_capacity(self) -> int:
+        return int(self.spare.capacity)
+
+    def _write_to_spare(self, call: Call, terms: int) -> None:
+        self.sum.apply_operator(
+            call.operator, call.truncation, self.spare, adjoint=call.adjoint, sort_order=None, keep_duplicates=False
+        )
 
     def _is_out_of_memory(self, error: Any) -> bool:
         from cuquantum.bindings.cupauliprop import Status, cuPauliPropError
@@ -122,25 +145,25 @@ class CuPauliProp(Driver):
     def warm_up(self) -> None:
         """CUDA loads a kernel at its first launch, so start the problem once and throw that away."""
         for call in islice(chain.from_iterable(repeat(self.step, self.problem.steps)), WARM_UP_GATES):
-            self._apply(*call)
+            self._apply(call)
             if self.count_terms() > WARM_UP_TERMS:
                 break
-        for call in {(type(call[0]), call[2] is None): call for call in self.step}.values():
-            self._apply(*call)
+        for call in {(call.is_rotation, call.truncation is None): call for call in self.step}.values():
+            self._apply(call)
         self.value()
         self._start()
 
     def advance(self) -> None:
         for calls in self.stretches.in_turn(self.calls):
             for call in calls:
-                self._apply(*call)
+                self._apply(call)
 
     def value(self) -> float:
         for flip in self.flips:
-            self._apply(*flip)
+            self._apply(flip)
         significand, exponent = self.sum.trace_with_zero_state() if self.count_terms() else (0.0, 0.0)
         for flip in self.flips:
-            self._apply(*flip)
+            self._apply(flip)
         return float(significand * 2.0**exponent)
 
     def count_terms(self) -> int:
@@ -165,4 +188,44 @@ class CuPauliProp(Driver):
         return max(int(runtime.memPoolGetAttribute(self.pool, mark)) for mark in marks)
 
     def device_uuid(self) -> str:
-        return f"GPU-{self.api.handles.Device(self.handle.device_id).uuid.removeprefix('GPU-')}"
+        return str(self.api.handles.Device(self.handle.device_id).uuid)
+
+
+class CuPauliPropBindings(CuPauliProp):
+    """The same gates and buffers, with each gate applied through the low-level bindings."""
+
+    variant = "bindings"
+    notice = "this variant has not yet been run on a GPU; the correctness check must pass before it is timed"
+    low_level: ClassVar[Any]
+
+    @classmethod
+    def companions(cls) -> list[str]:
+        return [str(Path(__file__).parent.parent / "cuda" / "cupauliprop_bindings.py")]
+
+    @classmethod
+    def load(cls, threads: int) -> None:
+        super().load(threads)
+        from runbench_drivers.cuda import cupauliprop_bindings
+
+        cls.low_level = cupauliprop_bindings
+
+    def build(self) -> None:
+        self.applier = self.low_level.GateApplier(self.handle, GROWTH)
+        super().build()
+
+    def _truncation(self) -> Any:
+        return self.low_level.Strategies(super()._truncation())
+
+    def _call(self, gate: Rotation | Clifford, truncation: Any) -> Call:
+        call = super()._call(gate, truncation)
+        return call._replace(operator=self.applier.operator(call.operator))
+
+    def _start(self) -> None:
+        self.applier.release_scratch()  # what the warm-up needed must not count as the run's memory
+        super()._start()
+
+    def _spare_capacity(self) -> int:
+        return len(self.spare.coeffs)  # `capacity` would call the library twice a gate
+
+    def _write_to_spare(self, call: Call, terms: int) -> None:
+        self.applier.apply(call.operator, call.adjoint, call.truncation, self.sum, terms, self.spare)

@@ -28,11 +28,13 @@ def render(engines: Sequence[Engine], as_json: bool, width: int | None) -> str:
         f"{', '.join(map(str, same))}: {rule}" for rule, same in group(engines, lambda engine: engine.rule).items()
     ]
     extras = [f"{engine}: {', '.join(engine.operations)}" for engine in engines if engine.operations != ("propagate",)]
+    notices = [f"{engine}: {engine.notice}" for engine in engines if engine.notice]
     absent = dict.fromkeys(f"{engine.name}: {engine.absence}" for engine in engines if engine.absence)
     sections = [
         terminal.table(Table.of("Engines", rows), width),
         terminal.bullets("Truncation rules", rules, width),
         terminal.bullets("Operations besides plain propagation", extras, width),
+        terminal.bullets("Notices", notices, width),
         terminal.bullets("Unavailable here", absent, width),
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
