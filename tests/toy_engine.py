@@ -144,7 +144,7 @@ class Gpu(Toy):
     gpu = True
 
     def device_uuid(self):
-        return "GPU-toy"
+        return os.environ.get("TOY_GPU_UUID", "GPU-toy")
 
     def device_peak_bytes(self):
         return self.step * MIB

@@ -125,6 +125,7 @@ class Done(NamedTuple):
 
     terms: tuple[Term, ...] | None = None
     gradient: tuple[float, ...] | None = None
+    device_uuid: str | None = None  # in answer to a `LoadJob`
 
 
 class Failed(NamedTuple):

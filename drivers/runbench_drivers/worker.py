@@ -10,10 +10,10 @@ from pathlib import Path
 from time import perf_counter
 
 from runbench_drivers import wire
-from runbench_drivers.driver import Driver, TermBudgetReached, Unavailable, Unsupported
+from runbench_drivers.driver import Driver, Settings, TermBudgetReached, Unavailable, Unsupported
 from runbench_drivers.imports import drivers_in
 from runbench_drivers.measure import Measurement
-from runbench_drivers.problem import Term
+from runbench_drivers.problem import Problem, Term
 from runbench_drivers.protocol import DescribeJob, Done, Event, Failed, Job, LoadJob, Process, Ready, RunJob, Startup
 from runbench_drivers.ranks import MpiWorld, World
 from runbench_drivers.stretches import Stretches
@@ -37,7 +37,7 @@ class Worker:
         driver = next(each for each in drivers if each.variant == job.variant)
         if isinstance(job, LoadJob):
             self._load(driver, threads=1, ranks=1)
-            yield Done()
+            yield Done(device_uuid=_device_uuid(driver))
             return
         self._load(driver, job.settings.threads, job.ranks)
         yield from self._run(driver, job, import_s=perf_counter() - start)
@@ -73,6 +73,16 @@ class Worker:
             yield Done(terms=_exported_terms(driver), gradient=measurement.gradient)
         else:
             yield Done()
+
+
+def _device_uuid(driver: type[Driver]) -> str | None:
+    """The GPU that a loaded driver would use, if it can tell before it has built a problem."""
+    nothing = Problem(driver.families[0], num_qubits=1, gates=(), steps=1, observable=(), occupied=())
+    settings = Settings(atol=0.0, cutoff=None, cutoff_kind="weight", threads=1, memory_limit=0)
+    try:
+        return driver(nothing, settings).device_uuid()
+    except Exception:  # it is asked again after `build`, where a real fault is reported
+        return None
 
 
 def _exported_terms(driver: Driver) -> tuple[Term, ...] | None:

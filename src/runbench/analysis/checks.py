@@ -289,6 +289,11 @@ def measurement_caveats(cells: Sequence[Cell]) -> Iterator[str]:
     if any(on_gpu) and not all(on_gpu):
         yield "GPU engines ran on different hardware from the rest."
 
+    gpus = {cell.record.machine.gpu for cell in measured if cell.series.gpu}
+    if len(gpus) > 1:
+        listing = "; ".join(sorted(gpu or "an unknown GPU" for gpu in gpus))
+        yield f"Times from different GPUs do not compare. These come from: {listing}."
+
     yield from _mixed_machines(cells)
 
 

@@ -127,7 +127,7 @@ def _distinct_names(records: Sequence[Record]) -> list[str]:
     """A name for each record's series. A detail is added only where it tells namesakes apart."""
     machines = sorted({record.machine.key for record in records if not record.gpu})
     names = [_short_name(record, machines) for record in records]
-    for detail_of in (_version, _build, _driver, _pin_or_machine):
+    for detail_of in (_version, _build, _driver, _gpu, _pin_or_machine):
         details = [detail_of(record) for record in records]
         for namesakes in group(range(len(records)), lambda index: names[index]).values():
             if len({details[index] for index in namesakes}) > 1:
@@ -169,6 +169,10 @@ def _build(record: Record) -> str:
 
 def _driver(record: Record) -> str:
     return f"driver {str(record.driver_hash)[:6]}"
+
+
+def _gpu(record: Record) -> str:
+    return record.machine.gpu or "unknown GPU"
 
 
 def _pin_or_machine(record: Record) -> str:

@@ -16,6 +16,7 @@ from runbench.engines import releases
 from runbench.engines.engine import Engine
 from runbench.engines.spec import EngineSpec
 from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
+from runbench.supervision.device import used_gpu_name
 from runbench.supervision.launcher import worker_command
 from runbench.supervision.machine import usable_memory
 from runbench.supervision.outcome import Limits, Outcome
@@ -23,7 +24,7 @@ from runbench.supervision.supervisor import STARTUP_LIMIT_S, run_to_end
 from runbench_drivers.describe import describe
 from runbench_drivers.engines import BUILT_IN
 from runbench_drivers.imports import drivers_in
-from runbench_drivers.protocol import Described, DescribeJob, DriverDescription, Job, LoadJob
+from runbench_drivers.protocol import Described, DescribeJob, Done, DriverDescription, Job, LoadJob
 
 ENTRY_POINTS = "runbench.engines"
 
@@ -122,7 +123,8 @@ class Catalog:
         if engine.missing or not (engine.gpu and self.probe_gpus):
             return engine
         outcome = _ask(engine.python, LoadJob(engine.source, engine.variant))
-        return engine.model_copy(update={"missing": outcome.detail, "install": None})
+        gpu_name = used_gpu_name(outcome.result.device_uuid) if isinstance(outcome.result, Done) else None
+        return engine.model_copy(update={"missing": outcome.detail, "install": None, "gpu_name": gpu_name})
 
     def _source(self, spec: EngineSpec) -> str:
         if spec.name in BUILT_IN:

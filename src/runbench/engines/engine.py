@@ -36,6 +36,7 @@ class Engine(BaseModel, Declaration, frozen=True):
     build_hash: str | None = None
     missing: str | None = None  # why it cannot run here
     stamps: dict[str, str | None] = Field(default={}, exclude=True, repr=False)  # of the files that the hashes cover
+    gpu_name: str | None = None  # the GPU that it gets here; None for a CPU engine, and on a login node
 
     @classmethod
     def from_description(cls, spec: EngineSpec, source: str, python: str, driver: DriverDescription) -> Engine:

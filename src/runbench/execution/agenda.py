@@ -96,12 +96,14 @@ def _same_conditions(record: Record, planned: PlannedPoint, resources: Resources
     on_any_node = resources.machine_key is None
     if not on_any_node and record.threads != planned.threads:
         return False
+    if planned.engine.gpu_name not in (None, record.machine.gpu):  # another GPU model will not do, even on a cluster
+        return False
     now = Conditions(
         engine_version=planned.engine.version,
         build_hash=planned.engine.build_hash,
         driver_hash=planned.engine.driver_hash,
         jobs=resources.jobs,
-        machine_key=resources.machine_key or record.machine.key,
+        machine_key=resources.machine_key_for(planned.engine.gpu_name) or record.machine.key,
     )
     return conditions(record) == now
 

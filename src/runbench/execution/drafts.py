@@ -10,7 +10,7 @@ from importlib.metadata import version
 
 from runbench.execution.agenda import PlannedPoint
 from runbench.records.schema import Record, Status
-from runbench.supervision.machine import this_machine
+from runbench.supervision.machine import this_machine, with_gpu
 from runbench.work.wording import UNPAIRED_FOR_SUPPORT
 from runbench_drivers.driver import UNDECLARED_RULE
 
@@ -70,7 +70,7 @@ def draft_record(planned: PlannedPoint, invocation: Invocation, status: Status, 
         started_utc=utc_now(),
         command_line=invocation.command_line,
         runbench_version=_own_version(),
-        machine=this_machine().model_copy(update={"jobs": invocation.jobs}),
+        machine=with_gpu(this_machine(), engine.gpu_name).model_copy(update={"jobs": invocation.jobs}),
     )
 
 

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from runbench.campaign.point import Point
 from runbench.exact.reference import exact_reference
 from runbench.execution.agenda import PlannedPoint
+from runbench.execution.gpu_notes import GpuNotes
 from runbench.execution.observer import Observer
 from runbench.records.journal import Journal, work_folder
 from runbench.records.schema import Progress, Record, Reference
@@ -84,6 +85,7 @@ class Attempt(Listener):
         self.planned, self.record, self.journal, self.observer = planned, record, journal, observer
         self._cpus = [cpu for core in cores for cpu in core]
         self._at_ready: _CpuClocks | None = None
+        self._gpu_notes = GpuNotes(record)
         record.machine.affinity = machine.cpu_ranges(self._cpus)
         record.machine.load = os.getloadavg()[0]
         journal.note_record(record)
@@ -104,6 +106,7 @@ class Attempt(Listener):
         self.record.startup = event.startup._asdict()
         self.record.baseline_rss_bytes = event.baseline_rss_bytes
         self.record.memory_exact = True
+        self._gpu_notes.ready(event)
         self.journal.note_record(self.record)
         self._at_ready = self._read_clocks()
 
@@ -118,6 +121,8 @@ class Attempt(Listener):
         record.process_memory_exact = watched.process_memory_exact
         if record.memory_exact != watched.memory_exact:
             record.memory_exact = watched.memory_exact
+            self.journal.note_record(record)
+        if self._gpu_notes.explain_missing_memory(watched.step):
             self.journal.note_record(record)
         record.steps.append(watched.step)
         self.journal.note_step(watched.step)

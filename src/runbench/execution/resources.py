@@ -27,6 +27,12 @@ class Resources:
         key = None if any_machine else machine.this_machine().key
         return cls(cores, memory, jobs, key)
 
+    def machine_key_for(self, gpu_name: str | None) -> str | None:
+        """A GPU engine's key names the GPU that it uses."""
+        if self.machine_key is None or gpu_name is None:
+            return self.machine_key
+        return machine.with_gpu(machine.this_machine(), gpu_name).key
+
     def threads_for(self, point: Point) -> int | None:
         """By default a job's share of the cores. A count that was asked for is cut down to the cores, if it may be."""
         if self.cores is None:

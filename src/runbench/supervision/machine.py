@@ -16,7 +16,7 @@ import psutil
 
 from runbench.errors import BadInput
 from runbench.records.schema import Machine
-from runbench.supervision.device import gpu_name
+from runbench.supervision.device import first_gpu_name
 from runbench.units import MIB
 from runbench_drivers.cores import physical_cores
 
@@ -72,10 +72,10 @@ def _cgroup_limits() -> Iterator[int]:
 
 @cache
 def this_machine() -> Machine:
-    cpu, cores, gpu = _cpu_model(), psutil.cpu_count(logical=False) or os.cpu_count(), gpu_name()
+    cpu, cores, gpu = _cpu_model(), psutil.cpu_count(logical=False) or os.cpu_count(), first_gpu_name()
     slurm = {name: value for name in _SLURM_IDS if (value := os.environ.get(f"SLURM_{name.upper()}"))}
     return Machine(
-        key=", ".join(filter(None, (cpu, f"{cores} cores", gpu))),
+        key=_key(cpu, cores, gpu),
         cpu=cpu,
         cores=cores,
         gpu=gpu,
@@ -84,6 +84,17 @@ def this_machine() -> Machine:
         host=socket.gethostname(),
         slurm=slurm or None,
     )
+
+
+def with_gpu(machine: Machine, gpu: str | None) -> Machine:
+    """A copy that names the GPU which an engine uses, in place of the machine's first. A CPU engine uses None."""
+    if gpu is None:
+        return machine.model_copy()
+    return machine.model_copy(update={"gpu": gpu, "key": _key(machine.cpu, machine.cores, gpu)})
+
+
+def _key(cpu: str | None, cores: int | None, gpu: str | None) -> str:
+    return ", ".join(filter(None, (cpu, f"{cores} cores", gpu)))
 
 
 def _cpu_model() -> str:
