@@ -46,12 +46,12 @@ class JuliaDriver(Driver):
         marker = project.read_marker(cls.name)
         super().load(threads)
         os.environ.update(
-            project.environment(marker.depot),
+            project.environment(marker.depot, marker.cpu_target),
             JULIA_PKG_OFFLINE="true",
             PYTHON_JULIACALL_EXE=marker.julia,  # with both named, juliapkg resolves nothing
             PYTHON_JULIACALL_PROJECT=marker.project,
             PYTHON_JULIACALL_HANDLE_SIGNALS="yes",  # else threads segfault
-            PYTHON_JULIACALL_THREADS=f"{threads},0",  # an interactive thread would be one more than asked
+            PYTHON_JULIACALL_THREADS=project.thread_option(marker.julia_version, threads),
         )
         from juliacall import Main
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import zlib
 from pathlib import Path
 from typing import NamedTuple
@@ -16,6 +17,8 @@ class Marker(NamedTuple):
     """One engine's Julia project, as it was when it was set up."""
 
     julia: str
+    julia_version: str
+    cpu_target: str  # what its packages were precompiled for
     project: str
     depot: str | None
     version: str
@@ -47,8 +50,20 @@ def juliacall_version() -> str | None:
         return None
 
 
-def environment(depot: str | None) -> dict[str, str]:
+def version_numbers(version: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", version)]
+
+
+def thread_option(julia_version: str, threads: int) -> str:
+    """Exactly `threads`. From 1.12 on Julia adds an interactive thread unless told ",0", which earlier ones refuse."""
+    if version_numbers(julia_version) >= [1, 12]:
+        return f"{threads},0"
+    return str(threads)
+
+
+def environment(depot: str | None, cpu_target: str) -> dict[str, str]:
     return {
+        "JULIA_CPU_TARGET": cpu_target,  # for code cached on disk only; a run compiles its own for the CPU it is on
         "JULIA_DEPOT_PATH": depot or os.pathsep,  # an empty entry stands for the default
         "JULIA_LOAD_PATH": os.pathsep.join(["@", "@stdlib"]),
         "JULIA_CONDAPKG_BACKEND": "Null",
@@ -61,7 +76,9 @@ def read_marker(name: str) -> Marker:
     try:
         marker = Marker(**json.loads(marker_path(name).read_bytes()))
         unchanged = marker.checksum == checksum(marker.julia, marker.manifest)
-    except (OSError, ValueError, TypeError):
+    except TypeError:  # the marker has other fields
+        raise Unavailable("its Julia project is not set up for this version of runbench") from None
+    except (OSError, ValueError):
         raise Unavailable("its Julia project is not set up") from None
     if marker.pythoncall != juliacall:
         raise Unavailable(f"it was set up for juliacall {marker.pythoncall}, but {juliacall} is installed")
