@@ -49,6 +49,15 @@ function start(width, observable, occupied, groups, atol, max_unpaired, max_leng
     return Run(cache, gates, angles, state, Float64(atol), Float64(max_unpaired), Float64(max_length))
 end
 
+has_zones() = isdefined(MP, :MultiMajoranaSum)
+
+"A run that has not begun, with its sum split into as many zones as the library chooses for these threads."
+function in_zones(run::Run)
+    cache = PB.PropagationCache(MP.MultiMajoranaSum(PB.mainsum(run.cache)))
+    others = (getfield(run, name) for name in fieldnames(Run) if name != :cache)
+    return Run(cache, others...)
+end
+
 function advance(run::Run)
     PB.propagate!(
         run.gates, run.cache, run.angles;
@@ -59,7 +68,7 @@ end
 
 value(run::Run) = MP.overlapwithfock(PB.activesum(run.cache), run.state)
 
-count_terms(run::Run) = PB.activesize(run.cache)
+count_terms(run::Run) = length(run.cache)
 
 native_bytes(run::Run) = Base.summarysize(run.cache)
 
@@ -67,7 +76,7 @@ function held_terms(run::Run)
     sites = 0:2*MP.nfermions(run.cache)-1
     return pylist(
         (pytuple(site for site in sites if !iszero((string >> site) & one(string))), coefficient)
-        for (string, coefficient) in zip(PB.activeterms(run.cache), PB.activecoeffs(run.cache))
+        for (string, coefficient) in PB.activesum(run.cache)
     )
 end
 

@@ -40,6 +40,14 @@ function start(width, observable, occupied, batches, fused)
     return Run(cache, translated(batches), pyconvert(Vector{Int}, occupied) .+ 1, fused)
 end
 
+has_zones() = isdefined(PP, :MultiPauliSum)
+
+"A run that has not begun, with its sum split into as many zones as the library chooses for these threads."
+function in_zones(run::Run)
+    cache = PP.PropagationCache(PP.MultiPauliSum(PP.mainsum(run.cache)))
+    return Run(cache, run.batches, run.occupied, run.fused)
+end
+
 translated(batches) = Batch[
     Batch([gate(g...) for g in gates], [g[3] for g in gates if g[3] !== nothing], atol, max_weight)
     for (gates, atol, max_weight) in pyconvert(Vector{Tuple{Gates,Float64,Float64}}, batches)

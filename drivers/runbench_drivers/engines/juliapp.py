@@ -25,7 +25,7 @@ def _native(gate: Rotation | Clifford) -> tuple[str, tuple[int, ...], float | No
 
 
 class JuliaPP(JuliaDriver):
-    """PauliPropagation.jl on its vector container."""
+    """PauliPropagation.jl on its vector container, split into zones for several threads where it can be."""
 
     name = "juliapp"
     title = "PauliPropagation.jl"
@@ -61,10 +61,10 @@ class JuliaPP(JuliaDriver):
 
 
 class FusedJuliaPP(JuliaPP):
-    """Its `Performance.propagate!`, which is quicker but truncates by another rule."""
+    """Its `Performance.propagate!`, which is quicker but truncates by a rule of its own."""
 
     variant = "fused"
-    rule = "cut both branches before merging, then each merged term"
-    cutoff_rule = "a rotation cuts only the terms that it changes"
+    rule = "cut each merged term, and in early builds both branches before merging too"
+    cutoff_rule = "a rotation may cut only the terms that it changes"
     relative_cost = 3.0
     fused = True

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import random
 from collections.abc import Iterable
+from math import inf
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -17,6 +18,9 @@ from runbench_drivers.problem import Gate, Rotation, Term
 # or modes fill one that is, and no more.
 WARM_UP_WIDTH = {"pauli": 9, "majorana": 10}
 WARM_UP_GATES = 50
+# This cuts some of that sum's terms, and leaves enough for every thread.
+ZONE_CHECK_ATOL = 1e-4
+ZONE_CHECK_TOLERANCE = 1e-10
 
 
 class JuliaDriver(Driver):
@@ -70,11 +74,19 @@ class JuliaDriver(Driver):
         """One of the problem's gates for each type that Julia will compile for."""
         raise NotImplementedError
 
+    def uses_zones(self) -> bool:
+        """Newer libraries can give each thread zones of the sum, which is quicker than sharing one vector."""
+        return self.settings.threads > 1 and bool(self.julia.has_zones())
+
+    def _start_as_timed(self, observable: Iterable[Term], gates: Iterable[Gate], atol: float, cutoff: float) -> Any:
+        run = self.start(observable, gates, atol, cutoff)
+        return self.julia.in_zones(run) if self.uses_zones() else run
+
     def build(self) -> None:
         # This may define a type, which only later calls into Julia can use.
         self.julia.string_type(self.problem.num_qubits)
         cutoff = float("inf" if self.settings.cutoff is None else self.settings.cutoff)
-        self.run = self.start(self.problem.observable, self.problem.gates, self.settings.atol, cutoff)
+        self.run = self._start_as_timed(self.problem.observable, self.problem.gates, self.settings.atol, cutoff)
         self.runs = self.divided(self.run, self.problem.gates, cutoff)
 
     def warm_up(self) -> None:
@@ -91,17 +103,39 @@ class JuliaDriver(Driver):
         cutoff = float("inf" if self.settings.cutoff is None else 2 * self.problem.num_qubits)
         kinds, real = self.kinds_of_gate(), (self.run, self.runs)
         # Gates apply from the end, so each kind meets the large sum and has a rotation after it.
+        every_kind = [scramble[0], *kinds, *scramble]
+        if self.uses_zones():
+            self._check_zones(every_kind, width)
         for observable, gates in (
-            ([Term(*string(), 1.0)], [scramble[0], *kinds, *scramble]),
+            ([Term(*string(), 1.0)], every_kind),
             (list(self.problem.observable), kinds),
         ):
-            self.run = self.start(observable, gates, 1e-100, cutoff)
+            self.run = self._start_as_timed(observable, gates, 1e-100, cutoff)
             self.runs = [self.run]
             for call in (self.advance, self.value, self.count_terms, self.native_bytes):
                 call()
         self.run, self.runs = real
         for _ in range(3):  # Julia hands pages back only after they have stayed free for a collection
             self.settle()
+
+    def _check_zones(self, gates: list[Gate], width: int) -> None:
+        """The correctness check runs on one thread, and so on one vector. Zones must give what that gives."""
+        observable = [Term("", (0, 1), 1.0)]
+        if self.problem.family == "pauli":  # on one qubit, the cutoff would cut its every product with a rotation
+            sites = tuple(range(min(2, width)))
+            observable = [Term("Z" * len(sites), sites, 1.0)]
+        cutoff = inf if self.settings.cutoff is None else float(max(2, width - 1))
+        terms, value = self._result(self.start(observable, gates, ZONE_CHECK_ATOL, cutoff))
+        zone_terms, zone_value = self._result(self._start_as_timed(observable, gates, ZONE_CHECK_ATOL, cutoff))
+        if zone_terms != terms or not abs(zone_value - value) <= ZONE_CHECK_TOLERANCE:
+            raise RuntimeError(
+                f"in zones, {self.name} gives {zone_terms} terms and the value {zone_value:.12g} "
+                f"where one vector gives {terms} and {value:.12g}; use --threads 1"
+            )
+
+    def _result(self, run: Any) -> tuple[int, float]:
+        self.julia.advance(run)
+        return int(self.julia.count_terms(run)), float(self.julia.value(run))
 
     def advance(self) -> None:
         for run in self.stretches.in_turn(self.runs):

@@ -87,10 +87,7 @@ def set_up_julia(name: str, project: Path | None = None) -> None:
         raise BadInput(f'{name} needs juliacall; install it with `pip install ".[julia]"`')
     julia = _start_julia()
     try:
-        if project:
-            marker = _adopt(name, julia, project.resolve(), juliacall)
-        else:
-            marker = _install(name, julia, juliacall)
+        marker = _adopt(name, julia, project.resolve(), juliacall) if project else _install(name, julia, juliacall)
         _precompile(name, julia, marker.project)
         write_whole(marker_path(name), json.dumps(marker._asdict(), indent=2))
     except OSError as error:
