@@ -121,8 +121,9 @@ class JuliaDriver(Driver):
     def _check_zones(self, gates: list[Gate], width: int) -> None:
         """The correctness check runs on one thread, and so on one vector. Zones must give what that gives."""
         observable = [Term("", (0, 1), 1.0)]
-        if self.problem.family == "pauli":  # on one qubit, the cutoff would cut its every product with a rotation
-            sites = tuple(range(min(2, width)))
+        if self.problem.family == "pauli":
+            # From weight 1 the cutoff would cut every product with these rotations, and from weight 2 none.
+            sites = tuple(range(min(3, width)))
             observable = [Term("Z" * len(sites), sites, 1.0)]
         cutoff = inf if self.settings.cutoff is None else float(max(2, width - 1))
         terms, value = self._result(self.start(observable, gates, ZONE_CHECK_ATOL, cutoff))
