@@ -37,7 +37,7 @@ class CuPauliProp(Driver):
     name = "cupauliprop"
     title = "cuPauliProp"
     module = "cuquantum.pauliprop.experimental"
-    install = 'pip install ".[cuda12]" or ".[cuda13]"  (Python 3.12 or later)'
+    install = 'pip install "cuquantum-python-cu13==26.12.*"  # or -cu12; on Python 3.12 or later'
     rule = CUT_MERGED
     cutoffs = ("weight",)
     gpu = True
@@ -56,7 +56,7 @@ class CuPauliProp(Driver):
                     raise Unavailable(f"cuQuantum {package.version} is installed, but 26.12 renamed the API")
                 builds = [package, *distributions(name=f"cupauliprop-{cuda}")]
                 files = [file for build in builds for file in build.files or ()]
-                own = [file for file in files if "pauliprop" in file.name and ".so" in file.suffixes]
+                own = [file for file in files if "pauliprop" in str(file) and {".so", ".py"} & set(file.suffixes)]
                 return package.version, sorted(str(file.locate()) for file in own)
         raise Unavailable("cuquantum-python is not installed")
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from runbench_drivers.driver import CUT_MERGED
 from runbench_drivers.julia.driver import JuliaDriver
+from runbench_drivers.julia.project import INSTALL_JULIACALL
 from runbench_drivers.problem import Gate, Term, parts
 
 
@@ -14,7 +15,7 @@ class JuliaMP(JuliaDriver):
 
     name = "juliamp"
     title = "MajoranaPropagation.jl"
-    install = "pip install juliacall==0.9.34 && runbench setup --engines juliamp"
+    install = f"{INSTALL_JULIACALL} && runbench setup --engines juliamp"
     rule = f"{CUT_MERGED}, once per group of rotations"
     families = ("majorana",)
     cutoffs: tuple[str, ...] = ("length",)

@@ -7,6 +7,7 @@ from typing import Any
 
 from runbench_drivers.driver import CUT_MERGED
 from runbench_drivers.julia.driver import JuliaDriver
+from runbench_drivers.julia.project import INSTALL_JULIACALL
 from runbench_drivers.problem import Clifford, Gate, Rotation, Term, flattened, parts
 
 FEWEST_GATES = 50
@@ -29,7 +30,7 @@ class JuliaPP(JuliaDriver):
 
     name = "juliapp"
     title = "PauliPropagation.jl"
-    install = 'pip install ".[julia]" && runbench setup --engines juliapp'
+    install = f"{INSTALL_JULIACALL} && runbench setup --engines juliapp"
     rule = CUT_MERGED
     cutoffs = ("weight",)
     relative_cost = 5.0

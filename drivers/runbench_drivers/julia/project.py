@@ -12,6 +12,8 @@ from typing import NamedTuple
 from runbench_drivers.driver import Unavailable
 from runbench_drivers.places import cache_folder, shipped
 
+INSTALL_JULIACALL = "pip install juliacall==0.9.34"
+
 
 class Marker(NamedTuple):
     """One engine's Julia project, as it was when it was set up."""

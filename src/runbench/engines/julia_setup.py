@@ -17,6 +17,7 @@ from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
 from runbench.files import write_whole
 from runbench.hashing import digest
 from runbench_drivers.julia.project import (
+    INSTALL_JULIACALL,
     Marker,
     checksum,
     environment,
@@ -84,7 +85,7 @@ def set_up_julia(name: str, project: Path | None = None) -> None:
     if project is not None and not (project / "Project.toml").is_file():
         raise BadOption("julia_project", f"{project} is not a Julia project: it has no Project.toml")
     if (juliacall := juliacall_version()) is None:
-        raise BadInput(f'{name} needs juliacall; install it with `pip install ".[julia]"`')
+        raise BadInput(f"{name} needs juliacall; install it with `{INSTALL_JULIACALL}`")
     julia = _start_julia()
     try:
         marker = _adopt(name, julia, project.resolve(), juliacall) if project else _install(name, julia, juliacall)

@@ -84,10 +84,10 @@ def propagate(engine: Engine, probe: Probe, atol: float = 0.0, folder: Path | No
 
 
 def check(engine: Engine, probe: Probe, use_cache: bool = True, folder: Path | None = None) -> Verdict:
-    """A pass is cached for this build of the engine, this driver and this probe, until the probe is run again."""
+    """A pass is cached for this build of the engine, this driver, GPU and probe, until the probe is run again."""
     if engine.absence:
         return Verdict("unavailable", engine.absence)
-    key = [engine.name, engine.variant, engine.version, engine.build_hash, engine.driver_hash, probe]
+    key = [engine.name, engine.variant, engine.version, engine.build_hash, engine.driver_hash, engine.gpu_name, probe]
     if use_cache and (passed := recall("checks", key, TypeAdapter[Match](Match))):
         return Verdict("ok", passed)
     forget("checks", key)

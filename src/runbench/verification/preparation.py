@@ -16,6 +16,7 @@ from runbench.errors import BadInput, BadOption
 from runbench.verification import correctness
 from runbench.verification.probes import probes_for
 from runbench.verification.suite import CheckResult
+from runbench_drivers.julia.project import INSTALL_JULIACALL
 
 Announce = Callable[[str], object]
 
@@ -26,7 +27,7 @@ def prepare(names: Sequence[str], julia_project: Path | None, announce: Announce
     An engine that cannot be installed gets a failed result, and the others go on.
     """
     if not names and find_spec("juliacall") is None:
-        announce('Nothing to set up. The Julia engines need: pip install ".[julia]". Pinned versions go in --engines.')
+        announce(f"Nothing to set up. The Julia engines need: {INSTALL_JULIACALL}. Pinned versions go in --engines.")
         return []
     names = names or list(JULIA_ENGINES)
     _refuse_bad_input(names, julia_project)
