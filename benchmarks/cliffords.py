@@ -10,7 +10,7 @@ from pathlib import Path
 
 from timing import FOLDER, campaign, show
 
-ROUNDS = 3
+ROUNDS = 5
 SPELLINGS = {
     "rx": "h {0}; rz({angle}) {0}; h {0};",
     "rzz": "cx {0}, {1}; rz({angle}) {1}; cx {0}, {1};",
@@ -80,14 +80,14 @@ def spelling(name, with_cliffords, as_rotations, *flags):
 def spellings():
     spelling("Ising", *both_spellings("ising", 20, ising(8)), "--observable", "Z7", "--atol", 1e-5)
     step = both_spellings("heisenberg", 24, heisenberg(1))
-    spelling("Heisenberg by steps", *step, "--observable", "Z11", "--atol", 1e-6, "--steps", 9)
+    spelling("Heisenberg by steps", *step, "--observable", "Z11", "--atol", 1e-6, "--steps", 7)
 
 
 def moving():
     cases = {
-        "RY and CX layers": (saved("ansatz", 20, ansatz(8)), "Z9", 1e-4, 1),
-        "One such layer by steps": (saved("layer", 20, ansatz(1)), "Z9", 1e-4, 8),
-        "Random Cliffords with RZ": (saved("scrambler", 30, scrambler(130)), "Z3", 1e-3, 1),
+        "RY and CX layers": (saved("ansatz", 20, ansatz(8)), "Z9", 1e-3, 1),
+        "One such layer by steps": (saved("layer", 20, ansatz(1)), "Z9", 1e-3, 8),
+        "Random Cliffords with RZ": (saved("scrambler", 30, scrambler(150)), "Z3", 1e-3, 1),
     }
     for name, (circuit, observable, atol, steps) in cases.items():
         flags = ("--circuit", circuit, "--observable", observable, "--atol", atol, "--steps", steps)

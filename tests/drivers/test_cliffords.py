@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from qiskit import QuantumCircuit
+from qiskit.circuit import library
 
 import runbench
 from helpers import campaign, cli, installed, qasm_file, run, shared
@@ -115,3 +117,11 @@ def test_a_built_in_model_runs_as_published_either_way():
     (record,) = run(**point)
     assert record.cliffords == "kept"
     assert runbench.plan(campaign(keep_cliffords=True, **point))[0].reused
+
+
+@pytest.mark.parametrize("gate", ["XXPlusYYGate", "XXMinusYYGate"])
+def test_an_exchange_gate_becomes_xx_then_yy(gate):
+    circuit = QuantumCircuit(2)
+    circuit.append(getattr(library, gate)(0.3), [0, 1])
+    (point,) = runbench.plan(campaign(engines="monoprop", circuit=circuit, observable="Z0"))
+    assert [rotation.letters for rotation in without_cliffords(point.point.problem.build(), None).gates] == ["XX", "YY"]

@@ -35,7 +35,20 @@ def _library() -> dict[str, Any]:
 @lru_cache(maxsize=1024)
 def standard_gate(name: str, angles: tuple[float, ...]) -> Parts:
     """On qubits 0, 1, …, by Qiskit's name. The list is shared, and must not be changed."""
-    return _by_definition(_library()[name](*angles))
+    parts = _by_definition(_library()[name](*angles))
+    if name in ("xx_plus_yy", "xx_minus_yy"):
+        _put_xx_first(parts)
+    return parts
+
+
+def _put_xx_first(parts: Parts) -> None:
+    """Qiskit's definition has YY before XX, as two RY between Cliffords. By hand it is written as it is named.
+
+    The two commute, but an engine's time depends on their order, so the two spellings must share one.
+    """
+    halves = [index for index, part in enumerate(parts) if isinstance(part, Rotation) and part.letters == "Y"]
+    if len(halves) == 2 and halves[1] == halves[0] + 1:
+        parts[halves[0]], parts[halves[1]] = parts[halves[1]], parts[halves[0]]
 
 
 def controlled_phase(angle: float, num_qubits: int) -> Parts:
