@@ -34,7 +34,7 @@ def apply_matrix(tensor: Tensor, matrix: NDArray[Any], axes: Sequence[int]) -> T
 
 
 def apply_pauli(tensor: Tensor, letters: str, axes: Sequence[int]) -> Tensor:
-    flipped = np.flip(tensor, [axis for letter, axis in zip(letters, axes, strict=True) if letter != "Z"])
+    flipped = np.flip(tensor, tuple(axis for letter, axis in zip(letters, axes, strict=True) if letter != "Z"))
     result: Tensor = flipped * (-1j) ** letters.count("Y")
     for letter, axis in zip(letters, axes, strict=True):
         if letter != "X":
