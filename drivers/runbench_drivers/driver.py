@@ -11,6 +11,7 @@ from runbench_drivers import lowering
 from runbench_drivers.problem import Clifford, Gate, Problem, Rotation, Term, flattened
 from runbench_drivers.stretches import Stretches
 
+PROPAGATION = "propagation"
 UNDECLARED_RULE = "undeclared"
 CUT_BRANCHES = "cut each new branch before merging, never delete a term"
 CUT_MERGED = "cut after merging"
@@ -40,12 +41,13 @@ class Settings(NamedTuple):
     operation: str | None = None  # None: step by step
     picture: str = "heisenberg"
     pare: float | None = None
+    truncation: float | None = None  # the value of a declared setting other than the threshold; None turns it off
 
 
 # Every driver must apply these fields of `Problem` and `Settings`, or declare no ability that sets them.
 _UNDERSTOOD_BY_ALL = (
     "family", "num_qubits", "gates", "steps", "observable", "occupied",
-    "atol", "cutoff", "cutoff_kind", "threads", "memory_limit", "operation", "picture", "pare",
+    "atol", "cutoff", "cutoff_kind", "threads", "memory_limit", "operation", "picture", "pare", "truncation",
 )  # fmt: skip
 
 
@@ -60,9 +62,13 @@ class Declaration:
     name: str
     variant: str | None = None
     title: str | None = None  # the name in figures
-    rule: str = UNDECLARED_RULE  # how the threshold is applied
+    method: str = PROPAGATION  # any other runs only when named or with `--engines all`, and is given no cutoff
+    truncation: str | None = "atol"  # the setting that is swept: this, "bond_dimension", a name of its own, or none
+    truncation_ladder: tuple[int | float, ...] = ()  # of any but "atol": loose to tight, ending in the default
+    rule: str = UNDECLARED_RULE  # how that setting is applied
     cutoff_rule: str | None = None  # anything peculiar about the cutoff
     notice: str | None = None  # what `runbench engines` should say to someone about to choose it
+    only_when_named: bool = False  # `accuracy` races every other variant of an engine
 
     module: str | None = None  # the engine's import name
     distribution: str | None = None  # the name that pip knows it by
@@ -75,6 +81,7 @@ class Declaration:
     pictures: tuple[str, ...] = ("heisenberg",)
     honours: tuple[str, ...] = ()  # the further fields of `Problem` and `Settings` that it applies, by name
     axes: tuple[str, ...] | None = None  # of the only rotations that it has, such as "ZZ"; None for any
+    keeps_cliffords: bool = False  # True where moving them would join qubits that the circuit does not
     max_qubits: int | None = None
     stepped: bool = True  # False: one `advance` applies every step
     threaded: bool = False
@@ -132,7 +139,7 @@ class Driver(Declaration):
         """Get just-in-time compilation done, on throwaway data."""
 
     def advance(self) -> None:
-        """Propagate the observable back through one step."""
+        """Propagate the observable back through one step, or the state forwards."""
         raise NotImplementedError
 
     def value(self) -> float:
@@ -146,6 +153,15 @@ class Driver(Declaration):
     def count_peak_terms(self) -> int | None:
         """The most that it held during the latest `advance`, if the engine keeps count."""
         return None
+
+    def squared_norm(self) -> float | None:
+        """The sum of the squared coefficients that this process holds, less the identity's. Asked off the clock."""
+        return None
+
+    def squared_constant(self) -> float:
+        """The identity's part of the observable's squared norm, if the threshold lets it stay."""
+        constant = sum(term.coefficient for term in self.problem.observable if not term.sites)
+        return constant**2 if abs(constant) > self.settings.atol else 0.0
 
     def export(self) -> Iterable[Term] | None:
         """Every term held. With None, the correctness check goes by values alone."""

@@ -6,8 +6,6 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
-from runbench_drivers.problem import Gate
-
 T = TypeVar("T")
 
 
@@ -20,7 +18,7 @@ class Stretches:
         self.on_progress: Callable[[float], None] = lambda share: None
         self._shares_done = [1.0]
 
-    def cut(self, gates: tuple[Gate, ...], fewest_gates: int) -> list[tuple[Gate, ...]]:
+    def cut(self, gates: tuple[T, ...], fewest_gates: int) -> list[tuple[T, ...]]:
         """In the order in which the observable meets them, the last gates first.
 
         `fewest_gates` is the length at which a further call to the engine costs under 2% of a stretch.
@@ -30,6 +28,10 @@ class Stretches:
         bounds = [len(gates) * index // count for index in range(count, -1, -1)]
         self._shares_done = [1 - start / max(1, len(gates)) for start in bounds[1:]]
         return [gates[start:stop] for stop, start in pairwise(bounds)]
+
+    def cut_forwards(self, gates: tuple[T, ...], fewest_gates: int) -> list[tuple[T, ...]]:
+        """In the order in which the state meets them."""
+        return [stretch[::-1] for stretch in self.cut(gates[::-1], fewest_gates)]
 
     def in_turn(self, translated: Sequence[T]) -> Iterator[T]:
         """Each translated stretch. Between two of them `count_terms` is called, off the clock."""

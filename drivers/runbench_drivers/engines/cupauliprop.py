@@ -196,6 +196,7 @@ class CuPauliPropBindings(CuPauliProp):
 
     variant = "bindings"
     notice = "this variant has not yet been run on a GPU; the correctness check must pass before it is timed"
+    only_when_named = True
     low_level: ClassVar[Any]
 
     @classmethod

@@ -38,4 +38,5 @@ class UnpairedJuliaMP(JuliaMP):
     """As in monoprop's published study, which set its bound on unpaired modes against monoprop's on the support."""
 
     variant = "unpaired"
+    only_when_named = True
     cutoffs = ("unpaired", "length")

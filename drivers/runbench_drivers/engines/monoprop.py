@@ -104,6 +104,10 @@ class Monoprop(Driver):
         apart = self.settings.picture == "heisenberg" and any(not t.sites for t in self.problem.observable)
         return int(self.propagator.size()) + (first_rank and apart)
 
+    def squared_norm(self) -> float:
+        coefficients = self.propagator.contract_partially(inplace=False)  # there is no graph, so they are as they stand
+        return float(coefficients @ coefficients)
+
     def export(self) -> Iterator[Term]:
         for string, coefficient in self.propagator.evolved_operator(atol=0).terms.items():
             if self.problem.family == "pauli":

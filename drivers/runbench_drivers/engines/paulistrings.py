@@ -59,6 +59,9 @@ class PauliStrings(Driver):
     def count_terms(self) -> int:
         return len(self.sum)
 
+    def squared_norm(self) -> float:
+        return float(self.sum.overlap(self.sum).real) - self.squared_constant()
+
     def export(self) -> Iterator[Term]:
         for x, z, coefficient in zip(*self.sum.to_arrays(), strict=True):
             yield Term.from_bits(int.from_bytes(x.data, "little"), int.from_bytes(z.data, "little"), coefficient.real)

@@ -74,7 +74,7 @@ class SteppedPropaq(Propaq):
 
     variant = "stepped"
     rule = "cut each new branch, and every term between steps"
-    stepped = True
+    stepped = only_when_named = True
     relative_cost = 4.5
 
     def advance(self) -> None:

@@ -83,6 +83,9 @@ class PauliProp(Driver):
     def count_terms(self) -> int:
         return len(self.coefficients)
 
+    def squared_norm(self) -> float:
+        return float(self.coefficients @ self.coefficients) - self.squared_constant()
+
     def export(self) -> Iterator[Term]:
         width = self.problem.num_qubits
         codes = self.strings[:, :width] + 2 * self.strings[:, width:]

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from runbench.exact.jordan_wigner import on_qubits
+from runbench_drivers.jordan_wigner import on_qubits
 from runbench.problems.renumbering import on_kept_qubits
 from runbench_drivers.lowering import rotations
 from runbench_drivers.problem import Problem, flattened

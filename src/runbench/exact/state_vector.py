@@ -7,7 +7,7 @@ from functools import partial
 
 import numpy as np
 
-from runbench.exact.jordan_wigner import on_qubits
+from runbench_drivers.jordan_wigner import on_qubits
 from runbench.problems.tensors import Tensor, apply_gate, apply_matrix, apply_pauli, unitary
 from runbench_drivers.lowering import rotations
 from runbench_drivers.problem import Clifford, Problem, Rotation, flattened

@@ -1,0 +1,1 @@
+"""What the drivers share that evolve the state, and not the observable."""
