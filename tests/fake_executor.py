@@ -20,8 +20,8 @@ class FakeRun:
     def finished(self):
         return self.waits_left <= 0
 
-    def interrupt(self, detail):
-        self.waits_left, self.record.status, self.record.detail = 0, "interrupted", detail
+    def stop(self, status, detail):
+        self.waits_left, self.record.status, self.record.detail = 0, status, detail
 
     def result(self, signals):
         return self.record
@@ -41,7 +41,10 @@ class FakeExecutor:
     def check(self, planned):
         return Verdict(self.verdict(planned), "as the test said")
 
-    def exact_reference(self, problem):
+    def now(self):
+        return 0.0
+
+    def exact_reference(self, problem, limits, threads):
         self.references += 1
         return Reference(kind="exact", values={problem.steps: 0.5})
 

@@ -42,12 +42,15 @@ class Settings(NamedTuple):
     picture: str = "heisenberg"
     pare: float | None = None
     truncation: float | None = None  # the value of a declared setting other than the threshold; None turns it off
+    track_norm: bool = False  # whether `kept_norm` must be known, even where that slows the engine
+    timeout_s: float | None = None  # the supervisor holds it; a driver may use it to refuse hopeless work
 
 
 # Every driver must apply these fields of `Problem` and `Settings`, or declare no ability that sets them.
 _UNDERSTOOD_BY_ALL = (
     "family", "num_qubits", "gates", "steps", "observable", "occupied",
-    "atol", "cutoff", "cutoff_kind", "threads", "memory_limit", "operation", "picture", "pare", "truncation",
+    "atol", "cutoff", "cutoff_kind", "threads", "memory_limit", "operation", "picture", "pare",
+    "truncation", "track_norm", "timeout_s",
 )  # fmt: skip
 
 
@@ -157,6 +160,12 @@ class Driver(Declaration):
     def squared_norm(self) -> float | None:
         """The sum of the squared coefficients that this process holds, less the identity's. Asked off the clock."""
         return None
+
+    def kept_norm(self) -> float | None:
+        """The share of the squared norm, of the observable or the state, that truncation has left."""
+        whole = sum(term.coefficient**2 for term in self.problem.observable if term.sites)
+        held = self.squared_norm()
+        return held / whole if whole and held is not None else None
 
     def squared_constant(self) -> float:
         """The identity's part of the observable's squared norm, if the threshold lets it stay."""

@@ -178,7 +178,15 @@ class Measurement:
             process_peak_rss_bytes=_total([rank.process_peak_bytes for rank in ranks]),
             peak_device_bytes=device_peak,
             native_bytes=_total([rank.native_bytes for rank in ranks]),
+            kept_norm=self._kept_norm() if step == self.driver.problem.steps else None,
         )
+
+    def _kept_norm(self) -> float | None:
+        """One rank would hold only its share."""
+        if self.operation or self.world.communicator is not None:
+            return None
+        kept = self.driver.kept_norm()
+        return float(kept) if kept is not None and math.isfinite(kept) else None
 
     def _peak_terms(self, between_stretches: int | None, at_end: int | None) -> int | None:
         """Unknown unless the step was seen from the inside, by us or by the engine. Ranks peak at different times."""

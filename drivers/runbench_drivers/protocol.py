@@ -32,6 +32,7 @@ class RunJob(NamedTuple):
     ranks: int = 1
     export: bool = False  # whether `Done` carries the terms and the gradient
     stretches: int = 1  # into how many a driver may cut each step, to show its progress
+    replay: bool = False  # a one-call driver starts afresh for each number of steps, to give the value after each
 
 
 Job = DescribeJob | LoadJob | RunJob
@@ -105,6 +106,7 @@ class Stepped(NamedTuple):
     process_peak_rss_bytes: int | None
     peak_device_bytes: int | None
     native_bytes: int | None
+    kept_norm: float | None = None
     calls: int | None = None
     gradient_norm: float | None = None
 

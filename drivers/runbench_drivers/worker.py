@@ -16,6 +16,7 @@ from runbench_drivers.measure import Measurement
 from runbench_drivers.problem import Problem, Term
 from runbench_drivers.protocol import DescribeJob, Done, Event, Failed, Job, LoadJob, Process, Ready, RunJob, Startup
 from runbench_drivers.ranks import MpiWorld, World
+from runbench_drivers.replay import Replayed
 from runbench_drivers.stretches import Stretches
 
 
@@ -53,6 +54,8 @@ class Worker:
     def _run(self, driver_class: type[Driver], job: RunJob, import_s: float) -> Iterator[Event]:
         start = perf_counter()
         driver = driver_class(job.problem, job.settings, self.world.communicator)
+        if job.replay:
+            driver = Replayed(driver)
         may_cut = job.settings.operation is None and job.ranks == 1
         stretches = driver.stretches = Stretches(job.stretches if may_cut else 1, at_any_cost=job.export)
         driver.build()

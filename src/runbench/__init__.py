@@ -13,6 +13,7 @@ if TYPE_CHECKING:
         figures,
         load,
         plan,
+        predict,
         read_campaign,
         report,
         run,
@@ -30,8 +31,8 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BadInput", "Campaign", "Model", "Record", "Step", "Sweep", "compare", "engines", "figure", "figures",
-    "json_schema", "load", "plan", "read_campaign", "report", "rows", "run", "save_figures", "setup", "status",
-    "submit", "verify",
+    "json_schema", "load", "plan", "predict", "read_campaign", "report", "rows", "run", "save_figures", "setup",
+    "status", "submit", "verify",
 ]  # fmt: skip
 
 _HOMES = ("errors", "problems.model", "records.schema", "records.rows", "api", "campaign.options")

@@ -11,6 +11,7 @@ from runbench.errors import BadInput, BadOption
 from runbench.records.attempts import best_attempts
 from runbench.records.ladders import join_ladders
 from runbench.records.reading import read_path
+from runbench.records.requests import apply_latest_requests
 from runbench.records.schema import Record
 from runbench.records.selection import select
 
@@ -18,6 +19,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from runbench.analysis.comparison import Comparison
+    from runbench.analysis.prediction import Prediction
     from runbench.campaign.options import Campaign
     from runbench.engines.engine import Engine
     from runbench.execution.agenda import PlannedPoint
@@ -121,6 +123,7 @@ def load(*paths: StrPath, engines: Names = (), model: Names = (), sizes: Names =
     files = [read_path(Path(path)) for path in paths]
     if not any(files):
         raise BadInput(f"there are no records in {', '.join(map(str, paths))}")
+    apply_latest_requests([record for records in files for record in records])
     kept = set(map(id, select((record for records in files for record in records), **wanted)))
     return join_ladders(best_attempts([[record for record in records if id(record) in kept] for records in files]))
 
@@ -156,6 +159,23 @@ def report(
     from runbench.export.formats import render
 
     return render(records, form, target_error, width)
+
+
+def predict(
+    records: Sequence[Record],
+    atol: float | Sequence[float] | None = None,
+    timeout: float | None = None,
+    memory_limit: str | int | None = None,
+) -> list[Prediction]:
+    """Peak terms, memory and time at these thresholds, and the tightest threshold that fits these limits."""
+    from runbench.analysis import prediction
+    from runbench.campaign.options import Sweep
+
+    given: dict[str, Any] = {"atol": atol, "timeout": timeout, "memory_limit": memory_limit}
+    asked = Sweep(**{name: value for name, value in given.items() if value is not None})
+    if not (asked.atol or asked.timeout or asked.memory_limit):
+        raise BadOption("atol", "name a threshold to forecast, or a --timeout or --memory-limit to fit")
+    return prediction.predict(records, asked.atol or (), asked.timeout, asked.memory_limit)
 
 
 def compare(

@@ -7,10 +7,10 @@ import math
 import pytest
 
 from helpers import ROOT, installed, run, shared
-from runbench.exact.light_cone import light_cone
 from runbench.exact.state_vector import exact_values
 from runbench.problems.kicked_ising import heavy_hex_edges
 from runbench.problems.specifying import specify
+from runbench_drivers.reference.light_cones import light_cone
 
 EXACT = {(case["model"], case["size"]): case for case in json.loads((ROOT / "tests/data/exact.json").read_text())}
 PAULI = ["monoprop", "ppvm", "qiskit", "paulistrings", "propaq", "juliapp", "cupauliprop", "cupauliprop:bindings"]

@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 from qiskit.quantum_info import SparsePauliOp, Statevector
 
 from random_circuits import lower_circuit, qiskit_circuits
-from runbench.exact.light_cone import light_cone
 from runbench.exact.state_vector import exact_values
 from runbench.problems.specifying import specify
 from runbench_drivers import Problem, Term
+from runbench_drivers.reference.light_cones import light_cone
 
 
 @given(qiskit_circuits(width=7), st.integers(0, 6), st.sampled_from("XYZ"))

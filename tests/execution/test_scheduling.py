@@ -6,7 +6,6 @@ import pytest
 import runbench
 from fake_executor import FakeExecutor
 from helpers import campaign, lines, needs_two_cores
-from runbench.campaign.strategies import STRATEGIES, Accuracy
 
 TIMEOUT = {"status": lambda point: "timeout"}
 
@@ -126,27 +125,3 @@ def test_a_stop_signal_that_the_caller_handles_ends_the_campaign():
     finally:
         signal.signal(signal.SIGUSR1, previous)
     assert heard == [True]
-
-
-class Tightening(Accuracy):
-    """A search: a tenth of the threshold each round, until the value is within the target."""
-
-    def next_points(self, grid, results):
-        for power in range(1, 10):
-            (point,) = grid.points_at([float(f"1e-{power}")])
-            if point.id not in results:
-                return [point]
-            if abs(results[point.id].steps[-1].value - 0.5) < self.sweep.target_error:
-                break
-        return []
-
-
-def test_a_strategy_that_searches_is_resumed_by_replaying_the_records(monkeypatch):
-    monkeypatch.setitem(STRATEGIES, "accuracy", Tightening)
-    executor = FakeExecutor(value=lambda point: 0.5 + point.atol)
-    search = {"command": "accuracy", "engines": "monoprop", "sizes": 2, "steps": 2}
-    assert [record.atol for record in executor.run(target_error=0.05, **search)] == [1e-1, 1e-2]
-    further = runbench.plan(campaign(target_error=5e-4, **search))
-    assert [planned.runs for planned in further] == [False, False, True]
-    executor.run(target_error=5e-4, **search)
-    assert [run.record.atol for run in executor.runs] == [1e-1, 1e-2, 1e-3, 1e-4]

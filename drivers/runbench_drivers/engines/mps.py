@@ -6,6 +6,8 @@ off the clock, and Aer only ever sees gates between neighbours.
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Sequence
 from functools import cache
 from typing import Any, NamedTuple
@@ -19,6 +21,7 @@ from runbench_drivers.states.routing import RoutedStep, routed
 FEWEST_BLOCKS_PER_QUBIT = 30  # a further call carries every tensor out and in again
 _WIDEST_BLOCK = 2  # its wider matrices are far slower, and can crash it
 _LARGEST_BOND_FOR_OWN_SVD = 16  # beyond this, LAPACK's is the quicker
+_SMALLEST_LOGGED = 1e-16
 _NO_CONDITION = (-1, None)
 _ANY_MEMORY_MB = 2**40  # its estimate ignores the bond dimension, and the supervisor holds the real limit
 
@@ -66,6 +69,8 @@ class MatrixProductState(AerDriver):
         config.shots = config.max_parallel_threads = 1
         config.max_memory_mb = _ANY_MEMORY_MB
         config.enable_truncation = config.fusion_enable = False
+        config.mps_log_data = self.settings.track_norm
+        config.chop_threshold = _SMALLEST_LOGGED
         bond = self.settings.truncation
         config.mps_lapack = bond is None or bond > _LARGEST_BOND_FOR_OWN_SVD
         if bond is not None:
@@ -98,7 +103,7 @@ class MatrixProductState(AerDriver):
     def warm_up(self) -> None:
         """LAPACK is loaded on first use, which takes a quarter of a second."""
         pair = Problem("pauli", 2, (Rotation("XX", (0, 1), 0.7),), 1, (Term("Z", (0,), 1.0),))
-        throwaway = MatrixProductState(pair, self.settings)
+        throwaway = MatrixProductState(pair, self.settings._replace(track_norm=False))
         throwaway.build()
         throwaway.advance()
 
@@ -114,6 +119,7 @@ class MatrixProductState(AerDriver):
                 raise RuntimeError(result["status"])
             self.saved = result["results"][0]["data"]
             self.state = self.saved["state"]
+            self.log = result["results"][0]["metadata"].get("MPS_log_data", "")
 
     def _circuit(self, stretch: Sequence[list[_Operation]]) -> Any:
         circuit = self.aer.AerCircuit()
@@ -135,9 +141,17 @@ class MatrixProductState(AerDriver):
     def _read_out(self, circuit: Any, place_of: Sequence[int]) -> None:
         """Term by term, since each costs as much as the stretch of the line that it spans."""
         for index, term in enumerate(self.terms):
-            places, letters = zip(*sorted(zip([place_of[q] for q in term.sites], term.letters, strict=True)), strict=True)
+            places, letters = zip(
+                *sorted(zip([place_of[q] for q in term.sites], term.letters, strict=True)), strict=True
+            )
             label = "".join(reversed(letters))
             circuit.save_expval(places, "save_expval", [label], [term.coefficient], [0.0], "average", str(index))
 
     def value(self) -> float:
         return float(self.constant + sum(self.saved[str(index)] for index in range(len(self.terms))))
+
+    def kept_norm(self) -> float | None:
+        """The product of what each cut kept. Aer tells only through its log, which runs on from call to call."""
+        if not self.settings.track_norm:
+            return None
+        return math.prod(1 - float(lost) for lost in re.findall(r"discarded_value=([^,]+),", self.log))

@@ -10,9 +10,8 @@ from runbench_drivers.jordan_wigner import on_qubits
 from runbench_drivers.problem import Gate, mask
 from runbench_drivers.states.aer import AerDriver
 from runbench_drivers.states.blocks import Block, narrowed, wide_blocks
+from runbench_drivers.states.capacity import BYTES_PER_AMPLITUDE, most_qubits
 
-BYTES_PER_AMPLITUDE = 16
-OTHER_BYTES = 64 * 2**20  # the interpreter, NumPy and Aer
 FEWEST_BLOCKS = 20  # a further call costs microseconds
 _ALIGNMENT = 64  # bytes; its vector instructions fault on less than 32
 _WIDEST_MATRIX = 5
@@ -20,10 +19,6 @@ _WIDEST_DIAGONAL = 10
 # The time of one pass, over that of a one-qubit gate, as measured at 24 qubits.
 _MATRIX_COSTS = {1: 1.0, 2: 3.0, 3: 4.5, 4: 9.0, 5: 18.0}
 _DIAGONAL_COST = 3.0
-
-
-def most_qubits(memory_limit: int) -> int:
-    return max(0, (max(0, memory_limit - OTHER_BYTES) // BYTES_PER_AMPLITUDE).bit_length() - 1)
 
 
 class StateVector(AerDriver):

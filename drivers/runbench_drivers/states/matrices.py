@@ -18,7 +18,8 @@ Array = NDArray[Any]
 
 def signs(indices: Array, mask: int | Array) -> Array:
     """What a string of Z on the bits of `mask` multiplies each index by."""
-    return 1.0 - 2.0 * (np.bitwise_count(indices & mask) & 1)
+    factors: Array = 1.0 - 2.0 * (np.bitwise_count(indices & mask) & 1)
+    return factors
 
 
 def pauli_times(string: Term | Rotation, sites: Sequence[int], matrix: Array) -> Array:

@@ -8,15 +8,19 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from runbench.analysis.grouping import study_key, work_key
+from runbench.analysis.curves import Curve
+from runbench.analysis.grouping import work_key
 from runbench.analysis.series import Series, SeriesKey, name_series, series_key
 from runbench.analysis.spread import Spread, median_of
 from runbench.groups import group
 from runbench.records.attempts import attempt_rank
 from runbench.records.schema import LIMITS, NOT_RUN, Progress, Record, Status, Step
 from runbench.work.fields import OPERATIONS
-from runbench.work.keys import Key, tightness
+from runbench.work.keys import Key, physics_key, tightness
+from runbench.work.truncation import Setting, propagates_by_threshold, setting_of
 
+STARVED = 0.75  # of one core for each rank
+_CLOCK_DOUBT_S = 2e-4  # a wait that is shorter than this may be the clocks' own
 _OPERATION_ORDER = {operation: position for position, operation in enumerate(OPERATIONS, start=1)}
 
 
@@ -194,15 +198,49 @@ class Cell:
     def value(self) -> float | None:
         return median_of(self.at(self.last_step, "value"))
 
+    @cached_property
+    def curve(self) -> Curve:
+        values = {step: median_of(self.at(step, "value")) for step in self.step_numbers}
+        return {step: value for step, value in values.items() if value is not None}
+
+    @cached_property
+    def kept_norm(self) -> float | None:
+        return median_of(self.at(self.last_step, "kept_norm"))
+
+    @cached_property
+    def setting(self) -> Setting:
+        return setting_of(self.record)
+
+    @cached_property
+    def times(self) -> list[float]:
+        """Of the finished repeats, and for each that timed out its limit."""
+        times = [record.time_s for record in self.finished_records]
+        times += [record.timeout_s for record in self.records if record.status == "timeout"]
+        return list(filter(None, times))
+
+    @cached_property
+    def least_busy_share(self) -> float | None:
+        """The CPU time for each second and rank, in the repeat that waited most. A GPU engine waits by design."""
+        shares = []
+        for record in self.finished_records:
+            busy, seconds = record.busy_cores, record.time_s
+            if busy is not None and seconds and not record.gpu and (1 - busy / record.ranks) * seconds > _CLOCK_DOUBT_S:
+                shares.append(busy / record.ranks)
+        return min(shares, default=None)
+
     @property
-    def threshold(self) -> float:
-        """0 where truncation is off."""
-        return self.record.atol or 0.0
+    def was_starved(self) -> bool:
+        return self.least_busy_share is not None and self.least_busy_share < STARVED
 
     @property
     def lost_everything(self) -> bool:
         """The value is below the threshold, as it is when truncation has removed all that adds to it."""
-        return self.value is not None and abs(self.value) < self.threshold
+        return self.value is not None and abs(self.value) < (self.record.atol or 0)
+
+    @property
+    def may_win(self) -> bool:
+        """Not if its series is marked, nor by losing every term. An engine that has no terms has lost none."""
+        return self.series.may_win and self.terms != 0
 
     @property
     def seconds(self) -> float:
@@ -220,16 +258,15 @@ class _CellKey(NamedTuple):
     threads: int | None
 
 
-def _cell_key(record: Record) -> _CellKey:
-    return _CellKey(work_key(record), series_key(record), record.threads)
-
-
 class _CellOrder(NamedTuple):
     """Study by study, from the easiest work to the hardest. The fields count in this order."""
 
     study: str
     num_qubits: int
     size: str
+    other_method: bool
+    method: str
+    cutoff: float
     tightness: tuple[float, ...]
     picture: str
     operation: int
@@ -242,9 +279,12 @@ class _CellOrder(NamedTuple):
 def _cell_order(cell: Cell) -> _CellOrder:
     record = cell.record
     return _CellOrder(
-        study=repr(study_key(record)),
+        study=repr(physics_key(record)),
         num_qubits=record.num_qubits,
         size=record.size,
+        other_method=not propagates_by_threshold(record),
+        method=record.method,
+        cutoff=record.cutoff or math.inf,
         tightness=tightness(record),
         picture=record.picture,
         operation=_OPERATION_ORDER.get(record.operation or "", 0),
@@ -255,14 +295,23 @@ def _cell_order(cell: Cell) -> _CellOrder:
     )
 
 
-def make_cells(records: Sequence[Record]) -> list[Cell]:
-    """In an order that does not depend on that of the records."""
+def make_cells(records: Sequence[Record], by_setting: bool = False) -> list[Cell]:
+    """In an order that does not depend on that of the records.
+
+    `by_setting` is for a figure at one threshold, in which each setting of another kind is a series of its own.
+    """
     cells = []
-    for study in group(records, study_key).values():
-        series = name_series(study)
-        for key, members in group(study, _cell_key).items():
+    for study in group(records, physics_key).values():
+        series = name_series(study, by_setting)
+        repeats = group(study, lambda each: _CellKey(work_key(each), series_key(each, by_setting), each.threads))
+        for key, members in repeats.items():
             cells.append(Cell(series[key.series], _one_per_repeat(members)))
     return sorted(cells, key=_cell_order)
+
+
+def competing(cells: Sequence[Cell]) -> list[Cell]:
+    """Without the runs that only serve a reference, whose times mean nothing."""
+    return [cell for cell in cells if not cell.record.purpose]
 
 
 def _one_per_repeat(records: list[Record]) -> list[Record]:

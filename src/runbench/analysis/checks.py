@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 from runbench import units
 from runbench.analysis.cells import Cell, by_work
+from runbench.analysis.curves import same_value
 from runbench.analysis.grouping import ladder_key, study_key
 from runbench.analysis.series import FAULT_MARK, OTHER_PROBLEM_MARK
 from runbench.analysis.titles import describe, size_name
 from runbench.groups import group
 from runbench.work.declaration import Role
 from runbench.work.fields import identifying
-from runbench.work.keys import Key, size_key, swept_truncation_key, tightness
+from runbench.work.keys import Key, physics_key, size_key, swept_truncation_key, tightness
+from runbench.work.truncation import propagates_by_threshold
 from runbench.work.wording import dropped_qubits
 
-_ABSOLUTE_ROUNDING = 1e-9
-_RELATIVE_ROUNDING = 1e-7
 _PLATEAU = 1.001  # term counts within this factor have not grown
 _SERIAL_BUSY_CORES = 1.15
 _LOADED_CORES = 0.3
@@ -26,11 +26,6 @@ _SHORTEST_JUDGED_S = 0.25  # below this, ticks and scheduling blur both busy cor
 _MOST_NAMED = 3
 
 _OPERATION_SETTINGS = [field.name for field in identifying(Role.OPERATION) if field.name != "operation"]
-
-
-def same_value(one: float, other: float) -> bool:
-    """Equal but for rounding, which differs with the order in which terms are summed."""
-    return abs(one - other) <= _ABSOLUTE_ROUNDING + _RELATIVE_ROUNDING * max(abs(one), abs(other))
 
 
 def cross_checks(cells: Sequence[Cell]) -> list[str]:
@@ -44,6 +39,7 @@ def cross_checks(cells: Sequence[Cell]) -> list[str]:
         *_serial_engines(finished),
         *_idle_threads(finished),
         *_plateaus(finished),
+        *_starved(finished),
         *_loaded_machine(finished),
         *_noisy_timings(finished),
         *measurement_caveats(cells),
@@ -85,8 +81,9 @@ def _lost_everything(cells: list[Cell]) -> Iterator[str]:
 
 
 def _with_comparable_values(cells: list[Cell]) -> list[Cell]:
-    """Paring changes the value on purpose."""
-    return [cell for cell in cells if cell.value is not None and not cell.record.pare]
+    """Paring changes the value on purpose, and across methods equal settings mean nothing."""
+    comparable = [cell for cell in cells if propagates_by_threshold(cell.record)]
+    return [cell for cell in comparable if cell.value is not None and not cell.record.pare]
 
 
 def _study_by_any_operation(cell: Cell) -> Key:
@@ -239,6 +236,16 @@ def _plateau_start(cells: list[Cell]) -> Cell | None:
     return start
 
 
+def _starved(cells: list[Cell]) -> Iterator[str]:
+    """The CPU clock is exact, so this shows in a run of any length."""
+    places = [f"{_where(cell)} (Busy {cell.least_busy_share:.2f})" for cell in cells if cell.was_starved]
+    if places:
+        yield (
+            f"Starved of CPU, so that its time is too long: {_first_few(places)}. "
+            "Raise --repeats, or run again on a quiet machine, to a new --output."
+        )
+
+
 def _loaded_machine(cells: list[Cell]) -> Iterator[str]:
     """Other work on the same cores during any one repeat casts doubt on the cell."""
     places = []
@@ -299,7 +306,7 @@ def measurement_caveats(cells: Sequence[Cell]) -> Iterator[str]:
 
 def _mixed_machines(cells: Sequence[Cell]) -> Iterator[str]:
     """Spells out the machine numbers in the names of a study's series."""
-    for study in group(cells, lambda cell: study_key(cell.record)).values():
+    for study in group(cells, lambda cell: physics_key(cell.record)).values():
         machines = sorted({cell.record.machine.key for cell in study if not cell.series.gpu})
         if len(machines) > 1:
             listing = "; ".join(f"{number} is {key}" for number, key in enumerate(machines, start=1))

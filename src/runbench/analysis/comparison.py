@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from runbench import units
 from runbench.analysis.cells import Cell
-from runbench.analysis.checks import same_value
+from runbench.analysis.curves import same_value
 from runbench.analysis.matching import Match, match_cells
 from runbench.analysis.regression import MOST_REPEATS, Estimate, estimate
 from runbench.records.schema import Record, Step
@@ -196,10 +196,11 @@ def _changed_result(old: Record, new_records: list[Record]) -> str | None:
 
 
 def _changed_step(old: Step, new: Step) -> str | None:
-    """Term counts must be equal where both sides have them, and values equal but for rounding."""
+    """Where both sides have them, term counts must be equal, and values equal but for rounding."""
     both_have_terms = old.terms is not None and new.terms is not None
     if both_have_terms and new.terms != old.terms:
         return f"{new.terms} terms at step {new.step}, where there were {old.terms}"
-    if not same_value(new.value or 0, old.value or 0):
+    both_have_values = old.value is not None and new.value is not None
+    if both_have_values and not same_value(new.value or 0, old.value or 0):
         return f"the value at step {new.step} is {new.value!r}, where it was {old.value!r}"
     return None

@@ -2,25 +2,61 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, TypeVar
+
+from runbench.groups import group
 from runbench.records.schema import Record
 from runbench.work.keys import Key, fixed_truncation_key, operation_key, physics_key, question_key, swept_truncation_key
+from runbench.work.truncation import PROPAGATION, propagates_by_threshold
+
+T = TypeVar("T")
 
 
-def study_key(record: Record) -> Key:
+class GroupKey(NamedTuple):
+    """What records must share. Those of different methods can share only the first part."""
+
+    question: Key
+    fixed_truncation: Key
+    swept_truncation: Key = ()
+
+
+def study_key(record: Record) -> GroupKey:
     """The same physics under the same cutoff, at any size and threshold, by any operation."""
-    return physics_key(record), fixed_truncation_key(record)
+    return GroupKey(physics_key(record), fixed_truncation_key(record))
 
 
-def ladder_key(record: Record) -> Key:
+def ladder_key(record: Record) -> GroupKey:
     """The same work at any size."""
-    return study_key(record), operation_key(record), swept_truncation_key(record)
+    physics = physics_key(record), operation_key(record)
+    return GroupKey(physics, fixed_truncation_key(record), swept_truncation_key(record))
 
 
-def problem_key(record: Record) -> Key:
+def problem_key(record: Record) -> GroupKey:
     """The same question at any threshold."""
-    return question_key(record), fixed_truncation_key(record), operation_key(record)
+    return GroupKey((question_key(record), operation_key(record)), fixed_truncation_key(record))
 
 
-def work_key(record: Record) -> Key:
+def work_key(record: Record) -> GroupKey:
     """The same question at the same threshold: what engines race on."""
-    return problem_key(record), swept_truncation_key(record)
+    question = question_key(record), operation_key(record)
+    return GroupKey(question, fixed_truncation_key(record), swept_truncation_key(record))
+
+
+def across_methods(
+    items: Sequence[T], key: Callable[[Record], GroupKey], record_of: Callable[[T], Record]
+) -> dict[GroupKey, list[T]]:
+    """Groups that are shown together. An engine that has no threshold joins every group with its question."""
+    groups = group([item for item in items if propagates_by_threshold(record_of(item))], lambda i: key(record_of(i)))
+    hosts = group(groups, lambda shared: shared.question)
+    for item in items:
+        record = record_of(item)
+        if propagates_by_threshold(record):
+            continue
+        own = key(record)._replace(swept_truncation=())
+        fitting = hosts.get(own.question, [])
+        if record.method == PROPAGATION:  # so a cutoff applies to it too
+            fitting = [shared for shared in fitting if shared.fixed_truncation == own.fixed_truncation]
+        for shared in fitting or [own]:
+            groups.setdefault(shared, []).append(item)
+    return groups

@@ -53,8 +53,7 @@ _Side = dict[_MatchKey, Cell]
 def match_cells(baseline: Sequence[Record], candidate: Sequence[Record]) -> list[Match]:
     """Engines must match if either side has several, and labels if both have; otherwise they may differ."""
     _refuse_shared_records(baseline, candidate)
-    baseline = [record for record in baseline if record.status != "unsupported"]
-    candidate = [record for record in candidate if record.status != "unsupported"]
+    baseline, candidate = _comparable(baseline), _comparable(candidate)
     by_engine = _has_several_engines(baseline) or _has_several_engines(candidate)
     by_label = _has_several_labels(baseline) and _has_several_labels(candidate)
 
@@ -63,6 +62,11 @@ def match_cells(baseline: Sequence[Record], candidate: Sequence[Record]) -> list
     _refuse_unrelated(before, after)
     _refuse_unlike_resources(before, after)
     return [Match(_name(cell), before.get(key), after.get(key)) for key, cell in (before | after).items()]
+
+
+def _comparable(records: Sequence[Record]) -> list[Record]:
+    """Neither what an engine cannot do, nor what a search cut short or ran for its reference, is a loss."""
+    return [record for record in records if record.status not in ("unsupported", "stopped") and not record.purpose]
 
 
 def _engine(record: Record) -> _Engine:

@@ -13,6 +13,7 @@ from runbench.records.schema import Record
 from runbench.work.declaration import Role
 from runbench.work.fields import identifying
 from runbench.work.keys import Key
+from runbench.work.truncation import THRESHOLD, Setting, setting_of
 from runbench_drivers.engines import BUILT_IN
 
 FAULT_MARK = "†"
@@ -35,6 +36,7 @@ class Series:
     fault: str | None
     other_problem: str | None
     key: str  # the same in every study, unlike the name
+    entrant: str  # the key, but for the variant
 
     @property
     def may_win(self) -> bool:
@@ -52,13 +54,15 @@ class SeriesKey(NamedTuple):
     ranks: int
     other_resources: Key
     conditions: Conditions
+    other_problem: str | None
+    setting: Setting | None
 
 
 def other_resources(record: Record) -> Key:
     return tuple([getattr(record, field.name) for field in _OTHER_RESOURCES])
 
 
-def series_key(record: Record) -> SeriesKey:
+def series_key(record: Record, by_setting: bool = False) -> SeriesKey:
     """The thread count is left out, so that a series can be shown at its best one."""
     return SeriesKey(
         engine=record.engine,
@@ -68,14 +72,16 @@ def series_key(record: Record) -> SeriesKey:
         ranks=record.ranks,
         other_resources=other_resources(record),
         conditions=conditions(record),
+        other_problem=record.other_problem,
+        setting=setting_of(record) if by_setting and record.truncated_by not in (None, THRESHOLD) else None,
     )
 
 
-def name_series(records: Iterable[Record]) -> dict[SeriesKey, Series]:
+def name_series(records: Iterable[Record], by_setting: bool = False) -> dict[SeriesKey, Series]:
     """The series of one study, in an order that does not depend on that of the records."""
-    record_of = {series_key(record): record for record in records}
+    record_of = {series_key(record, by_setting): record for record in records}
     keys = sorted(record_of, key=_display_order)
-    names = _distinct_names([record_of[key] for key in keys])
+    names = _distinct_names(keys, [record_of[key] for key in keys])
 
     series = {}
     earlier: Counter[str] = Counter()
@@ -91,6 +97,7 @@ def name_series(records: Iterable[Record]) -> dict[SeriesKey, Series]:
             fault=record.fault,
             other_problem=record.other_problem,
             key=repr(key),
+            entrant=repr(key._replace(variant=None, conditions=key.conditions._replace(driver_hash=None))),
         )
         earlier[record.engine] += 1
     return series
@@ -109,12 +116,14 @@ class _DisplayOrder(NamedTuple):
 
     engine_position: int
     key_as_text: list[str]
+    tightness: float
 
 
 def _display_order(key: SeriesKey) -> _DisplayOrder:
     position = BUILT_IN.index(key.engine) if key.engine in BUILT_IN else len(BUILT_IN)
     parts = [key.engine, key.variant, key.pin, key.label, key.ranks, *key.other_resources, *key.conditions]
-    return _DisplayOrder(position, [_sortable(part) for part in parts])
+    parts.append(key.other_problem)
+    return _DisplayOrder(position, [_sortable(part) for part in parts], key.setting.tightness if key.setting else 0.0)
 
 
 def _sortable(part: object) -> str:
@@ -123,10 +132,10 @@ def _sortable(part: object) -> str:
     return str(part or "")
 
 
-def _distinct_names(records: Sequence[Record]) -> list[str]:
+def _distinct_names(keys: Sequence[SeriesKey], records: Sequence[Record]) -> list[str]:
     """A name for each record's series. A detail is added only where it tells namesakes apart."""
     machines = sorted({record.machine.key for record in records if not record.gpu})
-    names = [_short_name(record, machines) for record in records]
+    names = [_short_name(record, key.setting, machines) for key, record in zip(keys, records, strict=True)]
     for detail_of in (_version, _build, _driver, _gpu, _pin_or_machine):
         details = [detail_of(record) for record in records]
         for namesakes in group(range(len(records)), lambda index: names[index]).values():
@@ -136,12 +145,16 @@ def _distinct_names(records: Sequence[Record]) -> list[str]:
     return names
 
 
-def _short_name(record: Record, machines: list[str]) -> str:
+def _short_name(record: Record, setting: Setting | None, machines: list[str]) -> str:
     engine = record.engine_title or record.engine
     if record.variant:
         engine += f":{record.variant}"
 
     pieces = [engine]
+    if setting:
+        pieces.append(str(setting))
+    if record.purpose:
+        pieces.append(f"as {record.purpose}")
     if record.label is not None:
         pieces.append(record.label)
     if record.ranks > 1:

@@ -7,13 +7,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from runbench import units
 from runbench.analysis.cells import Cell, by_work
-from runbench.analysis.grouping import work_key
+from runbench.analysis.grouping import problem_key
+from runbench.analysis.machines import by_machine
 from runbench.analysis.series import Series
 from runbench.analysis.spread import Spread, median_of
-
-_SMALLEST_CLEAR_LEAD = 1.05
+from runbench.work.truncation import propagates_by_threshold
 
 
 @dataclass(frozen=True)
@@ -52,12 +51,12 @@ def _bound_from_timeout(cell: Cell, baseline: Cell) -> Ratio | None:
 
 
 def ratios(cells: Sequence[Cell], baseline: Series) -> list[Ratio]:
-    """For each cell whose work the baseline also did. `cells` holds one thread count per series and size."""
-    baseline_cells = {work_key(cell.record): cell for cell in cells if cell.series == baseline}
+    """For each cell whose problem the baseline also ran. `cells` holds one run per series and size."""
+    baseline_cells = {problem_key(cell.record).question: cell for cell in cells if cell.series == baseline}
     results = []
     for cell in cells:
-        baseline_cell = baseline_cells.get(work_key(cell.record))
-        if cell.series == baseline or baseline_cell is None:
+        baseline_cell = baseline_cells.get(problem_key(cell.record).question)
+        if cell.series == baseline or baseline_cell is None or 0 in (cell.terms, baseline_cell.terms):
             continue
         result = ratio(cell, baseline_cell)
         if result:
@@ -66,8 +65,9 @@ def ratios(cells: Sequence[Cell], baseline: Series) -> list[Ratio]:
 
 
 def quickest(cells: Sequence[Cell]) -> Series | None:
-    """Of the series with no known fault: the one that finishes the largest size, in the least time."""
-    timed = [cell for cell in cells if cell.time and cell.series.may_win]
+    """Of the series that may win, by threshold if any is: the one that finishes the largest size, in the least time."""
+    timed = [cell for cell in cells if cell.time and cell.may_win]
+    timed = [cell for cell in timed if propagates_by_threshold(cell.record)] or timed
     if not timed:
         return None
     finished = [cell for cell in timed if cell.complete]
@@ -79,17 +79,6 @@ def quickest(cells: Sequence[Cell]) -> Series | None:
     return best.series
 
 
-def describe_lead(best: Cell, runner_up: Cell) -> str:
-    """A lead is within the noise if the ranges of the repeats overlap, or if it is under 5%."""
-    assert best.time and runner_up.time
-    lead = runner_up.seconds / best.seconds
-    words = f"{runner_up.series.name} takes {units.significant(lead)}× as long"
-    ranges_overlap = runner_up.time.low <= best.time.high
-    if ranges_overlap or lead < _SMALLEST_CLEAR_LEAD:
-        words += ", which is within the noise"
-    return words
-
-
 class RelativeCost(NamedTuple):
     """A cell's cost over that of the quickest at the same work. None where there is nothing to compare."""
 
@@ -98,10 +87,10 @@ class RelativeCost(NamedTuple):
 
 
 def relative_costs(cells: Sequence[Cell]) -> dict[Cell, RelativeCost]:
-    """For every cell. A series with a known fault sets the standard only where no other finished."""
+    """Within each machine. A series with a known fault sets the standard only where no other finished."""
     costs = dict.fromkeys(cells, RelativeCost())
-    finished = [cell for cell in cells if math.isfinite(cell.seconds)]
-    for rivals in by_work(finished):
+    finished = [cell for cell in cells if math.isfinite(cell.seconds) and cell.terms != 0]
+    for rivals in (members for work in by_work(finished) for members in by_machine(work).values()):
         if len(rivals) < 2:
             continue
         faultless = [cell for cell in rivals if cell.series.may_win]

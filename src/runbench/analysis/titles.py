@@ -9,6 +9,7 @@ from runbench.problems.models import MODELS
 from runbench.records.schema import Record
 from runbench.work.declaration import Role, WorkField
 from runbench.work.fields import identifying
+from runbench.work.truncation import propagates_by_threshold, setting_of
 from runbench.work.wording import hash_mark
 
 
@@ -52,7 +53,15 @@ def _subject(record: Record, size: bool) -> str:
 def describe(record: Record, size: bool = True, atol: bool = True, task: bool = True) -> str:
     """The problem in a line, naming whatever is not the model's default. The flags leave parts out."""
     fields = [field for field in identifying(Role.PROBLEM) if size or not field.follows_size(record)]
-    fields += [field for field in identifying(Role.TRUNCATION) if atol or not field.about.swept]
+    pieces = [_subject(record, size), *_words(record, fields)]
+    if atol and setting_of(record).value is not None:
+        pieces.append(str(setting_of(record)))
+    pieces += _words(record, identifying(Role.TRUNCATION))
     if task:
-        fields += identifying(Role.OPERATION)
-    return ", ".join([_subject(record, size), *_words(record, fields)])
+        pieces += _words(record, identifying(Role.OPERATION))
+    return ", ".join(pieces)
+
+
+def describe_group(first: Record, size: bool = True, atol: bool = True, task: bool = True) -> str:
+    """For runs of several methods, of which those by threshold come first. Any other setting is not the group's."""
+    return describe(first, size, atol and propagates_by_threshold(first), task)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import product
 
@@ -11,17 +11,19 @@ from runbench.campaign.point import Point
 from runbench.campaign.rivals import Rival, rivals_of
 from runbench.campaign.strategies import STRATEGIES, Task
 from runbench.campaign.sweep_problems import problems_of, source_of
+from runbench.campaign.truncations import listed_settings, point_out_unused_settings
 from runbench.engines.catalog import Catalog
 from runbench.errors import BadOption
 from runbench.problems.spec import ProblemSpec
 from runbench.work.fields import RUN_FIELDS
+from runbench.work.truncation import PROPAGATION, Setting
 
 TIMEOUT_S = 300.0
 QUICK_TIMEOUT_S = 10.0
 
 
 class Grid:
-    """Problems × thresholds × tasks × repeats × rivals. Making one checks the whole sweep, and builds no point."""
+    """Problems × settings × tasks × repeats × rivals. Making one checks the whole sweep, and builds no point."""
 
     def __init__(self, sweep: Sweep, catalog: Catalog) -> None:
         _refuse_options_of_other_commands(sweep)
@@ -30,46 +32,59 @@ class Grid:
         self.strategy = STRATEGIES[sweep.command](sweep, source.model)
         self.cutoff = None if sweep.cutoff == "none" else sweep.cutoff or source.model.cutoff
         self.problems = problems_of(sweep, source, self.strategy)
-        self.thresholds = sorted(sweep.atol or self.strategy.thresholds(), reverse=True)
         self.tasks = self.strategy.tasks(self.cutoff)
-        self.rivals = rivals_of(sweep, source.model, catalog, stepped=self.strategy.reads_every_step)
-        self._as_given = sweep.plain_values(RUN_FIELDS)
+        self.rivals = rivals_of(sweep, source.model, catalog, self.strategy.variants)
+        self._engines = {rival: catalog.find(rival.engine) for rival in self.rivals}
+        point_out_unused_settings(sweep, list(self._engines.values()))
+        self._listed = {rival: listed_settings(sweep, engine) for rival, engine in self._engines.items()}
+        self._settings = {
+            rival: self._listed[rival] or [self.strategy.first_setting(engine)]
+            for rival, engine in self._engines.items()
+        }
+        self._as_given = sweep.plain_values(RUN_FIELDS) | self.strategy.request(len(self.problems))
         if self.problems[0].is_built_in:  # which runs as written in any case, so it is the same point
             self._as_given["keep_cliffords"] = False
 
     def __len__(self) -> int:
-        return len(self.problems) * len(self.thresholds) * len(self.tasks) * self.sweep.repeats * len(self.rivals)
+        settings = sum(map(len, self._settings.values()))
+        return len(self.problems) * settings * len(self.tasks) * self.sweep.repeats
 
     @cached_property
     def points(self) -> list[Point]:
         """Small before large, and loose before tight."""
-        return list(self.points_at(self.thresholds))
+        return list(self._points())
 
-    def points_at(self, thresholds: Sequence[float]) -> Iterator[Point]:
+    def _points(self) -> Iterator[Point]:
         """Repeats are interleaved and the engines' order rotated, so that drift hits all engines alike."""
-        for problem, atol, task, repeat in product(self.problems, thresholds, self.tasks, range(self.sweep.repeats)):
+        levels = range(max(map(len, self._settings.values())))
+        for problem, level, task, repeat in product(self.problems, levels, self.tasks, range(self.sweep.repeats)):
             first = repeat % len(self.rivals)
             for rival in self.rivals[first:] + self.rivals[:first]:
-                yield self._point(problem, atol, task, repeat, rival)
+                # A search repeats only the settings that it ends on.
+                if level < len(self._settings[rival]) and not (repeat and self._is_searched(rival)):
+                    yield self._point(problem, self._settings[rival][level], task, repeat, rival)
 
-    def _point(self, problem: ProblemSpec, atol: float, task: Task, repeat: int, rival: Rival) -> Point:
-        sweep = self.sweep
+    def _is_searched(self, rival: Rival) -> bool:
+        return self.strategy.measures_error and not self._listed[rival] and bool(self._engines[rival].truncation)
+
+    def _point(self, problem: ProblemSpec, setting: Setting, task: Task, repeat: int, rival: Rival) -> Point:
+        sweep, method = self.sweep, self._engines[rival].method
         return Point(
             problem=problem,
-            atol=atol,
-            cutoff=self.cutoff,
+            **setting.fields(),
+            method=method,
+            cutoff=self.cutoff if method == PROPAGATION else None,
             repeat=repeat,
             **task._asdict(),
             **rival._asdict(),
             **self._as_given,
+            searched=self._is_searched(rival),
             command=sweep.command,
             timeout_s=sweep.timeout or (QUICK_TIMEOUT_S if sweep.quick else TIMEOUT_S),
             memory_limit=sweep.memory_limit,
             skip_after_fail=sweep.skip_after_fail,
             tags=sweep.tag,
             note=sweep.note,
-            reference=sweep.reference,
-            target_error=sweep.target_error,
         )
 
 

@@ -49,6 +49,8 @@ class _SpeltOptions(Options):
     sizes: Texts | None = None
     steps: Annotated[int, BeforeValidator(spellings.number), Field(ge=1, le=MAX_STEPS)] | None = None
     atol: Annotated[tuple[Threshold, ...], *AS_LIST, BeforeValidator(spellings.without_decimal_comma)] | None = None
+    bond_dimension: Annotated[tuple[Count, ...], *AS_LIST] | None = None
+    truncation: Annotated[dict[str, tuple[Positive, ...]], BeforeValidator(spellings.own_settings)] = {}
     cutoff: Annotated[int | Literal["none"], BeforeValidator(spellings.cutoff)] | None = None
     set: Annotated[dict[str, float], BeforeValidator(spellings.changes)] = {}
     observable: Annotated[tuple[Any, ...], BeforeValidator(spellings.observables)] = ()
@@ -69,6 +71,7 @@ class _SpeltOptions(Options):
 
     reference: Annotated[float, BeforeValidator(spellings.number)] | None = None
     target_error: Positive | None = None
+    budget: Positive | None = None
     operations: (
         Annotated[tuple[Annotated[str, BeforeValidator(spellings.one_of("operation", OPERATIONS))], ...], *AS_LIST]
         | None

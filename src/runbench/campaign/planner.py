@@ -1,31 +1,68 @@
-"""Asks the strategies of a campaign's sweeps for their points, round by round."""
+"""The points that a campaign begins with, and the courses that lead on from them."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
+from runbench.campaign.course import Clock, Course
 from runbench.campaign.grid import Grid
 from runbench.campaign.options import Campaign
 from runbench.campaign.point import Point
-from runbench.campaign.strategies import Results
 from runbench.engines.catalog import Catalog
-from runbench.errors import BadInput
+from runbench.errors import BadInput, BadOption
+from runbench.groups import group
 from runbench.limits import MAX_POINTS
 
 
-class Planner:
-    """Making one checks the whole campaign, so that bad input stops it before anything is written."""
+def first_points(campaign: Campaign, catalog: Catalog) -> list[Point]:
+    """Checks the whole campaign, so that bad input stops it before anything is written.
 
-    def __init__(self, campaign: Campaign, catalog: Catalog) -> None:
-        self._grids = [Grid(sweep, catalog) for sweep in campaign.sweeps]
-        if sum(map(len, self._grids)) > MAX_POINTS:
-            raise BadInput(
-                f"the campaign has more than the limit of {MAX_POINTS:,} points; lower --repeats or split it"
-            )
+    A point that several sweeps ask for runs once, and with a reference if any of them measures errors.
+    """
+    grids = [Grid(sweep, catalog) for sweep in campaign.sweeps]
+    if sum(map(len, grids)) > MAX_POINTS:
+        raise BadInput(f"the campaign has more than the limit of {MAX_POINTS:,} points; lower --repeats or split it")
+    requests = _requests_by_problem(grids)
+    points: dict[str, Point] = {}
+    for grid in grids:
+        for point in grid.points:
+            if grid.strategy.measures_error:
+                was_searched = point.id in points and points[point.id].searched
+                points[point.id] = point.changed(
+                    **requests[point.problem.hash], searched=point.searched or was_searched
+                )
+            else:
+                points.setdefault(point.id, point)
+    return list(points.values())
 
-    def next_points(self, results: Results) -> list[Point]:
-        """A point that several sweeps ask for runs once, and with a reference if any of them measures errors."""
-        points: dict[str, Point] = {}
-        for grid in self._grids:
-            for point in grid.strategy.next_points(grid, results):
-                if point.id not in points or grid.strategy.measures_error:
-                    points[point.id] = point
-        return list(points.values())
+
+def _requests_by_problem(grids: Sequence[Grid]) -> dict[str, dict[str, object]]:
+    """Sweeps that ask about one problem share its runs: every target is judged, on the sum of their budgets."""
+    asking: dict[str, list[Point]] = {}
+    for grid in grids:
+        if grid.strategy.measures_error:
+            for problem, point in {point.problem.hash: point for point in grid.points}.items():
+                asking.setdefault(problem, []).append(point)
+    requests: dict[str, dict[str, object]] = {}
+    for problem, points in asking.items():
+        given = {point.reference for point in points} - {None}
+        if len(given) > 1:
+            raise BadOption("reference", "two sweeps give different values for one problem")
+        requests[problem] = {
+            "reference": given.pop() if given else None,
+            "target_errors": tuple(dict.fromkeys(target for point in points for target in point.target_errors)),
+            "budget_s": sum(point.budget_s or 0 for point in points),
+        }
+    return requests
+
+
+def courses_of(points: Sequence[Point], catalog: Catalog, jobs: int, clock: Clock) -> list[Course]:
+    """One list of the points that are fixed, and a search for each problem that has a budget."""
+    fixed = [point for point in points if point.budget_s is None]
+    courses = [Course(fixed)] if fixed else []
+    budgeted = [point for point in points if point.budget_s is not None]
+    for members in group(budgeted, lambda point: point.problem.hash).values():
+        from runbench.campaign.search.accuracy_search import AccuracySearch  # the other commands need none of it
+
+        courses.append(AccuracySearch(members, catalog, jobs, clock))
+    return courses

@@ -6,18 +6,31 @@ from functools import cached_property
 
 from pydantic import BaseModel, ConfigDict
 
-from runbench import units
 from runbench.engines.abilities import Needs, applied_cutoff
 from runbench.engines.engine import Engine
 from runbench.engines.spec import EngineSpec
 from runbench.problems.spec import ProblemSpec
+from runbench.records.schema import Step
 from runbench.work import keys
 from runbench.work.fields import FIELDS, PROBLEM_FIELDS, RUN_FIELDS, RunFields, values_of
 from runbench.work.ids import point_id
+from runbench.work.truncation import setting_of
 from runbench_drivers import Problem, Settings
 from runbench_drivers.driver import further_fields
 
 _FURTHER = [field for field in FIELDS if field.name in further_fields(Problem) + further_fields(Settings)]
+
+
+class StopRule(BaseModel, frozen=True):
+    """A run of a search is of no further use once it has missed the target."""
+
+    values: dict[int, float]  # the reference, by step
+    allowed_error: float
+
+    def is_missed_at(self, step: Step) -> bool:
+        if step.value is None or step.step not in self.values:
+            return False
+        return abs(step.value - self.values[step.step]) > self.allowed_error
 
 
 class Point(BaseModel, RunFields):
@@ -37,8 +50,16 @@ class Point(BaseModel, RunFields):
     skip_after_fail: bool
     tags: tuple[str, ...]
     note: str | None
-    reference: float | None
-    target_error: float | None
+
+    # For `accuracy`.
+    reference: float | None = None
+    target_errors: tuple[float, ...] = ()
+    budget_s: float | None = None  # for all that is run on its problem
+    is_budget_given: bool = False  # only then may it cut short the settings that the user listed
+    fewest_repeats: int = 1
+    searched: bool = False  # its setting is only where a search begins
+    stop_rule: StopRule | None = None
+    allowance_s: float | None = None  # its share of the budget
 
     @cached_property
     def id(self) -> str:
@@ -54,15 +75,21 @@ class Point(BaseModel, RunFields):
         """Shared by the points that do the same work, and so are compared."""
         return self.problem.hash, keys.tightness(self), keys.operation_key(self)
 
+    @property
+    def is_within_budget(self) -> bool:
+        """A setting that the user listed runs whatever the default budget says."""
+        is_listed = not self.searched and self.truncated_by is not None
+        return self.budget_s is not None and (self.is_budget_given or not is_listed)
+
     def is_harder_than(self, other: Point) -> bool:
         """Within one chain: no smaller and no looser, and not the same work."""
         if self.problem.shape == other.problem.shape and keys.tightness(self) == keys.tightness(other):
             return False
         return keys.fits_inside(other.problem, self.problem) and keys.is_at_least_as_tight(self, other)
 
-    def with_threads(self, threads: int | None) -> Point:
-        fields = {name: getattr(self, name) for name in Point.model_fields}
-        return Point(**fields | {"threads": threads})
+    def changed(self, **changes: object) -> Point:
+        """A new point, since a copy would keep the old id."""
+        return Point(**{name: getattr(self, name) for name in Point.model_fields} | changes)
 
     def work(self) -> dict[str, object]:
         """The value of every declared field, by name."""
@@ -75,6 +102,7 @@ class Point(BaseModel, RunFields):
             operation=self.operation,
             picture=self.picture,
             mpi=self.ranks > 1,
+            bond_dimension=self.bond_dimension is not None,
             further_fields=tuple(field.name for field in _FURTHER if self.work()[field.name] != field.default),
         )
 
@@ -85,11 +113,18 @@ class Point(BaseModel, RunFields):
             pieces.append(f"{self.operation} pared" if self.pare else self.operation)
         if self.picture != "heisenberg":
             pieces.append(self.picture)
-        pieces.append(f"atol {units.threshold(self.atol or 0)}")
+        if self.truncated_by:
+            pieces.append(self.setting_as_option())
         if self.keep_cliffords:
             pieces.append("Cliffords kept")
         if self.ranks > 1:
             pieces.append(f"{self.ranks} ranks")
         if self.repeat:
             pieces.append(f"repeat {self.repeat + 1}")
+        if self.purpose:
+            pieces.append(f"as {self.purpose}")
         return ", ".join(pieces)
+
+    def setting_as_option(self) -> str:
+        setting = setting_of(self)
+        return f"{setting.name} {setting.number}"

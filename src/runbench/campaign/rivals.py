@@ -7,11 +7,13 @@ import re
 from typing import NamedTuple
 
 from runbench.campaign.options import Sweep
+from runbench.campaign.strategies import Variants
 from runbench.engines.catalog import Catalog
 from runbench.engines.engine import Engine
-from runbench.engines.spec import EngineSpec
+from runbench.engines.spec import ALL, EngineSpec
 from runbench.errors import BadOption, unknown
 from runbench.problems.model import Model
+from runbench.work.truncation import PROPAGATION
 
 
 class Rival(NamedTuple):
@@ -23,9 +25,9 @@ class Rival(NamedTuple):
     ranks: int
 
 
-def rivals_of(sweep: Sweep, model: type[Model], catalog: Catalog, stepped: bool) -> list[Rival]:
+def rivals_of(sweep: Sweep, model: type[Model], catalog: Catalog, variants: Variants) -> list[Rival]:
     """A serial engine runs once, on one thread, whatever counts are asked for."""
-    engines = _engines(sweep, model, catalog, stepped)
+    engines = _engines(sweep, model, catalog, variants)
     counts_by_name = _thread_counts_by_name(sweep)
     _refuse_unknown_names(counts_by_name, engines, catalog)
     rivals = []
@@ -40,17 +42,28 @@ def rivals_of(sweep: Sweep, model: type[Model], catalog: Catalog, stepped: bool)
     return rivals
 
 
-def _engines(sweep: Sweep, model: type[Model], catalog: Catalog, stepped: bool) -> list[Engine]:
-    """Those that are named, or else every installed one that takes the model's strings."""
-    if sweep.engines:
-        specs = [EngineSpec.parse(text) for text in sweep.engines]
-    else:
-        fitting = [engine for engine in catalog.everything() if model.family in engine.families]
-        specs = [EngineSpec(name=engine.spec.name) for engine in fitting if not engine.missing]
+def _engines(sweep: Sweep, model: type[Model], catalog: Catalog, variants: Variants) -> list[Engine]:
+    """By default every installed propagation engine that takes the model's strings. `all` adds the other methods."""
+    specs = []
+    for spec in map(EngineSpec.parse, sweep.engines) if sweep.engines else [None]:
+        if spec is not None and spec != ALL:
+            specs.append(spec)
+            continue
+        for engine in catalog.everything():
+            is_wanted = spec == ALL or engine.method == PROPAGATION
+            if is_wanted and model.family in engine.families and not engine.missing:
+                specs.append(EngineSpec(name=engine.spec.name))
     if not specs:
         raise BadOption("engines", f"no engine for {model.name} is installed; see `runbench engines`")
-    engines = [catalog.find(spec, stepped) for spec in specs]
+    engines = [engine for spec in specs for engine in _variants(spec, catalog, variants)]
     return list({engine.spec: engine for engine in engines}.values())
+
+
+def _variants(spec: EngineSpec, catalog: Catalog, variants: Variants) -> list[Engine]:
+    chosen = catalog.find(spec, stepped=variants == "stepped")
+    if spec.variant or variants != "every":
+        return [chosen]
+    return [engine for engine in catalog.variants(spec) if engine == chosen or not engine.only_when_named]
 
 
 def _thread_counts_by_name(sweep: Sweep) -> dict[str, list[int]]:

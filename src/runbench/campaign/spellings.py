@@ -84,6 +84,25 @@ def _parameter_value(name: str, given: object) -> float:
     raise ValueError(f"cannot read {entry!r}; give a finite number with a decimal point, as in dt=0.1 or theta=3*pi/32")
 
 
+def own_settings(given: Any) -> dict[str, list[Any]]:
+    """From a mapping, or from entries NAME=VALUE, each of which further values may follow."""
+    values: dict[str, list[Any]] = {}
+    if isinstance(given, Mapping):
+        values = {str(name): listed(each) for name, each in given.items()}
+    else:
+        name = ""
+        for entry in _texts(given):
+            named, _, value = entry.rpartition("=")
+            name = named.strip() or name
+            if not name:
+                raise ValueError(f"write NAME=VALUE, as in max_terms=1000, not {entry!r}")
+            values.setdefault(name, []).append(value)
+    for option in ("atol", "bond_dimension"):
+        if option in values:
+            raise ValueError(f"{option} has its own option, --{option.replace('_', '-')}")
+    return {name: list(dict.fromkeys(each)) for name, each in values.items()}
+
+
 def threads(given: Any) -> list[str]:
     if isinstance(given, Mapping):
         given = [f"{engine}={count}" for engine, counts in given.items() for count in listed(counts)]

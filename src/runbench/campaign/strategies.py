@@ -1,23 +1,25 @@
-"""A strategy for each command: its defaults, its figures, and which points to run next."""
+"""A strategy for each command: its defaults, its figures, and what it asks of its points."""
 
 from __future__ import annotations
 
-import math
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 from runbench.errors import BadOption
 from runbench.problems.model import Model
+from runbench.records.requests import DEFAULT_TARGET_ERROR
 from runbench.work.fields import OPERATIONS
+from runbench.work.truncation import THRESHOLD, Setting
 
 if TYPE_CHECKING:
-    from runbench.campaign.grid import Grid
     from runbench.campaign.options import Sweep
-    from runbench.campaign.point import Point
-    from runbench.records.schema import Record
+    from runbench.engines.engine import Engine
 
-# By point id. None stands for a point that cannot run.
-Results = Mapping[str, "Record | None"]
+Variants = Literal["first", "stepped", "every"]  # of an engine that is named without one
+
+BUDGET_S = 600.0
+QUICK_BUDGET_S = 45.0
+FIRST_THRESHOLD = 1e-3  # cheap on any problem, yet tight enough to show which engines truncate alike
 
 
 class Task(NamedTuple):
@@ -29,21 +31,17 @@ class Task(NamedTuple):
 
 
 class Strategy:
-    """The simplest strategy, a fixed list of points. An explicit option wins over each default given here."""
+    """What all commands share. An explicit option wins over each default given here."""
 
     figures: ClassVar[tuple[str, ...]]
     own_options: ClassVar[tuple[str, ...]] = ()  # which no other command takes
     default_model: ClassVar[str] = "tfim"
-    reads_every_step: ClassVar[bool] = False  # so it prefers an engine's stepped variant
-    measures_error: ClassVar[bool] = False  # so its points carry a reference
+    variants: ClassVar[Variants] = "first"
+    measures_error: ClassVar[bool] = False  # so its points begin a search
 
     def __init__(self, sweep: Sweep, model: type[Model]) -> None:
         self.sweep = sweep
         self.model = model
-
-    def next_points(self, grid: Grid, results: Results) -> list[Point]:
-        """Nothing once it is done. It must depend on `results` alone, so that replaying the records resumes it."""
-        return [point for point in grid.points if point.id not in results]
 
     def sizes(self) -> Sequence[str]:
         if self.sweep.quick:
@@ -53,8 +51,15 @@ class Strategy:
     def steps(self) -> int:
         return self._quick_steps() if self.sweep.quick else self.model.steps
 
-    def thresholds(self) -> Sequence[float]:
-        return [self.model.atol]
+    def first_setting(self, engine: Engine) -> Setting:
+        """For an engine that the user gave none: the model's threshold, or the tightest value that the driver names."""
+        if engine.truncation == THRESHOLD:
+            return engine.setting(self.model.atol)
+        return engine.setting(engine.truncation_ladder[-1] if engine.truncation else None)
+
+    def request(self, problems: int) -> dict[str, object]:
+        """The further fields of its points."""
+        return {}
 
     def tasks(self, cutoff: int | None) -> list[Task]:
         return [Task()]
@@ -79,26 +84,35 @@ class Depth(Strategy):
     """Curves per step, at one size."""
 
     figures = ("depth", "threads")
-    reads_every_step = True
+    variants = "stepped"
 
 
 class Accuracy(Strategy):
-    """A ladder of thresholds, at a size that has an exact reference."""
+    """A search for each engine's cheapest setting, by default at a size that has an exact reference."""
 
     figures = ("accuracy",)
-    own_options = ("reference", "target_error")
-    reads_every_step = True
+    own_options = ("reference", "target_error", "budget")
+    variants = "every"
     measures_error = True
 
     def sizes(self) -> Sequence[str]:
         return [self.model.accuracy_size] if self.model.accuracy_size else self.model.ladder[:1]
 
-    def thresholds(self) -> Sequence[float]:
-        """Decades from 1e-2 down to a tenth of the model's own threshold."""
-        tightest = 5
-        if self.model.atol and not self.sweep.quick:
-            tightest = max(2, 1 - round(math.log10(self.model.atol)))
-        return [float(f"1e-{power}") for power in range(2, tightest + 1)]
+    def first_setting(self, engine: Engine) -> Setting:
+        if engine.truncation == THRESHOLD:
+            return engine.setting(FIRST_THRESHOLD)
+        return engine.setting(engine.truncation_ladder[0] if engine.truncation else None)
+
+    def request(self, problems: int) -> dict[str, object]:
+        """The problems share the budget equally."""
+        sweep = self.sweep
+        return {
+            "reference": sweep.reference,
+            "target_errors": (sweep.target_error or DEFAULT_TARGET_ERROR,),
+            "budget_s": (sweep.budget or (QUICK_BUDGET_S if sweep.quick else BUDGET_S)) / problems,
+            "is_budget_given": sweep.budget is not None,
+            "fewest_repeats": sweep.repeats,
+        }
 
 
 class Operations(Strategy):

@@ -41,9 +41,8 @@ def carry_out(campaign: Campaign, dry_run: bool, as_json: bool) -> int:
     except SystemExit:
         say(f"Interrupted. What finished is in {output}; the same command runs the rest.")
         raise
-    target = next((sweep.target_error for sweep in campaign.sweeps if sweep.target_error), None)
     commands = [sweep.command for sweep in campaign.sweeps]
-    _present(records, output, target, as_json, commands if campaign.plot else [])
+    _present(records, output, as_json, commands if campaign.plot else [])
     return _exit_status(records)
 
 
@@ -59,7 +58,7 @@ def _run_to_standard_output(campaign: Campaign, dry_run: bool, as_json: bool, co
                 observer.on_record = lambda record: emit(record.line())
             records = api.run(campaign, observer=observer, command_line=command_line)
     if as_json:
-        _summarise(records, STANDARD_OUTPUT, None, as_json)
+        _summarise(records, STANDARD_OUTPUT, as_json)
     return _exit_status(records)
 
 
@@ -74,40 +73,42 @@ def _failing_midway(has_begun: Callable[[], bool] = lambda: True) -> Iterator[No
         raise
 
 
-def _present(records: list[Record], output: Path, target: float | None, as_json: bool, commands: Sequence[str]) -> None:
+def _present(records: list[Record], output: Path, as_json: bool, commands: Sequence[str]) -> None:
     """The summary, and the figures of these commands."""
     say(f"Records: {output}")
     with _failing_midway():
         try:
-            _summarise(records, output, target, as_json)
+            _summarise(records, output, as_json)
         finally:  # also when standard output is a closed pipe
             if commands:
-                _draw(records, commands, output, target)
+                _draw(records, commands, output)
 
 
-def _summarise(records: list[Record], output: Path, target: float | None, as_json: bool) -> None:
+def _summarise(records: list[Record], output: Path, as_json: bool) -> None:
     if not as_json:
-        emit(api.report(records, "table", target, terminal_width()))
+        emit(api.report(records, "table", width=terminal_width()))
         return
     stored = [record.model_dump(mode="json", by_alias=True) for record in records]
-    emit(
-        json.dumps(json.loads(api.report(records, "json", target)) | {"output": str(output), "records": stored}) + "\n"
-    )
+    emit(json.dumps(json.loads(api.report(records, "json")) | {"output": str(output), "records": stored}) + "\n")
 
 
 def _exit_status(records: Sequence[Record]) -> int:
     """A limit that was hit is a result. A fault, or an engine that is not there, is a failure."""
-    return int(any(record.status in (*FAULTS, "unavailable") for record in records))
+    return int(any(record.status in (*FAULTS, "unavailable") for record in records if not record.purpose))
 
 
-def _draw(records: Sequence[Record], commands: Sequence[str], output: Path, target: float | None) -> None:
+def _draw(records: Sequence[Record], commands: Sequence[str], output: Path) -> None:
     from runbench.plots.drawing import draw_supported
     from runbench.plots.finished import FigureOptions
+    from runbench.plots.stale import remove_stale_figures
 
     kinds = list(dict.fromkeys([*(kind for command in commands for kind in STRATEGIES[command].figures), "headline"]))
-    for drawn in draw_supported(kinds, records, FigureOptions(target_error=target)):
+    drawn_now = []
+    for drawn in draw_supported(kinds, records, FigureOptions()):
         paths = drawn.save(output.parent, prefix=f"{output.stem}.")
+        drawn_now.append(drawn.name)
         say(f"Figure: {paths[0]} (and {', '.join(path.suffix for path in paths[1:])})")
+    remove_stale_figures(output, kinds, drawn_now)
 
 
 def _submit(campaign: Campaign, dry_run: bool, as_json: bool, command_line: str) -> None:
@@ -140,4 +141,4 @@ def merge_slurm_tasks(folder: Path) -> None:
     merged = merge(folder)
     if merged.records:
         commands = [point.command for point in manifest.points]
-        _present(merged.records, merged.path, None, as_json=False, commands=commands if manifest.plot else [])
+        _present(merged.records, merged.path, as_json=False, commands=commands if manifest.plot else [])

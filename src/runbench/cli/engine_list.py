@@ -18,6 +18,8 @@ def render(engines: Sequence[Engine], as_json: bool, width: int | None) -> str:
         {
             "Engine": str(engine),
             "Version": "unavailable" if engine.missing else engine.version,
+            "Method": engine.method,
+            "Setting": engine.truncation,
             "Strings": ", ".join(engine.families),
             "Cutoffs": ", ".join(engine.cutoffs) or None,
             "Runs on": "GPU" if engine.gpu else "threads" if engine.threaded else "one core",

@@ -11,20 +11,27 @@ from runbench.cli.streams import emit
 from runbench.execution.agenda import PlannedPoint
 from runbench.reports import table as entries
 from runbench.reports import terminal
+from runbench.reports.predictions import forecast_as_json, with_range
 from runbench.reports.table import Entry, Table
 
 
 def show_plan(agenda: list[PlannedPoint], jobs: int, output: Path, as_json: bool) -> None:
-    limits = [planned.point.timeout_s for planned in agenda if planned.runs]
-    worst = max([sum(limits) / jobs, *limits])
+    worst = _worst_case_s(agenda, jobs)
     if as_json:
         emit(json.dumps({"output": str(output), "worst_case_s": worst, "points": list(map(_as_json, agenda))}) + "\n")
         return
-    table = terminal.table(Table.of(f"Plan for {output}", map(_as_row, agenda)), None)
-    emit(
-        f"{table}\n\n{summarise_agenda(agenda)}\n"
-        f"Worst case: {units.duration(worst)} if every point runs to its time limit, plus start-up.\n"
-    )
+    lines = [terminal.table(Table.of(f"Plan for {output}", map(_as_row, agenda)), None), "", summarise_agenda(agenda)]
+    if any(planned.runs and planned.point.budget_s for planned in agenda):
+        lines.append("A search then chooses further points from their results, within its budget.")
+    lines.append(f"Worst case: {units.duration(worst)} if every point runs to its time limit, plus start-up.")
+    emit("".join(f"{line}\n" for line in lines))
+
+
+def _worst_case_s(agenda: list[PlannedPoint], jobs: int) -> float:
+    running = [planned.point for planned in agenda if planned.runs]
+    budgets = {point.problem.hash: point.budget_s for point in running if point.budget_s}
+    limits = [point.timeout_s for point in running if not point.is_within_budget]
+    return max([sum(limits) / jobs, *limits]) + sum(budgets.values())
 
 
 def _action(planned: PlannedPoint) -> str:
@@ -48,16 +55,19 @@ def _as_json(planned: PlannedPoint) -> dict[str, object]:
         "timeout_s": point.timeout_s,
         "memory_limit_bytes": planned.memory_limit,
         "action": _action(planned),
+        "forecast": planned.forecast and forecast_as_json(planned.forecast),
     }
 
 
 def _as_row(planned: PlannedPoint) -> dict[str, Entry]:
-    point = planned.point
+    point, forecast = planned.point, planned.forecast
     return {
         "Engine": str(planned.engine),
         "Point": point.particulars(),
         "Steps": entries.number(point.problem.steps, "d"),
         "Cores": entries.number(planned.threads and planned.threads * point.ranks, "d"),
         "Memory limit": entries.memory(planned.memory_limit),
+        "Forecast time": with_range(forecast.time_s, units.duration) if forecast else None,
+        "Forecast memory": with_range(forecast.peak_rss_bytes, units.memory) if forecast else None,
         "Action": _action(planned),
     }

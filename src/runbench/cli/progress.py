@@ -31,7 +31,7 @@ def summarise_agenda(agenda: list[PlannedPoint]) -> str:
     reused = [planned.reused for planned in agenda if planned.reused]
     if reused:
         pieces.append(f"{len(reused)} already done")
-    failures = sum(record.status != "ok" for record in reused)
+    failures = sum(record.status not in ("ok", "stopped") for record in reused)
     if failures:
         pieces[-1] += f" ({failures} failed; --retry runs those again)"
     refused = sum(planned.refusal is not None for planned in agenda)
@@ -60,12 +60,17 @@ class PlainProgress(Callback):
         self.done = self.total = 0
         self.has_begun = False
         self._started: dict[str, float] = {}
+        self._searches: set[str] = set()
         self._last_line = time.monotonic()
 
     def planned(self, agenda: list[PlannedPoint]) -> None:
-        self.has_begun = True
         self.total += sum(planned.reused is None for planned in agenda)
-        self.message(summarise_agenda(agenda))
+        first = agenda[0].point
+        if first.budget_s is None or first.problem.hash not in self._searches:  # a search has many rounds
+            self.message(summarise_agenda(agenda))
+        if first.budget_s is not None:
+            self._searches.add(first.problem.hash)
+        self.has_begun = True
 
     def message(self, text: str) -> None:
         self._last_line = time.monotonic()

@@ -145,6 +145,24 @@ def compare(
     raise typer.Exit(int(comparison.verdict != "pass"))
 
 
+@with_options_of(_filters)
+def predict(
+    files: Files,
+    atol: Annotated[Many, option("The thresholds to forecast.", metavar="X...")] = None,
+    timeout: Annotated[str | None, option("Name the tightest threshold within this time.", metavar="SECONDS")] = None,
+    memory_limit: Annotated[str | None, option("And within this memory, such as 8G.", metavar="SIZE")] = None,
+    as_json: AsJson = False,
+    **filters: Any,
+) -> None:
+    """Forecast terms, memory and time at a tighter threshold."""
+    from runbench import api
+    from runbench.reports import predictions
+
+    asked = given({"atol": atol, "timeout": timeout, "memory_limit": memory_limit})
+    found = api.predict(_load(files, filters), **asked)
+    emit(predictions.as_json(found) if as_json else predictions.as_text(found, terminal_width()))
+
+
 def status(
     path: Annotated[Path, typer.Argument(help="A result file, or a --slurm output folder.")], as_json: AsJson = False
 ) -> None:
@@ -177,4 +195,5 @@ EXAMPLES: dict[Callable[..., None], str] = {
     plot: "plot all results/local/scaling-tfim.jsonl --format pdf svg --width one",
     report: "report results/local/scaling-tfim.jsonl -o report.html",
     compare: "compare versions.jsonl --baseline monoprop@0.9.0 --candidate monoprop",
+    predict: "predict results/local/accuracy-tfim.jsonl --atol 1e-7 --timeout 60 --memory-limit 8G",
 }

@@ -21,7 +21,7 @@ def _shared(
     engines: Annotated[
         Many,
         option(
-            "NAME[:VARIANT][@VERSION], or a driver's file. Default: all that fit.",
+            "NAME[:VARIANT][@VERSION], a driver's file, or all. Default: the propagation engines.",
             "--engines",
             "--backends",
             metavar="ENGINE...",
@@ -59,6 +59,7 @@ def _settings(
 def _accuracy(
     target_error: Annotated[One, option("The error to reach. Default: 1e-3.", metavar="X")] = None,
     reference: Annotated[One, option("The true value after the last step.", metavar="VALUE")] = None,
+    budget: Annotated[One, option("For the whole search. Default: 600.", metavar="SECONDS")] = None,
 ) -> None: ...
 
 
@@ -104,7 +105,7 @@ def depth(**flags: Any) -> None:
 
 @with_options_of(_accuracy, _settings, _problem, _shared)
 def accuracy(**flags: Any) -> None:
-    """Error against time, and the time to reach a target error."""
+    """Search for the engine that reaches a target error soonest."""
     _start(command="accuracy", **flags)
 
 

@@ -15,6 +15,7 @@ class Needs(NamedTuple):
     operation: str | None = None
     picture: str = "heisenberg"
     mpi: bool = False
+    bond_dimension: bool = False
     further_fields: tuple[str, ...] = ()  # of `Problem` and `Settings`, that are not at their default
 
 

@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from runbench.engines import releases
 from runbench.engines.engine import Engine
-from runbench.engines.spec import EngineSpec
+from runbench.engines.spec import ALL, EngineSpec
 from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
 from runbench.supervision.device import used_gpu_name
 from runbench.supervision.launcher import worker_command
@@ -60,8 +60,9 @@ class Catalog:
     def choose(self, names: Sequence[str]) -> list[Engine]:
         """Every variant of the named engines, or of all, unless a name picks one."""
         specs = [EngineSpec.parse(name) for name in names]
-        if not specs:
-            specs = [EngineSpec(name=engine.spec.name) for engine in self.everything()]
+        if not specs or ALL in specs:
+            specs = [spec for spec in specs if spec != ALL]
+            specs += [EngineSpec(name=engine.spec.name) for engine in self.everything()]
         chosen = {}
         for spec in specs:
             for engine in [self.find(spec)] if spec.variant else self.variants(spec):
@@ -135,7 +136,7 @@ class Catalog:
             return spec.name
         if spec.name not in self._plug_ins:
             hint = "; pauli-prop is named 'qiskit' here" if spec.name.replace("_", "-") == "pauli-prop" else ""
-            raise BadOption("engines", unknown("engine", spec.name, self.names()) + hint)
+            raise BadOption("engines", unknown("engine", spec.name, [*self.names(), ALL.name]) + hint)
         return self._plug_ins[spec.name]
 
 

@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+import math
 from pathlib import Path
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationInfo, field_validator
 
 import runbench_drivers
 from runbench.engines.spec import EngineSpec
 from runbench.hashing import code_hash
+from runbench.work.truncation import PROPAGATION, THRESHOLD, Setting, threshold
 from runbench_drivers.driver import Declaration
 from runbench_drivers.protocol import DriverDescription
 
 _WORKER_FOLDER = Path(runbench_drivers.__file__).parent
 # Moving Cliffords, lowering, timing and reading memory: a change to any of it can move every engine's numbers.
 _WORKER_FILES = sorted([*_WORKER_FOLDER.glob("*.py"), *_WORKER_FOLDER.glob("cliffords/*.py")])
+_STATE_FILES = sorted(_WORKER_FOLDER.glob("states/*.py"))  # which only the other methods run
 
 
 def _stamp(path: str) -> str | None:
@@ -41,17 +44,43 @@ class Engine(BaseModel, Declaration, frozen=True):
     @classmethod
     def from_description(cls, spec: EngineSpec, source: str, python: str, driver: DriverDescription) -> Engine:
         """Raises ValidationError if the driver declares something of the wrong type."""
+        shared = _WORKER_FILES if driver.declared["method"] == PROPAGATION else _WORKER_FILES + _STATE_FILES
         return cls(
             spec=spec.model_copy(update={"variant": driver.declared["variant"]}),
             source=source,
             python=python,
-            driver_hash=code_hash([*map(Path, driver.files), *_WORKER_FILES]),
+            driver_hash=code_hash([*map(Path, driver.files), *shared]),
             version=driver.version,
             build_hash=driver.build_hash,
             missing=driver.missing,
             stamps={path: _stamp(path) for path in (*driver.files, *driver.build_files)},
             **driver.declared,
         )
+
+    @field_validator("truncation_ladder")
+    @classmethod
+    def _check_ladder(cls, ladder: tuple[float, ...], info: ValidationInfo) -> tuple[float, ...]:
+        """Its order is all that says which way is tighter."""
+        if info.data.get("truncation") in (None, THRESHOLD):
+            return ladder
+        distinct = sorted(set(ladder))
+        is_ordered = list(ladder) in (distinct, distinct[::-1])
+        if len(ladder) < 2 or not is_ordered or not 0 < distinct[0] < distinct[-1] < math.inf:
+            raise ValueError("it needs two or more values above 0, from loose to tight")
+        return ladder
+
+    def setting(self, value: float | None) -> Setting:
+        """The setting that it is swept by, at this value."""
+        if self.truncation == THRESHOLD:
+            return threshold(value)
+        if self.truncation is None:
+            return Setting(None, None)
+        return Setting(self.truncation, value, self.truncation_ladder[0] > self.truncation_ladder[-1])
+
+    @property
+    def has_whole_setting(self) -> bool:
+        """Whether its setting is a count."""
+        return bool(self.truncation_ladder) and all(isinstance(value, int) for value in self.truncation_ladder)
 
     def changed_file(self) -> str | None:
         """One that was written after it was hashed. What would run now is then not what was checked."""

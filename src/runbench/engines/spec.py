@@ -43,3 +43,6 @@ class EngineSpec(BaseModel, frozen=True):
 
     def __str__(self) -> str:
         return f"{self.name}{f':{self.variant}' if self.variant else ''}{f'@{self.pin}' if self.pin else ''}"
+
+
+ALL = EngineSpec(name="all")  # every installed engine, of any method

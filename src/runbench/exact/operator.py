@@ -6,8 +6,8 @@ from itertools import combinations, product
 
 import numpy as np
 
-from runbench_drivers.jordan_wigner import on_qubits, to_pauli
 from runbench.problems.tensors import PAULIS, apply_pauli, identity, unitary
+from runbench_drivers.jordan_wigner import on_qubits, to_pauli
 from runbench_drivers.problem import Problem, Term, flattened, label
 
 

@@ -7,22 +7,39 @@ from functools import partial
 
 import numpy as np
 
-from runbench_drivers.jordan_wigner import on_qubits
 from runbench.problems.tensors import Tensor, apply_gate, apply_matrix, apply_pauli, unitary
+from runbench_drivers.jordan_wigner import on_qubits
 from runbench_drivers.lowering import rotations
-from runbench_drivers.problem import Clifford, Problem, Rotation, flattened
+from runbench_drivers.problem import Problem, flattened
+from runbench_drivers.states.blocks import Block, narrowed, wide_blocks
 
-BYTES_PER_AMPLITUDE = 4 * 16  # the state and its working copies
+WORKING_COPIES = 4  # of the state, at the peak
 _BLOCK_QUBITS = 5
-_LOOK_AHEAD = 400
+
+_Pass = Callable[[Tensor], Tensor]
 
 
 def exact_values(problem: Problem) -> Iterator[float]:
-    """The value after step 1, 2, …"""
+    """The value after step 1, 2, … Gate by gate, so that drivers are checked against none of their own steps."""
     problem = on_qubits(problem)
+    return _values(problem, [partial(apply_gate, gate=gate) for gate in flattened(problem.gates)])
+
+
+def fused_values(problem: Problem) -> Iterator[float]:
+    """The same in blocks of gates, since each pass over a large state costs about the same."""
+    problem = on_qubits(problem)
+    blocks = wide_blocks(narrowed(problem.gates, _BLOCK_QUBITS), _BLOCK_QUBITS)
+    return _values(problem, list(map(_as_pass, blocks)))
+
+
+def _as_pass(block: Block) -> _Pass:
+    local = [gate._replace(sites=tuple(map(block.sites.index, gate.sites))) for gate in block.gates]
+    return partial(apply_matrix, matrix=unitary(local, len(block.sites)), axes=block.sites)
+
+
+def _values(problem: Problem, step: Sequence[_Pass]) -> Iterator[float]:
     state: Tensor = np.zeros((2,) * problem.num_qubits + (1,), dtype=np.complex128)
     state[tuple(int(site in problem.occupied) for site in range(problem.num_qubits))] = 1
-    step = _fused(flattened(problem.gates))
     for _ in range(problem.steps):
         for apply in step:
             state = apply(state)
@@ -41,30 +58,3 @@ def parameter_shift_gradient(problem: Problem) -> list[float]:
 
     slopes = [(shifted(index, np.pi / 2) - shifted(index, -np.pi / 2)) / 2 for index in range(len(unrolled))]
     return [sum(slopes[index :: len(step)]) for index in range(len(step))]
-
-
-def _fused(gates: Sequence[Rotation | Clifford]) -> list[Callable[[Tensor], Tensor]]:
-    """Gathers gates into blocks on a few qubits, since each pass over a large state costs about the same."""
-    passes: list[Callable[[Tensor], Tensor]] = []
-    waiting = list(reversed(gates))
-    while waiting:
-        if len(waiting[-1].sites) > _BLOCK_QUBITS:
-            passes.append(partial(apply_gate, gate=waiting.pop()))
-            continue
-        block: list[Rotation | Clifford] = []
-        passed_over: list[Rotation | Clifford] = []
-        inside: set[int] = set()
-        blocked: set[int] = set()
-        while waiting and len(passed_over) < _LOOK_AHEAD:
-            gate = waiting.pop()
-            if blocked.isdisjoint(gate.sites) and len(inside.union(gate.sites)) <= _BLOCK_QUBITS:
-                block.append(gate)
-                inside.update(gate.sites)
-            else:
-                passed_over.append(gate)
-                blocked.update(gate.sites)
-        waiting += reversed(passed_over)
-        axes = sorted(inside)
-        local = [gate._replace(sites=tuple(map(axes.index, gate.sites))) for gate in block]
-        passes.append(partial(apply_matrix, matrix=unitary(local, len(axes)), axes=axes))
-    return passes

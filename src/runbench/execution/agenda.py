@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from runbench import units
-from runbench.campaign.planner import Planner
+from runbench.analysis.forecast import Forecast
 from runbench.campaign.point import Point
 from runbench.engines.abilities import Needs, why_unsupported
 from runbench.engines.catalog import Catalog
@@ -34,6 +34,7 @@ class PlannedPoint:
     reused: Record | None = None
     refusal: Ending | None = None
     reason: str = "new"  # why it has to run
+    forecast: Forecast | None = None  # only in a plan
 
     @property
     def runs(self) -> bool:
@@ -64,24 +65,10 @@ def make_agenda(
     return agenda
 
 
-def replay(planner: Planner, decide: Callable[[list[Point]], list[PlannedPoint]]) -> list[PlannedPoint]:
-    """The rounds that the records already settle, and the first that they do not. Nothing is run."""
-    agenda: list[PlannedPoint] = []
-    results: dict[str, Record | None] = {}
-    while points := planner.next_points(results):
-        this_round = decide(points)
-        agenda += this_round
-        if any(planned.runs for planned in this_round):
-            break
-        results |= {point.id: None for point in points}
-        results |= {planned.point.id: planned.reused for planned in this_round}
-    return agenda
-
-
 def _decide(point: Point, catalog: Catalog, resources: Resources, attempts: list[Record], retry: bool) -> PlannedPoint:
     engine = catalog.find(point.engine)
     planned = PlannedPoint(point, engine, resources.threads_for(point), resources.memory_limit_for(point))
-    planned.earlier = [record for record in attempts if _same_conditions(record, planned, resources)]
+    planned.earlier = [record for record in attempts if has_same_conditions(record, planned, resources)]
     conclusive = [record for record in planned.earlier if _is_conclusive(record, planned, retry)]
     if conclusive:
         planned.reused = best_attempts([conclusive])[0]
@@ -91,7 +78,7 @@ def _decide(point: Point, catalog: Catalog, resources: Resources, attempts: list
     return planned
 
 
-def _same_conditions(record: Record, planned: PlannedPoint, resources: Resources) -> bool:
+def has_same_conditions(record: Record, planned: PlannedPoint, resources: Resources) -> bool:
     """The same build, driver and sharing; and, except on a cluster, the same machine and thread count."""
     on_any_node = resources.machine_key is None
     if not on_any_node and record.threads != planned.threads:
@@ -109,9 +96,15 @@ def _same_conditions(record: Record, planned: PlannedPoint, resources: Resources
 
 
 def _is_conclusive(record: Record, planned: PlannedPoint, retry: bool) -> bool:
-    """A success always is. A failure is until --retry or a higher limit. What never ran is decided afresh."""
+    """A success always is. A miss is while it still is one, and a failure until --retry or a higher limit.
+
+    What never ran is decided afresh.
+    """
     if record.status == "ok":
         return True
+    if record.status == "stopped":
+        rule = planned.point.stop_rule
+        return rule is not None and any(map(rule.is_missed_at, record.steps))
     if retry:
         return False
     if record.status in LIMITS:
@@ -121,10 +114,10 @@ def _is_conclusive(record: Record, planned: PlannedPoint, retry: bool) -> bool:
 
 def _reason_to_run(earlier: list[Record], attempts: list[Record], retry: bool) -> str:
     statuses = {record.status for record in earlier}.difference(NOT_RUN)
-    if statuses - {"interrupted"}:
+    if statuses - {"interrupted", "stopped"}:
         return "retried" if retry else "with a higher limit"
     if statuses:
-        return "interrupted before"
+        return "interrupted before" if "interrupted" in statuses else "stopped before"
     if any(record.steps for record in attempts):
         return "with another build, driver or machine"
     return "new"
@@ -155,7 +148,7 @@ def _skip_twins(agenda: list[PlannedPoint]) -> None:
     """Cutting a sweep's thread counts down to the cores can make two of its points the same. Only one runs."""
     covered = {planned.point.id for planned in agenda if planned.threads == planned.point.threads}
     for planned in filter(_was_cut_down, agenda):
-        as_it_runs = planned.point.with_threads(planned.threads).id
+        as_it_runs = planned.point.changed(threads=planned.threads).id
         if as_it_runs in covered and planned.runs:
             planned.refusal = Ending("skipped", f"cut down to {planned.threads} threads, it would repeat another point")
         covered.add(as_it_runs)

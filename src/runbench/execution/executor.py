@@ -7,8 +7,9 @@ from typing import Protocol
 
 from runbench.execution.agenda import PlannedPoint
 from runbench.execution.observer import Observer
-from runbench.records.schema import Record, Reference
+from runbench.records.schema import Record, Reference, Status
 from runbench.supervision.machine import Core
+from runbench.supervision.outcome import Limits
 from runbench.verification.correctness import Verdict
 from runbench_drivers import Problem
 
@@ -19,7 +20,7 @@ class Running(Protocol):
     @property
     def finished(self) -> bool: ...
 
-    def interrupt(self, detail: str) -> None:
+    def stop(self, status: Status, detail: str) -> None:
         """End it now, keeping its finished steps."""
 
     def result(self, signals: Sequence[int]) -> Record | None:
@@ -35,7 +36,11 @@ class Executor(Protocol):
     def check(self, planned: PlannedPoint) -> Verdict:
         """Whether the engine is right in every ability that the point uses."""
 
-    def exact_reference(self, problem: Problem) -> Reference | None: ...
+    def exact_reference(self, problem: Problem, limits: Limits, threads: int | None) -> Reference | None:
+        """None if there is none within the limits."""
+
+    def now(self) -> float:
+        """Seconds on the clock that budgets go by."""
 
     def start(
         self,

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from runbench.campaign.options import Campaign
-from runbench.campaign.planner import Planner
+from runbench.campaign.planner import first_points
+from runbench.campaign.point import Point
 from runbench.engines.catalog import Catalog
-from runbench.execution.agenda import PlannedPoint, make_agenda, replay
+from runbench.execution.agenda import PlannedPoint, make_agenda
 from runbench.execution.drafts import Invocation
 from runbench.execution.executor import Executor
 from runbench.execution.expected import forget_expected, note_expected
 from runbench.execution.observer import Observer
+from runbench.execution.outlook import add_forecasts
 from runbench.execution.processes import ProcessExecutor
 from runbench.execution.resources import Resources
+from runbench.execution.rounds import foresee, run_courses
 from runbench.execution.runner import Runner
 from runbench.problems.store import ProblemStore
 from runbench.records.ladders import join_ladders
@@ -29,33 +34,33 @@ def problem_folder(output: Path) -> Path:
 def dry_agenda(campaign: Campaign) -> list[PlannedPoint]:
     resources, catalog = Resources.here(campaign.jobs), Catalog()
     history = existing_records(campaign.output_path())
-    planner = Planner(campaign, catalog)
-    return replay(planner, lambda points: make_agenda(points, catalog, resources, history, campaign.retry))
+    decide = partial(make_agenda, catalog=catalog, resources=resources, history=history, retry=campaign.retry)
+    agenda = foresee(first_points(campaign, catalog), catalog, campaign.jobs, decide, history)
+    add_forecasts(agenda, history, resources)
+    return agenda
 
 
 def run_locally(
     campaign: Campaign, command_line: str | None, observer: Observer, executor: Executor | None = None
 ) -> list[Record]:
-    """Round by round, until no strategy asks for more."""
     resources, catalog = Resources.here(campaign.jobs), Catalog(may_install=True)
-    planner, output = Planner(campaign, catalog), campaign.output_path()
-    results: dict[str, Record] = {}
+    points, output = first_points(campaign, catalog), campaign.output_path()
     with Store(output) as store:
         runner = Runner(
             store=store,
+            history=list(store.records),
             problems=ProblemStore(problem_folder(output)),
             executor=executor or ProcessExecutor(output, observer.message),
             cores=usable_cores(),
             invocation=Invocation(command_line=command_line, jobs=campaign.jobs),
             observer=observer,
         )
-        while points := planner.next_points(results):
-            agenda = make_agenda(points, catalog, resources, store.records, campaign.retry)
-            note_expected(output, agenda)
-            records = runner.run(agenda)
-            results |= {record.id: record for record in records}
-            if len(records) < len(agenda) or any(record.status == "interrupted" for record in records):
-                break  # the caller's own handler took a stop signal
-        else:
+
+        def decide(this_round: Sequence[Point]) -> list[PlannedPoint]:
+            return make_agenda(this_round, catalog, resources, runner.history, campaign.retry)
+
+        note_expected(output, decide(points))
+        records = run_courses(points, catalog, decide, runner)
+        if not runner.was_stopped:
             forget_expected(output)
-    return join_ladders(list(results.values()))
+    return join_ladders(records)

@@ -6,16 +6,14 @@ import math
 from collections import defaultdict
 from typing import NamedTuple
 
-from runbench import units
 from runbench.campaign.point import Point
 from runbench.execution.agenda import PlannedPoint
 from runbench.groups import group
 from runbench.records.schema import LIMITS, Record
 from runbench.work import keys
-from runbench.work.declaration import Role
-from runbench.work.fields import identifying
+from runbench.work.truncation import setting_of, threshold
 
-_AS_GOOD_AS_NO_THRESHOLD = 1e-12
+_AS_GOOD_AS_EXACT = threshold(1e-12).tightness
 
 
 def longest_first(agenda: list[PlannedPoint]) -> list[PlannedPoint]:
@@ -33,7 +31,7 @@ def longest_first(agenda: list[PlannedPoint]) -> list[PlannedPoint]:
 def _expected_cost(planned: PlannedPoint) -> float:
     """A rough guess, which only orders points."""
     problem = planned.point.problem
-    terms = 1 / math.sqrt(planned.point.atol or _AS_GOOD_AS_NO_THRESHOLD)
+    terms = math.exp(min(setting_of(planned.point).tightness, _AS_GOOD_AS_EXACT) / 2)
     return planned.engine.relative_cost * problem.num_qubits * problem.steps * terms / (planned.threads or 1)
 
 
@@ -72,8 +70,8 @@ def _difference(easier: Point, point: Point) -> str:
     if easier.problem.size != point.problem.size:
         return easier.problem.size
     looser = []
-    for field in identifying(Role.TRUNCATION):
-        value = getattr(easier, field.name)
-        if value != getattr(point, field.name):
-            looser.append(f"{field.name} {units.threshold(value) if isinstance(value, float) else value}")
+    if setting_of(easier) != setting_of(point):
+        looser.append(easier.setting_as_option())
+    if easier.cutoff != point.cutoff:
+        looser.append(f"cutoff {easier.cutoff}")
     return ", ".join(looser)

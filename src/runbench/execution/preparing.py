@@ -47,6 +47,6 @@ def _may_move_cliffords(planned: PlannedPoint) -> bool:
     The built-in models stay as they were published. A field that is newer than this rule is taken to tell too.
     """
     point = planned.point
-    if point.keep_cliffords or point.problem.is_built_in:
+    if point.keep_cliffords or point.problem.is_built_in or planned.engine.keeps_cliffords:
         return False
     return point.cutoff is None and point.operation is None and not planned.needs.further_fields

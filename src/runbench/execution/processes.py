@@ -11,12 +11,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from runbench.campaign.point import Point
-from runbench.exact.reference import exact_reference
 from runbench.execution.agenda import PlannedPoint
 from runbench.execution.gpu_notes import GpuNotes
 from runbench.execution.observer import Observer
+from runbench.execution.references import exact_reference
 from runbench.records.journal import Journal, work_folder
-from runbench.records.schema import Progress, Record, Reference
+from runbench.records.schema import Progress, Record, Reference, Status
 from runbench.supervision import machine
 from runbench.supervision.launcher import worker_command
 from runbench.supervision.outcome import Limits, Listener, WatchedStep
@@ -42,8 +42,12 @@ class ProcessExecutor:
     def check(self, planned: PlannedPoint) -> Verdict:
         return self._checker.check(planned.engine, planned.needs)
 
-    def exact_reference(self, problem: Problem) -> Reference | None:
-        return exact_reference(problem, machine.default_memory_limit(), self.announce)
+    def exact_reference(self, problem: Problem, limits: Limits, threads: int | None) -> Reference | None:
+        cores = len(machine.usable_cores())
+        return exact_reference(problem, limits, min(threads or cores, cores), self._checker, self.announce)
+
+    def now(self) -> float:
+        return time.monotonic()
 
     def start(
         self,
@@ -91,11 +95,10 @@ class Attempt(Listener):
         journal.note_record(record)
 
         point, engine = planned.point, planned.engine
+        job = RunJob(engine.source, engine.variant, problem, _settings(planned), point.ranks)
         self.supervisor = Supervisor(
             command=worker_command(engine.python, point.ranks, planned.threads),
-            job=RunJob(
-                engine.source, engine.variant, problem, _settings(planned), point.ranks, stretches=_stretches(point)
-            ),
+            job=job._replace(stretches=_stretches(point), replay=point.purpose == "replay"),
             files=journal.path,
             limits=Limits(point.timeout_s, planned.memory_limit),
             cpus=self._cpus if record.machine.jobs > 1 else (),
@@ -132,8 +135,8 @@ class Attempt(Listener):
     def finished(self) -> bool:
         return self.supervisor.finished
 
-    def interrupt(self, detail: str) -> None:
-        self.supervisor.stop("interrupted", detail)
+    def stop(self, status: Status, detail: str) -> None:
+        self.supervisor.stop(status, detail)
 
     def result(self, signals: Sequence[int]) -> Record | None:
         """None if its journal could not be written, in which case that error is on its way up."""
@@ -142,7 +145,7 @@ class Attempt(Listener):
             return None
         record.status, record.detail = outcome.status, outcome.detail
         record.over_memory_limit, record.progress = outcome.over_memory_limit, outcome.progress
-        if outcome.status != "ok":
+        if outcome.status not in ("ok", "stopped"):
             record.log_tail = outcome.log_tail or None
         if record.gradient_norm is not None and not math.isfinite(record.gradient_norm):
             record.status, record.detail, record.gradient_norm = "error", "its gradient is not finite", None
@@ -188,6 +191,10 @@ def _stretches(point: Point) -> int:
 def _settings(planned: PlannedPoint) -> Settings:
     """Each setting is the work's field of the same name, or what the point was given here."""
     point = planned.point
-    given_here = {"threads": planned.threads, "memory_limit": planned.memory_limit}
+    given_here = {"threads": planned.threads, "memory_limit": planned.memory_limit, "timeout_s": point.timeout_s}
+    given_here |= {"atol": point.atol or 0.0, "truncation": point.bond_dimension or point.truncation}
+    given_here["track_norm"] = point.purpose == "evidence"
+    if planned.engine.has_whole_setting and point.truncation:
+        given_here["truncation"] = int(point.truncation)
     values = point.work() | given_here | {"cutoff_kind": planned.needs.cutoff_kind or point.problem.cutoff_kind}
     return Settings._make(values[name] for name in Settings._fields)

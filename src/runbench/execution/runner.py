@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+import math
 import signal
 from collections import deque
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
-from runbench.campaign.strategies import STRATEGIES
 from runbench.execution.agenda import PlannedPoint
 from runbench.execution.cores import CorePool
 from runbench.execution.drafts import Invocation, draft_record, utc_now
@@ -16,27 +16,39 @@ from runbench.execution.executor import Executor, Running
 from runbench.execution.observer import Observer
 from runbench.execution.order import LimitsHit, longest_first
 from runbench.execution.preparing import Preparer
+from runbench.execution.requests import Requests
+from runbench.execution.scales import scales_of
 from runbench.problems.store import ProblemStore
-from runbench.records.schema import NOT_RUN, Record, Reference, Status
+from runbench.records.schema import MISSED, NOT_RUN, Record, Status
 from runbench.records.store import Store
 from runbench.supervision.machine import Core
 from runbench.supervision.signals import deferred_signals
 
+_BUDGET_SPENT = "the budget ran out"
 
-class _Started(NamedTuple):
-    """A running point, and the cores that it holds."""
+
+@dataclass
+class _Started:
+    """A running point, the record that it fills in, and the cores that it holds."""
 
     planned: PlannedPoint
+    record: Record
     cores: list[Core]
     running: Running
+    allowed_until: float  # on the executor's clock
+    steps_judged: int = 0
 
 
 class Runner:
-    """Decides what runs when, and stores each record. The executor does the measuring."""
+    """Decides what runs when, and stores each record. The executor does the measuring.
+
+    `history` holds what earlier commands measured.
+    """
 
     def __init__(
         self,
         store: Store,
+        history: Sequence[Record],
         problems: ProblemStore,
         executor: Executor,
         cores: Sequence[Core],
@@ -44,30 +56,34 @@ class Runner:
         observer: Observer,
     ) -> None:
         self.store = store
+        self.history = history
         self.problems = problems
         self.executor = executor
         self.invocation = invocation
         self.observer = observer
+        self.was_stopped = False  # by a signal
         self._preparer = Preparer(problems)
+        self._requests = Requests(history, problems, executor, invocation.jobs)
         self._pool = CorePool(cores, invocation.jobs)
         self._records: dict[str, Record] = {}
-        self._references: dict[str, Reference | None] = {}  # by the problem's hash
         self._limits_hit = LimitsHit()
         self._started: list[_Started] = []
+        self._deadline = math.inf
 
     def learn_limits(self, agenda: list[PlannedPoint]) -> None:
         for planned in agenda:
             if planned.reused:
                 self._limits_hit.note(planned, planned.reused)
 
-    def run(self, agenda: list[PlannedPoint]) -> list[Record]:
+    def run(self, agenda: list[PlannedPoint], deadline: float = math.inf) -> list[Record]:
         """In the agenda's order. After a stop signal, the points that were not reached have none."""
+        self._deadline = deadline
         self.observer.planned(agenda)
         self.learn_limits(agenda)
         for planned in agenda:
-            self._find_reference(planned)
+            asked = self._requests.fields_for(planned)  # now, so that no reference is computed beside a timed run
             if planned.reused:
-                self._reuse(planned, planned.reused)
+                self._reuse(planned, planned.reused, asked)
             elif planned.refusal:
                 self._decline(planned, planned.refusal.status, planned.refusal.detail)
         waiting = [planned for planned in agenda if planned.runs and self._passes_check(planned)]
@@ -78,21 +94,13 @@ class Runner:
                 self._measure(deque(waiting), signals)
             finally:
                 self._interrupt(signals)
+            self.was_stopped = bool(signals)
         return [self._records[planned.point.id] for planned in agenda if planned.point.id in self._records]
 
-    def _find_reference(self, planned: PlannedPoint) -> None:
-        """A value that the user gives wins over an exact one."""
-        point, spec = planned.point, planned.point.problem
-        if point.reference is not None:
-            self._references[spec.hash] = Reference(kind="given", values={spec.steps: point.reference})
-        elif STRATEGIES[point.command].measures_error and spec.hash not in self._references:
-            self._references[spec.hash] = self.executor.exact_reference(self.problems.problem(spec))
-
-    def _reuse(self, planned: PlannedPoint, record: Record) -> None:
-        """A new reference, tag or ladder is stored with a copy of the record, so that readers need nothing else."""
+    def _reuse(self, planned: PlannedPoint, record: Record, asked: dict[str, object]) -> None:
+        """A new request, tag or ladder is stored with a copy of the record, so that readers need nothing else."""
         problem = planned.point.problem
-        wanted = {
-            "reference": self._references.get(problem.hash) or record.reference,
+        wanted = asked | {
             "tags": list(dict.fromkeys([*record.tags, *planned.point.tags])),
             "ladder": record.ladder if set(problem.ladder or ()) <= set(record.ladder or ()) else problem.ladder,
         }
@@ -103,6 +111,9 @@ class Runner:
 
     def _passes_check(self, planned: PlannedPoint) -> bool:
         """A point whose engine does not pass gets its record at once, and is never timed."""
+        if self.executor.now() > self._deadline:
+            self._decline(planned, "skipped", _BUDGET_SPENT)
+            return False
         verdict = self.executor.check(planned)
         if verdict.status == "ok":
             return True
@@ -118,12 +129,28 @@ class Runner:
                 waiting.popleft()
                 continue
             self.executor.wait()
+            for started in self._started:
+                if not started.running.finished and (cause := self._cause_to_stop(started)):
+                    started.running.stop("stopped", cause)
             self._collect(signals)
             self.store.claim.renew()
 
+    def _cause_to_stop(self, started: _Started) -> str | None:
+        """A run that has reached its last step is left to end by itself."""
+        point, steps = started.planned.point, started.record.steps
+        if started.record.last_step == point.problem.steps:
+            return None
+        new_steps, started.steps_judged = steps[started.steps_judged :], len(steps)
+        if point.stop_rule and any(map(point.stop_rule.is_missed_at, new_steps)):
+            return MISSED
+        if self.executor.now() > self._deadline:
+            return _BUDGET_SPENT
+        return "it had used its share of the budget" if self.executor.now() > started.allowed_until else None
+
     def _dispatch(self, planned: PlannedPoint) -> bool:
         """Skip or start the point. False if it has to wait for cores."""
-        if cause := self._limits_hit.cause_to_skip(planned):
+        is_too_late = self.executor.now() > self._deadline
+        if cause := _BUDGET_SPENT if is_too_late else self._limits_hit.cause_to_skip(planned):
             self._decline(planned, "skipped", cause)
             return True
         cores = self._pool.reserve(planned)
@@ -138,8 +165,11 @@ class Runner:
         self.observer.started(planned)
         prepared = self._preparer.prepare(planned)
         draft.cliffords, draft.cliffords_s = prepared.cliffords, prepared.cliffords_s
+        if draft.request:
+            draft.scales = scales_of(prepared.problem, draft.atol or 0.0)
         running = self.executor.start(planned, prepared.problem, draft, cores, self.observer)
-        self._started.append(_Started(planned, cores, running))
+        allowed_until = self.executor.now() + (planned.point.allowance_s or math.inf)
+        self._started.append(_Started(planned, draft, cores, running, allowed_until))
         return True
 
     def _collect(self, signals: Sequence[int]) -> None:
@@ -153,12 +183,12 @@ class Runner:
     def _interrupt(self, signals: Sequence[int]) -> None:
         cause = signal.Signals(signals[0]).name if signals else "an error"
         for started in self._started:
-            started.running.interrupt(f"runbench was stopped by {cause}")
+            started.running.stop("interrupted", f"runbench was stopped by {cause}")
         self._collect(signals)
 
     def _draft(self, planned: PlannedPoint, status: Status, detail: str | None) -> Record:
         record = draft_record(planned, self.invocation, status, detail)
-        record.reference = self._references.get(planned.point.problem.hash)
+        record = record.model_copy(update=self._requests.fields_for(planned))
         record.problem_file = self.problems.keep(planned.point.problem)
         return record
 

@@ -17,7 +17,7 @@ from runbench.records.schema import Record, Status
 
 State = Literal["done", "running", "queued", "failed", "lost", "missing"]
 STATES: tuple[State, ...] = get_args(State)
-_NOTHING_LEFT_TO_DO = ("ok", "skipped", "unsupported")
+_NOTHING_LEFT_TO_DO = ("ok", "skipped", "unsupported", "stopped")
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from runbench.analysis.cells import make_cells
+from runbench.analysis.cells import competing, make_cells
 from runbench.errors import BadOption, unknown
 from runbench.records.schema import Record
 from runbench.reports import bmf, data, latex, markdown, terminal
@@ -31,7 +31,7 @@ def render(records: Sequence[Record], form: str, target_error: float | None = No
     if form == "csv":
         return data.as_csv(records).encode()
     if form == "bmf":
-        return bmf.as_bmf(make_cells(records)).encode()
+        return bmf.as_bmf(competing(make_cells(records))).encode()
     document = make_document(records, target_error)
     if form == "html":
         from runbench.export import html  # here, since it loads Matplotlib

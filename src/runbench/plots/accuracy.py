@@ -12,42 +12,49 @@ from runbench.analysis.accuracy import Assessment, assessments
 from runbench.analysis.cells import Cell, by_series
 from runbench.analysis.spread import Spread
 from runbench.analysis.titles import describe
+from runbench.groups import group
 from runbench.plots.canvas import GREY, Canvas
 from runbench.plots.curves import log_axis
 from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.style import colour, hollow, look
 from runbench.reports import tables
+from runbench.reports.accuracy_answer import verdict
+from runbench.reports.accuracy_tables import accuracy_tables, errors_of, evidence_tables
 
-_ROUNDING = 1e-16  # an error of exactly zero has no place on a logarithmic axis
+_DEEPEST = 1e-4  # of the target; an exact method's error would stretch the axis over a dozen empty decades
 
 
 def draw_accuracy(cells: list[Cell], options: FigureOptions) -> FinishedFigure | None:
     """Nothing is drawn against a reference of unknown uncertainty, since no error could be claimed."""
-    assessed = assessments(cells, options.target_error)
-    if not assessed:
+    assessed = assessments(cells, options.target_error)  # one for each target
+    if not assessed or not math.isfinite(assessed[0].truth.uncertainty) or not assessed[0].errors:
         return None
-    (assessment,) = assessed
-    if not math.isfinite(assessment.truth.uncertainty):
-        return None
+    assessment = min(assessed, key=lambda each: each.target)
 
-    canvas = Canvas(2, describe(cells[0].record, atol=False), options)
+    canvas = Canvas(2, describe(assessment.record, atol=False), options)
     canvas.name_series(list(assessment.errors))
     time_axes, memory_axes = canvas.axes
     _draw_errors(canvas, time_axes, assessment, lambda cell: cell.time, unit=1)
-    _finish_axes(time_axes, assessment, "Runtime (s)")
     _draw_errors(canvas, memory_axes, assessment, lambda cell: cell.memory, unit=units.MIB)
-    _finish_axes(memory_axes, assessment, "Peak host memory (MiB)")
-    canvas.explain(f"target {units.threshold(assessment.target)}", color=GREY, linestyle="--", linewidth=0.8)
-    canvas.notes.append(f"One marker per finished threshold, {_threshold_range(assessment)}. {assessment.basis()}")
+    for axes, cost_label in ((time_axes, "Runtime (s)"), (memory_axes, "Peak host memory (MiB)")):
+        for each in assessed:
+            axes.axhline(each.target, color=GREY, linestyle="--", linewidth=0.8)
+        _finish_axes(axes, assessment, cost_label)
+    targets = ", ".join(units.threshold(each.target) for each in assessed)
+    canvas.explain(f"target {targets}", color=GREY, linestyle="--", linewidth=0.8)
+    canvas.notes.append(f"One marker per finished run: {_settings(assessment)}. {assessment.basis()}")
 
-    numbers = [tables.accuracy_table(assessment), *tables.result_tables(assessment.cells, tables.errors_of(assessed))]
-    caption = f"Error against runtime and peak memory. {assessment.verdict()}"
+    numbers = [table for each in assessed for table in accuracy_tables(each)]
+    numbers += [*evidence_tables(assessed), *tables.result_tables(assessment.cells, errors_of(assessed))]
+    caption = " ".join(
+        ["Error against runtime and peak memory.", *(verdict(each) for each in assessed if each.is_race)]
+    )
     return canvas.finish("accuracy", caption, numbers, assessment.cells)
 
 
 def _error_floor(assessment: Assessment) -> float:
     """No error is drawn smaller than the reference can resolve."""
-    return max(assessment.truth.uncertainty, _ROUNDING)
+    return max(assessment.truth.uncertainty, _DEEPEST * assessment.target)
 
 
 def _draw_errors(
@@ -64,24 +71,27 @@ def _draw_errors(
         axes.plot([cost.median / unit for cost in costs.values()], list(errors.values()), **look(series))
         for cell, cost in costs.items():
             axes.hlines(errors[cell], cost.low / unit, cost.high / unit, color=colour(series), linewidth=0.8)
-            if not assessment.resolved(cell):
+            if assessment.errors[cell] <= floor:
                 axes.plot(cost.median / unit, errors[cell], **hollow(series))
-                canvas.explain_hollow("inside the reference's uncertainty")
+                is_uncertain = floor == assessment.truth.uncertainty
+                canvas.explain_hollow("inside the reference's uncertainty" if is_uncertain else "this error or less")
 
 
 def _finish_axes(axes: Axes, assessment: Assessment, cost_label: str) -> None:
-    """Marks the target, and shades the errors that the reference cannot resolve."""
-    axes.axhline(assessment.target, color=GREY, linestyle="--", linewidth=0.8)
+    """Shades the errors that the reference cannot resolve."""
     steps = assessment.steps
     log_axis(axes, "Worst error over the steps" if len(steps) > 1 else f"Error at step {steps[0]}")
     log_axis(axes, cost_label, "x")
-    if assessment.truth.uncertainty:
+    if assessment.truth.uncertainty == _error_floor(assessment):
         bottom, top = axes.get_ylim()
         axes.axhspan(bottom, _error_floor(assessment), color=GREY, alpha=0.12, linewidth=0)
         axes.set_ylim(bottom, top)
 
 
-def _threshold_range(assessment: Assessment) -> str:
-    thresholds = [cell.threshold for cell in assessment.errors]
-    loosest, tightest = units.threshold(max(thresholds)), units.threshold(min(thresholds))
-    return loosest if loosest == tightest else f"{loosest} to {tightest}"
+def _settings(assessment: Assessment) -> str:
+    """The range of each kind."""
+    ranges = []
+    for alike in group((cell.setting for cell in assessment.errors), lambda setting: setting.name).values():
+        loosest, *_, tightest = sorted([alike[0], *alike], key=lambda setting: setting.tightness)
+        ranges.append(str(loosest) if loosest == tightest else f"{loosest} to {tightest.number}")
+    return "; ".join(ranges)

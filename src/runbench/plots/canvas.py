@@ -25,6 +25,7 @@ from runbench.groups import group
 from runbench.plots.finished import WIDTHS, FigureOptions, FinishedFigure
 from runbench.plots.labels import Label, place_labels
 from runbench.plots.style import literal, look
+from runbench.reports.methods_apart import error_notes
 from runbench.reports.table import Table
 
 _PANEL_HEIGHT = {"one": 2.0, "two": 2.5}
@@ -104,7 +105,8 @@ class Canvas:
                 self.explain(entry, **look(series))
 
     def finish(self, name: str, caption: str, tables: list[Table], cells: list[Cell]) -> FinishedFigure:
-        notes = list(dict.fromkeys([*self.notes, *measurement_caveats(cells)]))
+        errors = [] if name in ("accuracy", "threads") else error_notes(cells)
+        notes = list(dict.fromkeys([*self.notes, *errors, *measurement_caveats(cells)]))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
             self._lay_out(notes)

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from runbench.analysis.cells import Cell
 from runbench.analysis.spread import Spread, median_of
 from runbench.analysis.threads import at_best_threads
-from runbench.analysis.titles import describe
+from runbench.analysis.titles import describe_group
 from runbench.plots.canvas import Canvas
 from runbench.plots.curves import Marker, curve, log_axis, step_axis
 from runbench.plots.finished import FigureOptions, FinishedFigure
@@ -17,6 +17,7 @@ from runbench.plots.scaling import MEDIANS, by_device_method, label_device_axes
 from runbench.plots.style import hollow
 from runbench.reports import table as entries
 from runbench.reports import tables
+from runbench.reports.accuracy_tables import errors_across_methods
 from runbench.reports.table import Row, Table
 from runbench.units import MIB
 
@@ -73,7 +74,7 @@ def draw_depth(cells: list[Cell], options: FigureOptions) -> FinishedFigure | No
     devices = by_device_method(cells)
     with_terms = any(map(_has_terms, cells))
     host_panels = 4 if with_terms else 3
-    canvas = Canvas(host_panels + len(devices), describe(cells[0].record), options)
+    canvas = Canvas(host_panels + len(devices), describe_group(cells[0].record), options)
     canvas.name_series([cell for cell in cells if cell.last_step])
     panels = iter(canvas.axes)
 
@@ -94,4 +95,6 @@ def draw_depth(cells: list[Cell], options: FigureOptions) -> FinishedFigure | No
     if with_terms:
         metrics += ", terms"
     caption = f"{metrics} and value against the number of steps applied. {MEDIANS}"
-    return canvas.finish("depth", caption, [*tables.result_tables(cells, {}), step_table(cells)], cells)
+    return canvas.finish(
+        "depth", caption, [*tables.result_tables(cells, errors_across_methods(cells)), step_table(cells)], cells
+    )

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from runbench.analysis.cells import Cell, make_cells
-from runbench.analysis.grouping import ladder_key, problem_key, work_key
+from runbench.analysis.grouping import GroupKey, ladder_key, problem_key, work_key
 from runbench.errors import BadInput, RunbenchWarning, unknown
 from runbench.plots.accuracy import draw_accuracy
 from runbench.plots.depth import draw_depth
@@ -24,6 +24,7 @@ from runbench.plots.subjects import (
     size_sweeps,
     thread_sweeps,
     truncation_sweeps,
+    with_evidence,
 )
 from runbench.plots.threads import draw_threads
 from runbench.records.schema import Record
@@ -33,7 +34,7 @@ from runbench.records.selection import one_engine
 class Kind(NamedTuple):
     """A kind of figure that is drawn once for each problem."""
 
-    key: Callable[[Record], Hashable]  # what the records of one figure share
+    key: Callable[[Record], GroupKey]  # what the records of one figure share
     draw: Callable[[list[Cell], FigureOptions], FinishedFigure | None]
     informative: Callable[[list[Subject]], list[Subject]]  # those worth drawing when the kind was not named
     needs: str
@@ -45,7 +46,7 @@ _KINDS = {
     "speedup": Kind(ladder_key, draw_speedup, size_sweeps, "two engines that finished a step of the same problem"),
     "depth": Kind(work_key, draw_depth, depth_curves, _ANY_STEP),
     "accuracy": Kind(
-        problem_key, draw_accuracy, truncation_sweeps, "a finished run with a reference, or at two thresholds"
+        problem_key, draw_accuracy, truncation_sweeps, "a finished run, and a reference or the evidence for one"
     ),
     "threads": Kind(work_key, draw_threads, thread_sweeps, "one engine finished at two thread counts"),
 }
@@ -88,8 +89,12 @@ def _figures(
     if only_informative:
         subjects = kind.informative(subjects)
     for subject, suffix in zip(subjects, file_suffixes(name, subjects, kind.key), strict=True):
+        if name == "accuracy":
+            cells = make_cells(with_evidence(subject, records))
+        else:
+            cells = make_cells(subject, by_setting=True)
         with styled(options.style):
-            figure = kind.draw(make_cells(subject), options)
+            figure = kind.draw(cells, options)
         if figure:
             figure.name += suffix
             yield figure

@@ -12,7 +12,7 @@ from runbench.analysis.cells import Cell, make_cells
 from runbench.analysis.grouping import ladder_key, work_key
 from runbench.analysis.spread import median_of
 from runbench.analysis.threads import at_best_threads
-from runbench.analysis.titles import describe, size_name
+from runbench.analysis.titles import describe_group, size_name
 from runbench.groups import group
 from runbench.plots.canvas import Canvas
 from runbench.plots.curves import ladder, log_axis, time_bound
@@ -22,6 +22,7 @@ from runbench.plots.scaling import MEDIANS, note_failures
 from runbench.plots.subjects import in_stable_groups
 from runbench.records.schema import Record
 from runbench.reports import tables
+from runbench.reports.accuracy_tables import errors_across_methods
 from runbench.reports.table import Table
 
 
@@ -41,7 +42,10 @@ def headline_cells(records: Sequence[Record]) -> Headline:
     problems = filter(_has_steps, in_stable_groups(majorana, work_key))
     longest_ladder: list[Record] = max(ladders, key=_ladder_rank, default=[])
     deepest_problem: list[Record] = max(problems, key=_depth_rank, default=[])
-    return Headline(at_best_threads(make_cells(longest_ladder)), at_best_threads(make_cells(deepest_problem)))
+    return Headline(
+        at_best_threads(make_cells(longest_ladder, by_setting=True)),
+        at_best_threads(make_cells(deepest_problem, by_setting=True)),
+    )
 
 
 def _has_steps(records: list[Record]) -> bool:
@@ -91,16 +95,16 @@ def _pauli_panel(canvas: Canvas, axes: Axes, cells: list[Cell]) -> list[Table]:
     ladder(canvas, axes, cells, lambda cell: cell.time, time_bound)
     note_failures(canvas, cells)
     log_axis(axes, "Runtime (s)")
-    _set_title(canvas, axes, f"Pauli: {describe(cells[0].record, size=False)}")
-    return tables.result_tables(cells, {})
+    _set_title(canvas, axes, f"Pauli: {describe_group(cells[0].record, size=False)}")
+    return tables.result_tables(cells, errors_across_methods(cells))
 
 
 def _majorana_panel(canvas: Canvas, axes: Axes, cells: list[Cell]) -> list[Table]:
     canvas.name_series(cells, panel="Majorana")
     by_step(canvas, axes, cells, Cell.time_through)
     log_axis(axes, "Runtime so far (s)")
-    _set_title(canvas, axes, f"Majorana: {describe(cells[0].record)}")
-    return [*tables.result_tables(cells, {}), step_table(cells)]
+    _set_title(canvas, axes, f"Majorana: {describe_group(cells[0].record)}")
+    return [*tables.result_tables(cells, errors_across_methods(cells)), step_table(cells)]
 
 
 def _set_title(canvas: Canvas, axes: Axes, title: str) -> None:

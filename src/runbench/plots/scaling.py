@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from runbench.analysis.cells import Cell
 from runbench.analysis.spread import Spread, median_of
 from runbench.analysis.threads import at_best_threads
-from runbench.analysis.titles import describe
+from runbench.analysis.titles import describe_group
 from runbench.groups import group
 from runbench.plots.canvas import Canvas
 from runbench.plots.curves import ladder, log_axis, time_bound
@@ -17,6 +17,7 @@ from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.records.schema import FAULTS, Record
 from runbench.reports import table as entries
 from runbench.reports import tables
+from runbench.reports.accuracy_tables import errors_across_methods
 from runbench.reports.table import Row, Table
 from runbench.units import MIB
 
@@ -72,7 +73,7 @@ def draw_scaling(cells: list[Cell], options: FigureOptions) -> FinishedFigure | 
     summed = options.memory_key == "working_set_MB"
     memory = _working_set if summed else _host_memory
     devices = {} if summed else by_device_method(cells)
-    canvas = Canvas(2 + len(devices), describe(cells[0].record, size=False), options)
+    canvas = Canvas(2 + len(devices), describe_group(cells[0].record, size=False), options)
     canvas.name_series(cells)
 
     time_axes, memory_axes, *device_axes = canvas.axes
@@ -85,7 +86,7 @@ def draw_scaling(cells: list[Cell], options: FigureOptions) -> FinishedFigure | 
         label_device_axes(canvas, axes, method)
     note_failures(canvas, cells)
 
-    numbers = tables.result_tables(cells, {})
+    numbers = tables.result_tables(cells, errors_across_methods(cells))
     if summed:
         numbers.append(Table.of("Host plus device memory", map(_working_set_row, cells)))
     caption = f"Runtime and peak memory against size, which is spaced by the logarithm of the qubit count. {MEDIANS}"

@@ -10,7 +10,7 @@ from runbench.analysis.series import Series
 from runbench.analysis.speedup import Ratio, quickest, ratios
 from runbench.analysis.spread import Spread
 from runbench.analysis.threads import at_best_threads
-from runbench.analysis.titles import describe
+from runbench.analysis.titles import describe_group
 from runbench.groups import group
 from runbench.plots.canvas import GREY, Canvas
 from runbench.plots.curves import Marker, curve, log_axis, size_axis
@@ -21,6 +21,7 @@ from runbench.plots.style import colour, hollow
 from runbench.records.selection import engine_names, one_engine
 from runbench.reports import table as entries
 from runbench.reports import tables
+from runbench.reports.accuracy_tables import errors_across_methods
 from runbench.reports.table import Row, Table
 
 
@@ -51,7 +52,7 @@ def draw_speedup(cells: list[Cell], options: FigureOptions) -> FinishedFigure | 
     if not all_ratios:
         return None
 
-    canvas = Canvas(1, describe(cells[0].record, size=False), options)
+    canvas = Canvas(1, describe_group(cells[0].record, size=False), options)
     canvas.name_series([ratio.cell for ratio in all_ratios])
     ratios_by_series = group(all_ratios, lambda ratio: ratio.cell.series)
     for series in sorted(ratios_by_series):
@@ -59,8 +60,8 @@ def draw_speedup(cells: list[Cell], options: FigureOptions) -> FinishedFigure | 
     _finish_axes(canvas, cells, baseline)
 
     rows = [_row(ratio, baseline.series) for ratio in all_ratios]
-    numbers = [Table.of("Speed-ups", rows), *tables.result_tables(cells, {})]
-    caption = f"{baseline.meaning()}, as the ratio of runtimes at equal threshold. {MEDIANS}"
+    numbers = [Table.of("Speed-ups", rows), *tables.result_tables(cells, errors_across_methods(cells))]
+    caption = f"{baseline.meaning()}, as the ratio of runtimes at the settings shown. {MEDIANS}"
     return canvas.finish("speedup", caption, numbers, cells)
 
 

@@ -37,6 +37,10 @@ _ENGINES = {
     "cupauliprop": _Symbol("#D55E00", "X"),
     "paulistrings": _Symbol("#56B4E9", "v"),
     "propaq": _Symbol("#000000", "P"),
+    "fastfermion": _Symbol("#8C510A", "H"),
+    "statevector": _Symbol("#5E3C99", "*"),
+    "mps": _Symbol("#44AA99", "<"),
+    "peps": _Symbol("#B2182B", ">"),
 }
 _OTHER_COLOURS = ("#332288", "#999933", "#117733", "#AA4499", "#777777")
 _OTHER_MARKERS = ("<", ">", "h", "d", "*", "8", "H")

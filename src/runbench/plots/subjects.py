@@ -3,24 +3,32 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from runbench import units
-from runbench.analysis.grouping import ladder_key, study_key
+from runbench.analysis.grouping import GroupKey, across_methods, ladder_key, problem_key, study_key
 from runbench.groups import group
 from runbench.hashing import digest
 from runbench.records.ladders import on_every_ladder
 from runbench.records.schema import Record
 from runbench.work.keys import swept_truncation_key, tightness
+from runbench.work.truncation import setting_of
 
 Subject = list[Record]  # the records of one figure
 
 
-def in_stable_groups(records: Sequence[Record], key: Callable[[Record], Hashable]) -> list[Subject]:
+def in_stable_groups(records: Sequence[Record], key: Callable[[Record], GroupKey]) -> list[Subject]:
     """In an order that does not depend on that of the records. A circuit on two ladders is in both groups."""
-    groups = group(on_every_ladder(records) if key is ladder_key else records, key)
+    competing = [record for record in records if not record.purpose]
+    groups = across_methods(on_every_ladder(competing) if key is ladder_key else competing, key, lambda record: record)
     return [groups[shared] for shared in sorted(groups, key=repr)]
+
+
+def with_evidence(subject: Subject, records: Sequence[Record]) -> Subject:
+    """With the other runs of its problem that its reference may rest on, none of which competes in it."""
+    question, own = problem_key(subject[0]).question, set(map(id, subject))
+    others = [record for record in records if id(record) not in own and problem_key(record).question == question]
+    return subject + [record.model_copy(update={"purpose": record.purpose or "evidence"}) for record in others]
 
 
 def _made_by(command: str, subject: Subject) -> bool:
@@ -51,8 +59,9 @@ def truncation_sweeps(subjects: list[Subject]) -> list[Subject]:
     """An error needs a stored reference, or a tighter run to be measured from."""
     chosen = []
     for subject in subjects:
-        truncations = {swept_truncation_key(record) for record in subject}
-        if len(truncations) > 1 or any(record.reference for record in subject):
+        settings = {(record.engine, swept_truncation_key(record)) for record in subject}
+        is_swept = len(settings) > len({engine for engine, _ in settings})
+        if is_swept or any(record.reference or record.request for record in subject):
             chosen.append(subject)
     return chosen
 
@@ -74,13 +83,14 @@ def _has_several_steps(subject: Subject) -> bool:
 
 def depth_curves(subjects: list[Subject]) -> list[Subject]:
     """Those that `depth` made, and the hardest problem of each study."""
-    curves = [subject for subject in subjects if _has_several_steps(subject) or _made_by("depth", subject)]
+    finished = [subject for subject in subjects if any(record.status != "stopped" for record in subject)]
+    curves = [subject for subject in finished if _has_several_steps(subject) or _made_by("depth", subject)]
     studies = group(curves, lambda subject: study_key(subject[0]))
     hardest = {study: max(members, key=_hardness) for study, members in studies.items()}
     return [subject for subject in curves if _made_by("depth", subject) or subject is hardest[study_key(subject[0])]]
 
 
-def file_suffixes(kind: str, subjects: list[Subject], key: Callable[[Record], Hashable]) -> list[str]:
+def file_suffixes(kind: str, subjects: list[Subject], key: Callable[[Record], GroupKey]) -> list[str]:
     """File names differ by as little as tells the figures apart."""
     details = [_file_name_details(kind, subject[0], key) for subject in subjects]
     suffixes = [""] * len(subjects)
@@ -92,13 +102,13 @@ def file_suffixes(kind: str, subjects: list[Subject], key: Callable[[Record], Ha
     return suffixes
 
 
-def _file_name_details(kind: str, record: Record, key: Callable[[Record], Hashable]) -> list[str]:
+def _file_name_details(kind: str, record: Record, key: Callable[[Record], GroupKey]) -> list[str]:
     """The most readable first, without what varies inside one figure. The hash covers every other field."""
     details = [record.model]
     if kind not in ("scaling", "speedup"):
         details.append(record.size)
     if kind != "accuracy":
-        details.append(units.threshold(record.atol or 0))
+        details.append(setting_of(record).number)
     details.append(f"{record.operation or 'steps'}-{record.picture}")
     details.append(f"{record.requested_steps}steps")
     details.append(digest(repr(key(record)))[:6])

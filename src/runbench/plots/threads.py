@@ -9,7 +9,7 @@ from matplotlib.ticker import NullLocator, PercentFormatter
 
 from runbench.analysis.cells import Cell, by_series
 from runbench.analysis.spread import Spread
-from runbench.analysis.titles import describe
+from runbench.analysis.titles import describe_group
 from runbench.plots.canvas import GREY, Canvas
 from runbench.plots.curves import Marker, curve
 from runbench.plots.finished import FigureOptions, FinishedFigure
@@ -48,7 +48,7 @@ def draw_threads(cells: list[Cell], options: FigureOptions) -> FinishedFigure | 
     if not sweeps:
         return None
     swept = [cell for sweep in sweeps for cell in sweep]
-    canvas = Canvas(2, describe(cells[0].record), options)
+    canvas = Canvas(2, describe_group(cells[0].record), options)
     canvas.name_series(swept, threads=False)
     speedup_axes, efficiency_axes = canvas.axes
 

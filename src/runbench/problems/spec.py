@@ -12,11 +12,11 @@ from runbench.hashing import digest
 from runbench.problems.circuits.circuit import Circuit
 from runbench.problems.models import MODELS
 from runbench.problems.observables import Observable, Register, read_observable
-from runbench.problems.renumbering import on_kept_qubits
 from runbench.work.fields import ProblemFields
 from runbench.work.ids import problem_id
 from runbench_drivers.driver import further_fields
 from runbench_drivers.problem import Gate, Problem, Term
+from runbench_drivers.renumbering import on_kept_qubits
 
 _LONGEST_RECORDED_OBSERVABLE = 1000
 

@@ -10,14 +10,15 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from runbench.records import migration
 from runbench.work.fields import ProblemFields, RunFields
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 
 Status = Literal[
     "ok", "timeout", "out_of_memory", "crashed", "error", "wrong", "unsupported", "unavailable", "skipped",
-    "interrupted",
+    "interrupted", "stopped",
 ]  # fmt: skip
 LIMITS = ("timeout", "out_of_memory")
 FAULTS = ("crashed", "error", "wrong")
+MISSED = "it had missed the target"  # the detail of a run that a search stopped for its error
 NOT_RUN = ("unsupported", "unavailable", "skipped")
 
 _DOCUMENTED = ConfigDict(protected_namespaces=(), allow_inf_nan=False, populate_by_name=True)
@@ -43,6 +44,7 @@ class Step:
     peak_device_bytes: Annotated[int | None, _about("Measured as device_memory_method says")] = None
     peak_nvml_bytes: Annotated[int | None, _about("The process's device memory, sampled through NVML")] = None
     native_bytes: Annotated[int | None, _about("The engine's own estimate; not comparable across engines")] = None
+    kept_norm: Annotated[float | None, _about("At the last step: the share of the squared norm that is left")] = None
 
 
 @dataclass(slots=True)
@@ -83,6 +85,27 @@ class Reference(BaseModel):
 
     kind: Literal["given", "exact"]
     values: Annotated[dict[int, float], _about("By step")]
+
+
+class Request(BaseModel):
+    """What `accuracy` was asked about a problem. The latest request holds for all its records."""
+
+    model_config = _DOCUMENTED
+
+    asked_utc: str
+    target_errors: Annotated[list[float], Field(min_length=1, description="One for each sweep that asked")]
+
+
+class Scales(BaseModel):
+    """What an estimated reference needs to know of the problem."""
+
+    model_config = _DOCUMENTED
+
+    observable_norm: Annotated[float, _about("The root of the sum of its squared coefficients, less a constant's")]
+    gentlest_turn: Annotated[float, _about("The smallest branch that a site meets ten times or more; 1 if none")]
+    unseen_effect: Annotated[
+        float, _about("What the value may owe to terms and branches that start near atol or below")
+    ]
 
 
 class _Heading:
@@ -136,7 +159,9 @@ class Record(BaseModel, RunFields, ProblemFields, _Heading):
     cliffords: Annotated[Literal["moved", "kept"] | None, _about("What became of the Clifford gates")] = None
     cliffords_s: Annotated[float | None, _about("Spent on moving them, or on trying to, off the clock")] = None
     reference: Reference | None = None
-    target_error: float | None = None
+    target_error: Annotated[float | None, _about("The first of the request's")] = None
+    request: Request | None = None
+    scales: Scales | None = None
 
     timeout_s: float | None = None
     memory_limit_bytes: int | None = None
@@ -146,7 +171,7 @@ class Record(BaseModel, RunFields, ProblemFields, _Heading):
     caveats: list[str] = []
     fault: Annotated[str | None, _about("A known fault of the harness that measured this")] = None
     started_utc: str | None = None
-    amended_utc: Annotated[str | None, _about("Set on a copy of an attempt that adds a tag or a reference")] = None
+    amended_utc: Annotated[str | None, _about("Set on a copy of an attempt that adds a tag or a request")] = None
     command_line: str | None = None
     runbench_version: str | None = None
     machine: Machine = Field(default_factory=Machine)

@@ -2,75 +2,100 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from runbench import units
-from runbench.analysis.accuracy import Assessment
+from runbench.analysis.accuracy import Assessment, known_errors
 from runbench.analysis.cells import Cell, by_work
-from runbench.analysis.checks import same_value
-from runbench.analysis.grouping import ladder_key, problem_key
-from runbench.analysis.speedup import describe_lead
+from runbench.analysis.curves import same_value
+from runbench.analysis.grouping import across_methods, ladder_key, problem_key
+from runbench.analysis.leads import Lead
+from runbench.analysis.machines import by_machine
 from runbench.analysis.threads import at_best_threads
 from runbench.analysis.titles import describe, size_name
 from runbench.groups import group
 from runbench.records.schema import LIMITS
-from runbench.work.keys import Key
+from runbench.reports.accuracy_answer import verdict
+from runbench.reports.methods_apart import error_words, mixes_methods, quickest_of_each_method
+from runbench.reports.prose import listing
+from runbench.work.truncation import propagates_by_threshold
 
 
 def answers(cells: Sequence[Cell], assessments: Sequence[Assessment]) -> list[str]:
-    """Answers at equal error come first, since equal thresholds are not equal accuracy."""
-    sentences = [_at_equal_error(assessment) for assessment in assessments]
-    assessed = {problem_key(assessment.record) for assessment in assessments}
-    for ladder in group(cells, lambda cell: ladder_key(cell.record)).values():
-        sentence = _at_equal_threshold(ladder, assessed)
-        if sentence:
-            sentences.append(sentence)
-    return sentences
+    """Answers at equal error come first, since equal thresholds are not equal accuracy. None spans two machines."""
+    races = [assessment for assessment in assessments if assessment.is_race]
+    sentences = [_at_equal_error(assessment) for assessment in races]
+    raced = {problem_key(assessment.record).question for assessment in races}
+    errors = known_errors(assessments)
+    for ladder in across_methods(cells, ladder_key, lambda cell: cell.record).values():
+        if all(problem_key(cell.record).question in raced for cell in ladder if cell.complete):
+            continue
+        machines = by_machine([cell for cell in at_best_threads(ladder) if cell.may_win])
+        for machine, members in machines.items():
+            where = f", on {machine}" if len(machines) > 1 else ""
+            sentences += [*_at_equal_threshold(members, where), *_across_methods(members, errors, where)]
+    return list(dict.fromkeys(sentences))
 
 
 def _at_equal_error(assessment: Assessment) -> str:
-    sentence = f"On {describe(assessment.record, atol=False)}: {assessment.verdict()}"
+    sentence = f"On {describe(assessment.record, atol=False)}: {verdict(assessment)}"
     if assessment.decidable:
         sentence += f" {assessment.basis()}"
     return sentence
 
 
-def _at_equal_threshold(ladder: list[Cell], assessed: set[Key]) -> str | None:
-    """The winner at the largest size that two series finished, unless every size has an answer at equal error."""
-    eligible = [cell for cell in at_best_threads(ladder) if _may_win(cell)]
+def _at_equal_threshold(cells: list[Cell], where: str) -> Iterator[str]:
+    """The winner at the largest size that two series finished."""
+    eligible = [cell for cell in cells if propagates_by_threshold(cell.record)]
     finished = [cell for cell in eligible if cell.complete and cell.time]
-    if all(problem_key(cell.record) in assessed for cell in finished):
-        return None
     contested = [rivals for rivals in by_work(finished) if len(rivals) > 1]
     if not contested:
-        return None
-
-    best, runner_up, *_ = sorted(contested[-1], key=lambda cell: cell.seconds)
-    sentence = (
-        f"On {describe(best.record)}: {best.series.name} is quickest, "
-        f"in {units.duration(best.seconds)}; {describe_lead(best, runner_up)}."
-    )
-    sentence += _agreement(best.value, runner_up.value)
+        return
+    best, *others = sorted(contested[-1], key=lambda cell: cell.seconds)
+    sentence = f"On {describe(best.record)}{where}: {_ranking(best, others)}{_agreement(best, others[0])}"
     largest = finished[-1]
     if largest.record.num_qubits > best.record.num_qubits and _others_hit_limits(largest, eligible):
         sentence += f" At {size_name(largest.record)}, {largest.series.name} alone finished within the limits."
-    return sentence
+    yield sentence
 
 
-def _may_win(cell: Cell) -> bool:
-    """Not if its series is marked, nor by losing every term. An engine that has no terms has lost none."""
-    return cell.series.may_win and cell.terms != 0
+def _ranking(best: Cell, others: list[Cell]) -> str:
+    close = [rival for rival in others if not Lead(best, rival).is_clear]
+    if not close:
+        return f"{best.series.name} is quickest, in {units.duration(best.seconds)}; {Lead(best, others[0]).words()}."
+    times = listing(f"{cell.series.name} in {units.duration(cell.seconds)}" for cell in (best, *close))
+    lead = Lead(best, close[0])
+    advice = " --repeats 5 may settle it." if lead.repeats < 5 else ""
+    return f"It is too close to call, within the noise: {times}{lead.starvation()}.{advice}"
 
 
-def _agreement(value: float | None, other: float | None) -> str:
-    if value is None or other is None:
+def _agreement(one: Cell, other: Cell) -> str:
+    if one.value is None or other.value is None:
         return ""
-    if same_value(value, other):
-        return " Their values agree to seven digits."
-    return f" Their values differ by {abs(value - other):.1e}."
+    if not same_value(one.value, other.value):
+        return f" Their values differ by {abs(one.value - other.value):.1e}."
+    if one.record.atol == 0 and one.record.cutoff is None:
+        return " Neither truncates, and they give the same value."
+    cause = ", as engines of one truncation rule do" if one.record.rule == other.record.rule else ""
+    return f" They give the same value{cause}, which says nothing of its error."
 
 
 def _others_hit_limits(finisher: Cell, cells: list[Cell]) -> bool:
     """To finish alone counts only if another series was stopped at that size, and not merely left out."""
     same_size = [cell for cell in cells if cell.record.size == finisher.record.size]
     return any(cell.status in (*LIMITS, "skipped") for cell in same_size)
+
+
+def _across_methods(cells: list[Cell], errors: Mapping[Cell, float], where: str) -> Iterator[str]:
+    """At the largest size that two methods finished. It ranks nothing."""
+    finished = [cell for cell in cells if cell.complete and cell.time]
+    mixed = list(filter(mixes_methods, group(finished, lambda cell: problem_key(cell.record).question).values()))
+    if mixed:
+        runs = "; ".join(
+            f"{cell.series.name} takes {units.duration(cell.seconds)} at {cell.setting}, {error_words(cell, errors)}"
+            for cell in quickest_of_each_method(mixed[-1])
+        )
+        yield (
+            f"Across methods on {describe(mixed[-1][0].record, atol=False)}{where}: {runs}. "
+            "Their times compare only at equal error, which `runbench accuracy` finds."
+        )

@@ -9,8 +9,11 @@ import math
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from runbench.analysis.accuracy import Assessment
+from runbench.analysis.accuracy import Assessment, known_errors
+from runbench.analysis.brackets import slack
 from runbench.analysis.cells import Cell
+from runbench.analysis.convergence import Convergence
+from runbench.analysis.races import races, winner_of
 from runbench.analysis.speedup import relative_costs
 from runbench.analysis.spread import Spread, median_of
 from runbench.errors import BadOption
@@ -29,7 +32,7 @@ def as_json(document: Document) -> str:
     report = {
         "answers": document.answers,
         "results": _results(document),
-        "accuracy": [_assessment(assessment) for assessment in document.assessments],
+        "accuracy": [_assessment(assessment) for assessment in document.assessments if assessment.is_race],
         "checks": document.caveats,
         "methods": document.methods,
         "commands": document.commands,
@@ -39,7 +42,7 @@ def as_json(document: Document) -> str:
 
 def _results(document: Document) -> list[JsonObject]:
     costs = relative_costs(document.cells)
-    errors = _resolved_errors(document.assessments)
+    errors = known_errors(document.assessments)
     results = []
     for cell in document.cells:
         result = _cell(cell)
@@ -48,16 +51,6 @@ def _results(document: Document) -> list[JsonObject]:
         result["error"] = errors.get(cell)
         results.append(result)
     return results
-
-
-def _resolved_errors(assessments: Sequence[Assessment]) -> dict[Cell, float]:
-    """An error inside the reference's uncertainty is left out, so that no program takes it for a measurement."""
-    errors = {}
-    for assessment in assessments:
-        for cell, error in assessment.errors.items():
-            if assessment.resolved(cell):
-                errors[cell] = error
-    return errors
 
 
 def _spread(spread: Spread | None) -> dict[str, float] | None:
@@ -91,20 +84,46 @@ def _cell(cell: Cell) -> JsonObject:
 
 
 def _assessment(assessment: Assessment) -> JsonObject:
-    uncertainty = assessment.truth.uncertainty
-    winner = assessment.winner()
+    truth, winner = assessment.truth, winner_of(assessment)
+    errors = known_errors([assessment])
     cheapest = {}
-    for series, cell in assessment.cheapest().items():
-        cheapest[series.name] = _cell(cell) if cell else None
+    for series, cell in assessment.cheapest.items():
+        cheapest[series.name] = cell and _cell(cell) | {
+            "error": errors.get(cell),
+            "slack": _finite(slack(assessment, cell)),
+        }
     return {
         **values_of(assessment.record, PROBLEM_FIELDS),
-        "reference": assessment.truth.kind,
-        "uncertainty": uncertainty if math.isfinite(uncertainty) else None,
+        "cutoff": assessment.record.cutoff,
+        "reference": truth.kind,
+        "reference_values": dict(truth.values) if math.isfinite(truth.uncertainty) else None,
+        "uncertainty": _finite(truth.uncertainty),
+        "evidence": list(map(_evidence, truth.estimate.evidence)) if truth.estimate else [],
+        "decided": assessment.decidable,
         "steps": assessment.steps,
         "target_error": assessment.target,
         "winner": winner.series.name if winner else None,
+        "too_close": [cell.series.name for race in races(assessment) for cell in race.too_close],
         "cheapest": cheapest,
     }
+
+
+def _evidence(evidence: Convergence) -> JsonObject:
+    record = evidence.tightest.record
+    return {
+        "engine": record.engine,
+        "method": record.method,
+        "truncated_by": record.truncated_by,
+        "settings": [cell.setting.value for cell in evidence.runs],
+        "drift": _finite(evidence.drift),
+        "lost_norm": evidence.lost_norm,
+        "uncertainty": _finite(evidence.uncertainty),
+        "shortfall": evidence.shortfall,
+    }
+
+
+def _finite(amount: float) -> float | None:
+    return amount if math.isfinite(amount) else None
 
 
 def as_csv(records: Sequence[Record]) -> str:

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from runbench.analysis.accuracy import Assessment, assessments
-from runbench.analysis.cells import Cell, make_cells
+from runbench.analysis.cells import Cell, competing, make_cells
 from runbench.analysis.checks import cross_checks
 from runbench.records.schema import Record
 from runbench.reports import prose, tables
+from runbench.reports.accuracy_tables import accuracy_tables, errors_of, evidence_tables
 from runbench.reports.answers import answers
 from runbench.reports.table import Table, text
 
@@ -45,17 +46,20 @@ def commands_of(cells: Sequence[Cell]) -> list[str]:
 
 
 def make_document(records: Sequence[Record], target_error: float | None = None) -> Document:
-    cells = make_cells(records)
-    assessed = assessments(cells, target_error)
+    every_cell = make_cells(records)
+    cells = competing(every_cell)
+    assessed = assessments(every_cell, target_error)
+    races = [assessment for assessment in assessed if assessment.is_race]
     return Document(
         cells=cells,
         assessments=assessed,
         answers=answers(cells, assessed),
         tables=[
-            *tables.result_tables(cells, tables.errors_of(assessed)),
+            *tables.result_tables(cells, errors_of(assessed)),
             *tables.side_by_side(cells),
             *tables.thread_tables(cells),
-            *map(tables.accuracy_table, assessed),
+            *evidence_tables(races),
+            *(table for race in races for table in accuracy_tables(race)),
         ],
         failures=tables.failure_tables(cells),
         caveats=[*cross_checks(cells), *prose.caveats(cells)],

@@ -12,7 +12,7 @@ from runbench.groups import group
 from runbench.records.schema import Machine, Record
 
 
-def _listing(items: Iterable[str]) -> str:
+def listing(items: Iterable[str]) -> str:
     """Such as "a, b and c", with each item once."""
     distinct = list(dict.fromkeys(items))
     if len(distinct) < 2:
@@ -27,7 +27,7 @@ def caveats(cells: Sequence[Cell]) -> list[str]:
         for record in cell.records:
             for caveat in record.caveats:
                 names_by_caveat[caveat].append(cell.series.plain_name)
-    return [f"{_listing(names)}: {caveat}." for caveat, names in names_by_caveat.items()]
+    return [f"{listing(names)}: {caveat}." for caveat, names in names_by_caveat.items()]
 
 
 def methods(cells: Sequence[Cell]) -> str:
@@ -43,7 +43,7 @@ def methods(cells: Sequence[Cell]) -> str:
         sentences += _own_methods(own)
     if imported:
         sentences.append(
-            f"Results for {_listing(imported)} were imported from another harness, which ran each point once."
+            f"Results for {listing(imported)} were imported from another harness, which ran each point once."
         )
     return " ".join(sentences)
 
@@ -51,7 +51,7 @@ def methods(cells: Sequence[Cell]) -> str:
 def _own_methods(cells: list[Cell]) -> Iterator[str]:
     records = [record for cell in cells for record in cell.records if record.steps]
     yield _setting(records)
-    yield f"The engines were {_listing(map(_engine, by_series_across_studies(cells)))}."
+    yield f"The engines were {listing(map(_engine, by_series_across_studies(cells)))}."
     yield _truncation_rules(cells)
     passed_correctness_check = all(record.gate == "passed" for record in records)
     if passed_correctness_check:
@@ -68,13 +68,13 @@ def _cliffords(cells: list[Cell]) -> Iterator[str]:
     if moved:
         longest = units.duration(max(cell.record.cliffords_s or 0 for cell in moved))
         yield (
-            f"For {_listing(cell.series.name for cell in moved)}, Clifford gates were moved out of the circuit "
+            f"For {listing(cell.series.name for cell in moved)}, Clifford gates were moved out of the circuit "
             f"exactly, which took at most {longest} and is not included in the times."
         )
 
 
 def _setting(records: list[Record]) -> str:
-    versions = _listing(record.runbench_version or "" for record in records)
+    versions = listing(record.runbench_version or "" for record in records)
     machines = {record.machine.key: record.machine for record in records}
     places = "; and on ".join(map(_machine, machines.values()))
     return f"Measurements were made with runbench {versions} on {places}."
@@ -97,15 +97,15 @@ def _engine(cells: list[Cell]) -> str:
         name += f" {version}"
     counts = sorted({cell.threads or 1 for cell in cells})
     noun = "thread" if counts == [1] else "threads"
-    return f"{name} ({_listing(map(str, counts))} {noun})"
+    return f"{name} ({listing(map(str, counts))} {noun})"
 
 
 def _truncation_rules(cells: list[Cell]) -> str:
     rules = []
     for rule, members in group(cells, lambda cell: cell.record.rule).items():
-        names = _listing(cell.series.name for cell in members)
+        names = listing(cell.series.name for cell in members)
         rules.append(f"{names}: {rule}")
-    return f"They truncate after each gate as follows. {'. '.join(rules)}."
+    return f"They truncate as follows. {'. '.join(rules)}."
 
 
 def _isolation(records: list[Record]) -> str:
@@ -142,6 +142,11 @@ def _repeats(cells: list[Cell], records: list[Record]) -> str:
     fewest, most = min(counts), max(counts)
     if most == 1:
         return "Each point was run once."
+    if fewest == 1 and any(record.request for record in records):
+        return (
+            f"The runs that decide a ranking were repeated in turns, up to {most} times, and the others run once; "
+            "figures are medians, and spreads span the smallest to the largest repeat."
+        )
     times = f"{most} times" if fewest == most else f"{fewest} to {most} times"
     order = "with the engines interleaved" if _interleaved(records) else "not all in one interleaved run"
     return (

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from runbench import units
 from runbench.analysis.spread import Spread
+from runbench.work.truncation import Setting
 
 
 class Number(NamedTuple):
@@ -78,6 +79,13 @@ def times(ratio: float | None) -> Number | None:
 
 def threshold(atol: float | None) -> Number | None:
     return None if atol is None else Number(units.threshold(atol), atol)
+
+
+def setting_column(setting: Setting, beside: Iterable[Setting]) -> Row:
+    """Headed by the setting's name, unless the table holds several kinds."""
+    if all(other.name == setting.name for other in beside):
+        return {setting.noun.capitalize(): None if setting.value is None else Number(setting.number, setting.value)}
+    return {"Setting": str(setting)}
 
 
 def spread(repeats: Spread | None) -> Number | None:

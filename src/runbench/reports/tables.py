@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from runbench import units
-from runbench.analysis.accuracy import Assessment
 from runbench.analysis.cells import Cell, by_series_across_studies, by_work
-from runbench.analysis.grouping import study_key
+from runbench.analysis.grouping import across_methods, study_key
 from runbench.analysis.series import Series
 from runbench.analysis.speedup import RelativeCost, relative_costs
 from runbench.analysis.spread import median_of
 from runbench.analysis.titles import describe, size_name, task_name
 from runbench.groups import group
-from runbench.records.schema import Record, Status
+from runbench.records.schema import MISSED, Record, Status
 from runbench.reports import table as entries
+from runbench.reports.methods_apart import mixes_methods
 from runbench.reports.table import Entry, Number, Row, Table
 
 _MOST_PLACES_NAMED = 3
@@ -40,34 +39,31 @@ def status(cell: Cell) -> str:
     return words
 
 
-def errors_of(assessments: Sequence[Assessment]) -> dict[Cell, Entry]:
-    """An error inside the reference's uncertainty is shown as a word, so that nobody quotes it."""
-    errors: dict[Cell, Entry] = {}
-    for assessment in assessments:
-        for cell, error in assessment.errors.items():
-            errors[cell] = entries.number(error, ".1e") if assessment.resolved(cell) else "unresolved"
-    return errors
-
-
 def result_tables(cells: Sequence[Cell], errors: Mapping[Cell, Entry]) -> list[Table]:
     """One per study. The metrics of a cell that did not finish are those of the steps that it did."""
     costs = relative_costs(cells)
     tables = []
-    for study in group(cells, lambda cell: study_key(cell.record)).values():
-        swept = len({cell.record.atol for cell in study}) > 1
+    for members in across_methods(cells, study_key, lambda cell: cell.record).values():
+        study = sorted(members, key=lambda cell: (cell.record.num_qubits, cell.record.size))
+        settings = {cell.setting for cell in study}
         peaked = any((cell.peak_terms or 0) > (_terms_shown(cell) or 0) for cell in study)
-        rows = [_result_row(cell, costs[cell], errors.get(cell), swept, peaked) for cell in study]
-        title = describe(study[0].record, size=False, atol=not swept, task=False)
+        no_error = "unknown" if mixes_methods(study) else None
+        rows = []
+        for cell in study:
+            setting = entries.setting_column(cell.setting, settings) if len(settings) > 1 else {}
+            error = errors.get(cell, no_error if cell.last_step else None)
+            rows.append(_result_row(cell, costs[cell], error, setting, peaked))
+        title = describe(members[0].record, size=False, atol=len(settings) == 1, task=False)
         tables.append(Table.of(title, rows))
     return tables
 
 
-def _result_row(cell: Cell, cost: RelativeCost, error: Entry, show_threshold: bool, show_peak: bool) -> Row:
+def _result_row(cell: Cell, cost: RelativeCost, error: Entry, setting: Row, show_peak: bool) -> Row:
     return {
         "Size": size(cell),
         "Circuit": cell.record.circuit if cell.record.ladder else None,
         "Operation": task_name(cell.record) or None,
-        "Threshold": entries.threshold(cell.record.atol) if show_threshold else None,
+        **setting,
         "Engine": cell.series.name,
         "Threads": entries.number(cell.threads, "d"),
         "Time": entries.seconds(median_of(cell.time)),
@@ -167,39 +163,6 @@ def _thread_row(sweep: list[Cell]) -> Row:
     }
 
 
-def accuracy_table(assessment: Assessment) -> Table:
-    """Each series' cheapest run that reaches the target, quickest first."""
-    errors = errors_of([assessment])
-    cheapest = assessment.cheapest()
-    winner = assessment.winner()
-
-    def seconds(series: Series) -> float:
-        cell = cheapest[series]
-        return cell.seconds if cell else math.inf
-
-    rows: list[Row] = []
-    for series in sorted(cheapest, key=seconds):
-        cell = cheapest[series]
-        if cell:
-            rows.append(_accuracy_row(cell, errors[cell], won=cell is winner))
-        else:
-            rows.append({"Engine": series.name, "Result": "not reached" if assessment.decidable else "undecided"})
-    subject = describe(assessment.record, atol=False)
-    return Table.of(f"Time to an error of {units.threshold(assessment.target)} on {subject}", rows)
-
-
-def _accuracy_row(cell: Cell, error: Entry, won: bool) -> Row:
-    return {
-        "Engine": cell.series.name,
-        "Threshold": entries.threshold(cell.record.atol),
-        "Error": error,
-        "Time": entries.seconds(cell.seconds),
-        "Spread": entries.spread(cell.time),
-        "Memory": entries.memory(median_of(cell.memory), cell.memory_exact),
-        "Result": "winner" if won else "reached",
-    }
-
-
 class _Cause(NamedTuple):
     """Failures that share this share a row."""
 
@@ -209,11 +172,11 @@ class _Cause(NamedTuple):
 
 
 def failure_tables(cells: Sequence[Cell]) -> list[Table]:
-    """Every repeat that did not finish is accounted for, even in a cell that did."""
+    """Every repeat that did not finish is accounted for, even in a cell that did. To miss the target is a result."""
     failures: dict[_Cause, list[Record]] = {}
     for cell in cells:
         for record in cell.records:
-            if record.status != "ok":
+            if record.status != "ok" and record.detail != MISSED:
                 cause = _Cause(cell.series, record.status, record.detail)
                 failures.setdefault(cause, []).append(record)
     rows = [_failure_row(cause, records) for cause, records in failures.items()]

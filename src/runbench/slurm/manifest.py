@@ -13,8 +13,9 @@ from runbench.errors import BadInput
 from runbench.files import write_whole
 from runbench.problems.spec import ProblemSpec
 from runbench.records.migration import shape_of
+from runbench.records.requests import DEFAULT_TARGET_ERROR
 
-FORMAT = 2
+FORMAT = 3
 
 
 class Manifest(BaseModel):
@@ -55,14 +56,17 @@ def read_manifest(folder: Path) -> Manifest:
     try:
         stored = json.loads((folder / "manifest.json").read_bytes())
         version = stored.get("format", 1)
+        for point in stored["points"] if version < FORMAT else ():
+            if point["command"] == "accuracy":  # which then had one target, and no budget
+                point["target_errors"] = [point["target_error"] or DEFAULT_TARGET_ERROR]
         if version <= FORMAT:
-            return _from_format_1(stored) if version == 1 else _from_format_2(stored)
+            return _from_format_1(stored) if version == 1 else _with_problems_apart(stored)
     except (OSError, ValueError, KeyError, TypeError, AttributeError):
         raise BadInput(f"cannot read the manifest in {folder}") from None
     raise BadInput(f"the manifest in {folder} has format {version}, newer than this runbench's; upgrade runbench")
 
 
-def _from_format_2(stored: Any) -> Manifest:
+def _with_problems_apart(stored: Any) -> Manifest:
     problems = {key: ProblemSpec(**fields) for key, fields in stored["problems"].items()}
     for point in stored["points"]:
         point["problem"] = problems[point["problem"]]

@@ -3,46 +3,69 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
 
 from runbench import units
 from runbench.campaign.options import Campaign
-from runbench.campaign.planner import Planner
+from runbench.campaign.planner import first_points
 from runbench.campaign.point import Point
 from runbench.engines.catalog import Catalog
 from runbench.engines.spec import EngineSpec
 from runbench.errors import BadOption
-from runbench.execution.agenda import PlannedPoint, make_agenda, replay
+from runbench.execution.agenda import PlannedPoint, make_agenda
+from runbench.execution.requests import recorded_question, stands_on_record
 from runbench.execution.resources import Resources
+from runbench.execution.rounds import foresee
 from runbench.groups import group
+from runbench.records.requests import latest_request
 from runbench.records.schema import Record
 from runbench.slurm.profile import NodeClass, Profile
 from runbench.supervision.machine import MOST_MEMORY_SHARE
+from runbench.work.keys import question_key
 
 
-def agendas_by_node_class(
+class NodeWork(NamedTuple):
+    """The first points of one class of node, and those of them that need a task."""
+
+    agenda: list[PlannedPoint]
+    pending: list[PlannedPoint]
+
+
+def work_by_node_class(
     campaign: Campaign, profile: Profile, catalog: Catalog, history: Sequence[Record]
-) -> dict[str, list[PlannedPoint]]:
+) -> dict[str, NodeWork]:
     """An engine that the profile has no nodes for is left out, unless it was asked for by name."""
     classes = profile.classes()
-
-    def node_class(point: Point) -> str:
-        return "gpu" if catalog.find(point.engine).gpu else "cpu"
-
-    def decide(points: Sequence[Point]) -> list[PlannedPoint]:
-        agenda = []
-        for name, members in group(points, node_class).items():
-            if name not in classes:
-                _refuse_if_named(members, campaign, name)
-                continue
-            _refuse_excess_memory(members, classes[name])
-            resources = Resources(cores=None, memory=classes[name].memory, jobs=campaign.jobs, machine_key=None)
-            agenda += make_agenda(members, catalog, resources, history, campaign.retry)
-        return agenda
-
-    agenda = replay(Planner(campaign, catalog), decide)
-    if not agenda:
+    points = first_points(campaign, catalog)
+    work = {}
+    for name, members in group(points, lambda point: "gpu" if catalog.find(point.engine).gpu else "cpu").items():
+        if name not in classes:
+            _refuse_if_named(members, campaign, name)
+            continue
+        _refuse_excess_memory(members, classes[name])
+        resources = Resources(cores=None, memory=classes[name].memory, jobs=campaign.jobs, machine_key=None)
+        decide = partial(make_agenda, catalog=catalog, resources=resources, history=history, retry=campaign.retry)
+        agenda = decide(members)
+        searches = [planned for planned in agenda if planned.point.budget_s is not None]
+        foreseen = foresee([planned.point for planned in searches], catalog, campaign.jobs, decide, history)
+        unfinished = _unfinished_searches(foreseen, history)
+        pending = _needing_a_task([planned for planned in agenda if planned.point.budget_s is None])
+        work[name] = NodeWork(agenda, pending + [each for each in searches if each.point.problem.hash in unfinished])
+    if not work:
         raise BadOption("slurm", "the profile has no section for any engine that is installed")
-    return group(agenda, lambda planned: node_class(planned.point))
+    return work
+
+
+def _unfinished_searches(foreseen: Sequence[PlannedPoint], history: Sequence[Record]) -> set[str]:
+    """By the problem's hash. One task takes a whole search, and it also puts a new request on the records."""
+    by_question = group(history, question_key) if foreseen else {}
+    unfinished = set()
+    for problem, agenda in group(foreseen, lambda planned: planned.point.problem.hash).items():
+        latest = latest_request(by_question.get(recorded_question(agenda[0]), []))
+        if _needing_a_task(agenda) or not stands_on_record(agenda[0], latest):
+            unfinished.add(problem)
+    return unfinished
 
 
 def _refuse_if_named(points: Sequence[Point], campaign: Campaign, node_class: str) -> None:
@@ -62,7 +85,7 @@ def _refuse_excess_memory(points: Sequence[Point], nodes: NodeClass) -> None:
         )
 
 
-def needing_a_task(agenda: Sequence[PlannedPoint]) -> list[PlannedPoint]:
+def _needing_a_task(agenda: Sequence[PlannedPoint]) -> list[PlannedPoint]:
     """A point that was declined needs another task only if the cause may have gone.
 
     A skipped point would be skipped again while its chain still has the limit that caused it, and nothing else in

@@ -6,7 +6,6 @@ import heapq
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from runbench.campaign.strategies import STRATEGIES
 from runbench.errors import BadOption
 from runbench.execution.agenda import PlannedPoint
 from runbench.groups import group
@@ -16,24 +15,32 @@ Task = list[PlannedPoint]
 WARNING_S = 60  # how long before the end SLURM signals a task; the signal can come a minute early
 _TASK_MARGIN_S = WARNING_S + 120
 _STARTUP_S = 60
-_EXACT_REFERENCE_S = 900
 
-# Where a task is too long it is cut along these in turn. None of them parts the engines of one race.
+# Where a task is too long it is cut along these in turn. None of them parts the engines of one race, or a search.
 _CUTS: tuple[Callable[[PlannedPoint], Hashable], ...] = (
     lambda planned: planned.point.problem.hash,
-    lambda planned: planned.point.repeat,
-    lambda planned: planned.point.race,
+    lambda planned: _search(planned) or planned.point.repeat,
+    lambda planned: _search(planned) or planned.point.race,
 )
 
 
 def wall_seconds(task: Sequence[PlannedPoint]) -> int:
     """If every point ran to its limit, in whole minutes."""
-    references = set()
-    for planned in task:
-        if STRATEGIES[planned.point.command].measures_error and planned.point.reference is None:
-            references.add(planned.point.problem.hash)
-    points = sum(planned.point.timeout_s + _STARTUP_S for planned in task if planned.runs)
-    return 60 * math.ceil((points + _EXACT_REFERENCE_S * len(references) + _TASK_MARGIN_S) / 60)
+    seconds = float(_TASK_MARGIN_S)
+    for members in group(task, _search).values():
+        first = members[0].point
+        is_bounded = all(planned.point.is_within_budget for planned in members)
+        if first.budget_s is not None:  # one run may still be starting up when it ends
+            seconds += first.budget_s + _STARTUP_S
+        if not is_bounded:
+            seconds += sum(planned.point.timeout_s + _STARTUP_S for planned in members if planned.runs)
+        if first.budget_s is not None and not is_bounded:
+            seconds += first.timeout_s  # for the exact reference
+    return 60 * math.ceil(seconds / 60)
+
+
+def _search(planned: PlannedPoint) -> str | None:
+    return None if planned.point.budget_s is None else planned.point.problem.hash
 
 
 def clock(seconds: int) -> str:
@@ -70,5 +77,5 @@ def _cut(agenda: Sequence[PlannedPoint], max_time: int, depth: int) -> Iterator[
             raise BadOption(
                 "slurm",
                 f"the engines at {piece[0].point.particulars()} must share a node and may need {clock(needed)}, "
-                f"over the profile's max_time of {clock(max_time)}; raise that, or lower --timeout",
+                f"over the profile's max_time of {clock(max_time)}; raise that, or lower --timeout or --budget",
             )

@@ -16,7 +16,7 @@ from runbench.execution.drafts import Invocation
 from runbench.problems.store import ProblemStore
 from runbench.records.reading import read_path
 from runbench.slurm.manifest import Manifest, problem_folder, read_manifest, submissions, was_submitted
-from runbench.slurm.pending import agendas_by_node_class, needing_a_task
+from runbench.slurm.pending import work_by_node_class
 from runbench.slurm.profile import Profile, read_profile
 from runbench.slurm.queue import queued_points
 from runbench.slurm.scripts import write_scripts
@@ -49,8 +49,7 @@ def submit(campaign: Campaign, command_line: str | None, dry_run: bool) -> Submi
     all_points: list[Point] = []
     arrays: dict[str, list[Task]] = {}
     unfinished = new = 0
-    for name, agenda in agendas_by_node_class(campaign, profile, catalog, history).items():
-        pending = needing_a_task(agenda)
+    for name, (agenda, pending) in work_by_node_class(campaign, profile, catalog, history).items():
         unqueued = [planned for planned in pending if planned.point.id not in queued]
         if unqueued:
             arrays[name] = shape_tasks(unqueued, profile.classes()[name].max_time, profile.max_array_size)

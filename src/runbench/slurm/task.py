@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +13,7 @@ from runbench.execution.drafts import Invocation
 from runbench.execution.observer import Observer
 from runbench.execution.processes import ProcessExecutor
 from runbench.execution.resources import Resources
+from runbench.execution.rounds import run_courses
 from runbench.execution.runner import Runner
 from runbench.files import write_whole
 from runbench.problems.circuits.loading import load_circuit
@@ -20,6 +21,7 @@ from runbench.problems.store import ProblemStore
 from runbench.records.attempts import best_attempts
 from runbench.records.ladders import join_ladders
 from runbench.records.reading import read_path
+from runbench.records.requests import apply_latest_requests
 from runbench.records.schema import Record
 from runbench.records.store import Store
 from runbench.slurm.manifest import Manifest, output_of, problem_folder, read_manifest
@@ -43,18 +45,19 @@ def run_task(folder: Path, node_class: str, index: int, observer: Observer) -> l
     related = [point for point in manifest.points if point.chain in chains]
     # SLURM runs a task once at a time, so a claim that a requeued one finds is its own old one.
     with Store(manifest.result_file(output, node_class, index), sole_writer=True) as store:
-        resources = Resources.here(manifest.jobs, any_machine=True)
-        agenda = make_agenda(related, Catalog(), resources, read_path(output), manifest.retry)
+        resources, catalog, history = Resources.here(manifest.jobs, any_machine=True), Catalog(), read_path(output)
+        decide = partial(make_agenda, catalog=catalog, resources=resources, history=history, retry=manifest.retry)
         runner = Runner(
             store=store,
+            history=history,
             problems=ProblemStore(problem_folder(output), manifest.problem_files),
             executor=ProcessExecutor(store.path, observer.message),
             cores=usable_cores(),
             invocation=Invocation(manifest.run_id, manifest.command_line, manifest.jobs),
             observer=observer,
         )
-        runner.learn_limits(agenda)  # from other tasks, where they have finished
-        return runner.run([planned for planned in agenda if planned.point.id in own])
+        runner.learn_limits(decide(related))  # from other tasks, where they have finished
+        return run_courses([point for point in related if point.id in own], catalog, decide, runner)
 
 
 def _read_unstored_circuits(manifest: Manifest, own: set[str]) -> None:
@@ -68,6 +71,8 @@ def _read_unstored_circuits(manifest: Manifest, own: set[str]) -> None:
 def merge(folder: Path) -> Merged:
     """The tasks' own files stay as they are."""
     path = output_of(folder) / "merged.jsonl"
-    records = join_ladders(best_attempts([read_path(output_of(folder))]))
+    attempts = read_path(output_of(folder))
+    apply_latest_requests(attempts)
+    records = join_ladders(best_attempts([attempts]))
     write_whole(path, "".join(record.line() for record in records))
     return Merged(path, records)

@@ -239,10 +239,12 @@ def poll(supervisors: Collection[Supervisor]) -> None:
             supervisor.enforce_limits()
 
 
-def run_to_end(command: Sequence[str], job: Job, limits: Limits, folder: Path | None = None) -> Outcome:
+def run_to_end(
+    command: Sequence[str], job: Job, limits: Limits, folder: Path | None = None, listener: Listener | None = None
+) -> Outcome:
     """The job's file goes in `folder`, which ranks on other nodes must be able to see."""
     with tempfile.TemporaryDirectory(prefix="runbench-", dir=folder) as scratch:
-        supervisor = Supervisor(command, job, Path(scratch) / "worker", limits)
+        supervisor = Supervisor(command, job, Path(scratch) / "worker", limits, listener=listener)
         try:
             while not supervisor.finished:
                 poll([supervisor])

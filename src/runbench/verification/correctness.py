@@ -19,6 +19,7 @@ from runbench.supervision.outcome import Limits, Outcome
 from runbench.supervision.supervisor import run_to_end
 from runbench.verification.differences import first_difference
 from runbench.verification.probes import FIELD_PROBES, Cutoff, Probe, probes_for
+from runbench.work.truncation import THRESHOLD
 from runbench_drivers import Problem, Settings, Term
 from runbench_drivers.protocol import Done, RunJob
 
@@ -71,13 +72,14 @@ def propagate(engine: Engine, probe: Probe, atol: float = 0.0, folder: Path | No
     unused_kind = "weight" if probe.problem.family == "pauli" else "length"
     cutoff: Cutoff | None = probe.cutoff
     settings = Settings(
-        atol=atol,
+        atol=atol if engine.truncation == THRESHOLD else 0.0,
         cutoff=cutoff.bound if cutoff else None,
         cutoff_kind=cutoff.kind if cutoff else unused_kind,
         threads=1,
         memory_limit=limits.memory_bytes,
         operation=probe.operation,
         picture=probe.picture,
+        truncation=probe.truncation,
     )
     job = RunJob(engine.source, engine.variant, probe.problem, settings, probe.ranks, probe.ranks == 1, _STRETCHES)
     return run_to_end(worker_command(engine.python, probe.ranks), job, limits, folder if probe.ranks > 1 else None)
@@ -95,13 +97,16 @@ def check(engine: Engine, probe: Probe, use_cache: bool = True, folder: Path | N
     if not isinstance(outcome.result, Done) or outcome.status != "ok":
         return _failure(outcome)
     if difference := _difference(probe, outcome.steps, outcome.result):
-        basis = (
-            f"with a {probe.cutoff.kind} cutoff of {probe.cutoff.bound}" if probe.cutoff else "against the exact result"
-        )
-        return Verdict("wrong", f"{basis}, {difference}")
+        return Verdict("wrong", f"{_basis(probe)}, {difference}")
     passed = _what_matched(probe, outcome.result)
     remember("checks", key, passed)
     return Verdict("ok", passed)
+
+
+def _basis(probe: Probe) -> str:
+    if probe.cutoff:
+        return f"with a {probe.cutoff.kind} cutoff of {probe.cutoff.bound}"
+    return f"at {probe.name}" if probe.truncation else "against the exact result"
 
 
 def _failure(outcome: Outcome) -> Verdict:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from runbench.engines.abilities import Needs
 from runbench.engines.engine import Engine
+from runbench.work.truncation import BOND_DIMENSION
 from runbench_drivers.problem import Clifford, Gate, Group, Problem, Rotation, Term
 
 
@@ -45,7 +46,8 @@ class Probe(NamedTuple):
     operation: str | None = None
     picture: str = "heisenberg"
     ranks: int = 1
-    values: tuple[float, ...] | None = None  # after each step, where a cutoff makes them differ from the exact ones
+    truncation: float | None = None  # the value of the driver's setting, if that is no threshold
+    values: tuple[float, ...] | None = None  # after each step, where truncation makes them differ from the exact ones
 
 
 # For each further field of `Problem` and `Settings` that a driver may honour.
@@ -57,6 +59,8 @@ def probes_for(needs: Needs) -> list[Probe]:
     probes = [Probe(needs.family, problem)]
     if needs.cutoff_kind:
         probes.append(_cutoff_probe(needs.cutoff_kind))
+    if needs.bond_dimension:
+        probes += _bond_dimension_probes()
     # The propagate operation is the driver's plain stepping, which the first probe covers.
     if needs.operation not in (None, "propagate") or needs.picture != "heisenberg":
         name = f"{needs.family}, {needs.operation}, {needs.picture}"
@@ -75,7 +79,8 @@ def declared_probes(engine: Engine) -> list[Probe]:
     for picture in engine.pictures:
         for operation in engine.operations:
             cases.append(Needs(engine.families[-1], operation=operation, picture=picture))
-    cases.append(Needs(engine.families[0], further_fields=engine.honours))
+    has_bonds = engine.truncation == BOND_DIMENSION
+    cases.append(Needs(engine.families[0], bond_dimension=has_bonds, further_fields=engine.honours))
     return list({probe.name: probe for needs in cases for probe in probes_for(needs)}.values())
 
 
@@ -90,6 +95,15 @@ def _cutoff_probe(kind: str) -> Probe:
     problem = Problem(family, 5, (inside._replace(angle=-inside.angle), outside, inside), 2, (observable,))
     values = tuple(cos(inside.angle) ** 2 + sin(inside.angle) ** 2 * cos(outside.angle) ** step for step in (1, 2))
     return Probe(f"{family}, {kind} cutoff", problem, Cutoff(kind, bound), values=values)
+
+
+def _bond_dimension_probes() -> list[Probe]:
+    """A bond of one keeps the larger half of an entangled pair, and bonds of four lose nothing on this tree."""
+    pair = Problem("pauli", 2, (Rotation("XX", (0, 1), 0.9),), 1, (Term("Z", (0,), 1.0),))
+    turns = [("XY", (0, 1)), ("ZX", (1, 2)), ("YY", (2, 3)), ("XZ", (2, 4)), ("Y", (1,)), ("X", (4,)), ("Z", (3,))]
+    gates = tuple(Rotation(letters, sites, 0.5 + 0.13 * index) for index, (letters, sites) in enumerate(turns))
+    tree = asymmetric_problem("pauli")._replace(gates=gates, steps=3)
+    return [Probe("bond dimension 1", pair, truncation=1, values=(1.0,)), Probe("bond dimension 4", tree, truncation=4)]
 
 
 def asymmetric_problem(family: str, seed: int = 0) -> Problem:

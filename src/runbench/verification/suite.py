@@ -9,6 +9,7 @@ from pathlib import Path
 
 from runbench.engines.catalog import Catalog
 from runbench.engines.engine import Engine
+from runbench.engines.spec import EngineSpec
 from runbench.errors import BadOption
 from runbench.records.schema import Status
 from runbench.verification import correctness, golden
@@ -39,10 +40,10 @@ def verify(names: Sequence[str], save: Path | None, against: Path | None, tolera
     if save and against:
         raise BadOption("save", "it cannot go with --against")
     engines = Catalog(may_install=True).choose(names)
-    if not names:
-        engines = [engine for engine in engines if not engine.missing]
-    if not names and against:
-        engines = [engine for engine in engines if baseline_path(against, engine).exists()]
+    named = {EngineSpec.parse(name).name for name in names}
+    engines = [engine for engine in engines if engine.spec.name in named or not engine.missing]
+    if against:
+        engines = [engine for engine in engines if engine.spec.name in named or baseline_path(against, engine).exists()]
         if not engines:
             raise BadOption(
                 "against", f"there is no baseline of an installed engine in {against}; make one with --save"

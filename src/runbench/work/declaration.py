@@ -42,7 +42,6 @@ class About:
     column: Callable[[Any], object] | None = None  # its entry in a row, if that is not the value itself
     identifies: bool = True  # False for a name or a derived field, which tells no work from another
     follows_size: Callable[[Any], bool] | None = None  # given the work: whether it changes along a ladder of sizes
-    tightness: Callable[[Any], float] | None = None  # of a truncation: larger is closer to exact, and costlier
     swept: bool = False  # of a truncation: whether its values stand side by side in one study
 
     def __get_pydantic_json_schema__(self, schema: Any, handler: Any) -> Any:

@@ -4,13 +4,13 @@ A new field needs a default. Ids leave out a field that is at its default, so it
 drivers, add a field of the same name to `Problem` or `Settings`; drivers that do not declare it are then refused.
 """
 
-import math
 from typing import Annotated, Literal
 
 from runbench import units
 from runbench.hashing import digest
 from runbench.work import wording
 from runbench.work.declaration import About, Flag, Role, WorkField, declared_in
+from runbench.work.truncation import PROPAGATION, THRESHOLD
 
 OPERATIONS = ("build_graph", "propagate", "energy", "gradient")
 PICTURES = ("heisenberg", "schrodinger")
@@ -158,11 +158,10 @@ class RunFields:
         float | None,
         About(
             Role.TRUNCATION,
-            "The threshold on coefficients; 0 for none",
+            "The threshold on coefficients; 0 for none, and null for an engine that has another setting",
             Flag("atol", "X...", "Coefficient thresholds; 0 turns truncation off.", many=True),
-            title=wording.threshold_title,
+            title=False,
             slug=lambda atol: f"atol={units.threshold(atol)}",
-            tightness=lambda atol: -(atol or 0),
             swept=True,
         ),
     ] = None
@@ -173,9 +172,50 @@ class RunFields:
             "The bound on a string's weight, modes or length, as the model has it",
             Flag("cutoff", "N", "Pauli weight, modes touched or length; or 'none'."),
             title=lambda cutoff: f"cutoff {cutoff}",
-            tightness=lambda cutoff: cutoff or math.inf,
         ),
     ] = None
+    bond_dimension: Annotated[
+        int | None,
+        About(
+            Role.TRUNCATION,
+            "The most that a tensor network keeps on a bond",
+            Flag("bond_dimension", "N...", "For mps and peps, as --atol is for propagation.", many=True),
+            title=False,
+            swept=True,
+        ),
+    ] = None
+    truncation: Annotated[
+        float | None,
+        About(
+            Role.TRUNCATION,
+            "The value of a setting that is the driver's own",
+            Flag(
+                "truncation", "NAME=X...", "A setting that a driver declares, such as max_terms=1000 9000.", many=True
+            ),
+            title=False,
+            swept=True,
+        ),
+    ] = None
+    truncated_by: Annotated[
+        str | None,
+        About(
+            Role.TRUNCATION,
+            "The engine's setting: atol, bond_dimension, the name of its own, or null for none",
+            title=False,
+            slug=False,
+            swept=True,
+        ),
+    ] = THRESHOLD
+    smaller_is_tighter: Annotated[
+        bool,
+        About(Role.TRUNCATION, "Of a setting that is the driver's own", identifies=False),
+    ] = False
+    method: Annotated[
+        str,
+        About(
+            Role.TRUNCATION, "propagation, or the engine's other kind of method", title=False, slug=False, swept=True
+        ),
+    ] = PROPAGATION
     operation: Annotated[
         str | None,
         About(
@@ -235,6 +275,14 @@ class RunFields:
             "The user's name for this configuration",
             Flag("label", "NAME", "Names this configuration in tables and figures."),
             slug=str,
+        ),
+    ] = None
+    purpose: Annotated[
+        Literal["evidence", "replay"] | None,
+        About(
+            Role.RESOURCE,
+            "Null for a run that competes. Else it is evidence for a reference, or replays a one-call run step by step",
+            title=False,
         ),
     ] = None
 

@@ -5,10 +5,12 @@ Each key is a tuple to group by. Its parts mean nothing by position.
 
 from __future__ import annotations
 
+import math
 from collections.abc import Hashable, Iterable
 
 from runbench.work.declaration import Role, WorkField
 from runbench.work.fields import ProblemFields, RunFields, identifying
+from runbench.work.truncation import setting_of
 
 Key = tuple[Hashable, ...]
 
@@ -70,8 +72,8 @@ def resource_key(run: RunFields) -> Key:
 
 
 def tightness(run: RunFields) -> tuple[float, ...]:
-    """A number for each truncation, which grows as it comes closer to exact."""
-    return tuple(field.about.tightness(getattr(run, field.name)) for field in _TRUNCATION if field.about.tightness)
+    """A number for the swept setting and one for the cutoff, each of which grows as it comes closer to exact."""
+    return setting_of(run).tightness, run.cutoff or math.inf
 
 
 def is_at_least_as_tight(run: RunFields, other: RunFields) -> bool:

@@ -6,7 +6,6 @@ import math
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
-from runbench import units
 from runbench.hashing import digest
 
 if TYPE_CHECKING:
@@ -58,10 +57,6 @@ def parameters_slug(parameters: Mapping[str, float]) -> str:
 def state_text(ones: Sequence[int]) -> str:
     """Not as bits, which a spreadsheet would take for a number."""
     return " ".join(f"X{site}" for site in ones) or "all zeros"
-
-
-def threshold_title(atol: float) -> str:
-    return f"threshold {units.threshold(atol)}" if atol else "no threshold"
 
 
 def dropped_qubits(problem: ProblemFields) -> str:

@@ -1,0 +1,1 @@
+"""Exact references, which run in a worker like any point."""

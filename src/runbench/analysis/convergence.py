@@ -1,0 +1,102 @@
+"""How far one method's tightest run can be from the truth, by its own looser runs and the norm that it kept."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+from runbench import units
+from runbench.analysis.cells import Cell
+from runbench.analysis.curves import Curve, worst_difference
+from runbench.analysis.families import Family
+from runbench.records.schema import Scales
+from runbench.work.truncation import BOND_DIMENSION, propagates_by_threshold
+
+_MOST_LOST_NORM = 0.5  # runs that have lost more agree with each other on whatever is left
+_NARROWEST_SPAN = 10  # of thresholds
+_THRESHOLDS_APART = 2.5  # closer ones agree while the value still drifts
+_BONDS_APART = 1.9
+_SAFETY = 1.25
+_ROUNDING = 1e-9
+
+
+@dataclass(frozen=True)
+class Convergence:
+    """One rule's finished runs with no cutoff, loose to tight."""
+
+    runs: list[Cell]
+    curve: Curve  # of the tightest
+    drift: float  # how far the looser runs that count are from it
+    lost_norm: float | None
+    uncertainty: float  # infinite where it falls short
+    shortfall: str | None = None
+
+    @property
+    def tightest(self) -> Cell:
+        return self.runs[-1]
+
+    @property
+    def name(self) -> str:
+        return f"{self.tightest.record.engine_title or self.tightest.record.engine} at {self.tightest.setting}"
+
+    def __str__(self) -> str:
+        if self.shortfall:
+            return f"{self.name} {self.shortfall}"
+        return f"{self.name} moves by {self.drift:.1e} from its looser runs and loses {self.lost_norm:.1e} of its norm"
+
+
+def convergence_of(family: Family) -> Convergence | None:
+    """None under a cutoff, whose bias no threshold shows, and for an engine with a known fault."""
+    runs = [cell for cell in family.finished_by_setting() if cell.series.may_win and cell.setting.value]
+    if not runs or runs[0].record.cutoff is not None or runs[0].record.pare:
+        return None
+    curves = [family.curve_of(cell) for cell in runs]
+    distances = [worst_difference(curves[-1], curve) for curve in curves]
+    scales = next((cell.record.scales for cell in reversed(runs) if cell.record.scales), None)
+    # Tighter runs lose less, so where the tightest has no figure a looser one's is on the safe side.
+    lost = next((abs(1 - cell.kept_norm) for cell in reversed(runs) if cell.kept_norm is not None), None)
+    by_threshold = propagates_by_threshold(runs[0].record)
+    drift = _threshold_drift(runs, distances, scales) if by_threshold else _bond_drift(runs, distances, lost)
+
+    def falling_short(shortfall: str) -> Convergence:
+        return Convergence(runs, curves[-1], drift, lost, math.inf, shortfall)
+
+    if lost is not None and lost > _MOST_LOST_NORM:
+        return falling_short(f"has lost {lost:.0%} of its norm")
+    if math.isinf(drift):
+        span = f", down from {units.significant(_span(scales))} times that" if by_threshold else ""
+        return falling_short(f"needs two more runs that are well apart{span}")
+    if lost is None or scales is None or not (by_threshold or runs[0].setting.name == BOND_DIMENSION):
+        return falling_short(f"moves by {drift:.1e} from its looser runs, but has no measure of what it lost")
+    if by_threshold:
+        uncertainty = _SAFETY * drift + lost * scales.observable_norm + scales.unseen_effect
+    else:  # most of what a state loses lies away from the observable
+        uncertainty = drift + lost * scales.observable_norm / 2
+    return Convergence(runs, curves[-1], drift, lost, uncertainty + _ROUNDING)
+
+
+def _span(scales: Scales | None) -> float:
+    """Each further order in a small angle appears only at a threshold that is smaller by that angle."""
+    return max(_NARROWEST_SPAN, 1 / scales.gentlest_turn) if scales else _NARROWEST_SPAN
+
+
+def _threshold_drift(runs: list[Cell], distances: list[float], scales: Scales | None) -> float:
+    """The furthest of the runs within the span. Beyond a decade they count as errors fall: by the root of the ratio."""
+    drift, runs_apart, last_ratio = 0.0, 0, 1.0
+    for cell, distance in zip(reversed(runs), reversed(distances), strict=True):
+        ratio = math.exp(runs[-1].setting.tightness - cell.setting.tightness)
+        drift = max(drift, distance * min(1.0, math.sqrt(_NARROWEST_SPAN / ratio)))
+        if ratio >= _THRESHOLDS_APART * last_ratio:
+            runs_apart, last_ratio = runs_apart + 1, ratio
+        if runs_apart >= 2 and ratio >= 0.9 * _span(scales):  # 3e-6 stands for half a decade
+            return drift
+    return math.inf
+
+
+def _bond_drift(runs: list[Cell], distances: list[float], lost: float | None) -> float:
+    """The furthest back to half the setting. With no lost norm to show up a false plateau, back two runs at least."""
+    fewest_runs = 2 if lost is not None else 3
+    for count in range(fewest_runs, len(runs) + 1):
+        if len(runs) >= 3 and runs[-1].setting.tightness - runs[-count].setting.tightness >= math.log(_BONDS_APART):
+            return max(distances[-count:])
+    return math.inf

@@ -1,0 +1,68 @@
+"""Who reaches a target error soonest on one machine, and how surely."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from runbench.analysis.accuracy import Assessment
+from runbench.analysis.cells import Cell, by_series
+from runbench.analysis.leads import Lead
+from runbench.analysis.machines import by_machine
+from runbench.analysis.series import Series
+from runbench.groups import group
+from runbench.records.schema import FAULTS, LIMITS
+
+
+@dataclass(frozen=True)
+class Race:
+    """The part of an assessment that ran on one machine."""
+
+    assessment: Assessment
+    machine: str
+    cells: list[Cell]
+
+    @cached_property
+    def ranking(self) -> list[Cell]:
+        """Each engine in its quickest variant, quickest first. A series with a known fault cannot win."""
+        credited = [self.assessment.cheapest[series] for series in by_series(self.cells) if series.may_win]
+        ranked = sorted(filter(None, credited), key=lambda cell: cell.seconds)
+        engines = group(ranked, lambda cell: cell.series.entrant)
+        if len(engines) == 1:  # then the race is between its variants
+            return ranked
+        return [variants[0] for variants in engines.values()]
+
+    @cached_property
+    def too_close(self) -> list[Cell]:
+        """The quickest and those that it has no clear lead over. Empty if it leads them all."""
+        close = [rival for rival in self.ranking[1:] if not Lead(self.ranking[0], rival).is_clear]
+        return [self.ranking[0], *close] if close else []
+
+    @property
+    def winner(self) -> Cell | None:
+        return self.ranking[0] if self.ranking and not self.too_close else None
+
+    def still_open(self) -> list[Series]:
+        """Those that could yet be quickest: they have not reached the target, failed, or taken longer."""
+        ranked = {cell.series.entrant for cell in self.ranking}
+        open_series = []
+        for series, cells in by_series(self.cells).items():
+            is_out = any(cell.status in (*FAULTS, *LIMITS, "unsupported", "unavailable") for cell in cells)
+            longest = max((cell.time.median for cell in cells if cell.time), default=0.0)
+            is_slower = bool(self.ranking) and longest > self.ranking[0].seconds
+            if series.may_win and series.entrant not in ranked and not is_out and not is_slower:
+                open_series.append(series)
+        return open_series
+
+
+def races(assessment: Assessment) -> list[Race]:
+    """A machine on which nothing finished a step has no race, unless there is no other."""
+    machines = by_machine(assessment.cells)
+    measured = {key: cells for key, cells in machines.items() if any(cell.last_step for cell in cells)}
+    return [Race(assessment, key, cells) for key, cells in (measured or machines).items()]
+
+
+def winner_of(assessment: Assessment) -> Cell | None:
+    """There is none across machines."""
+    first, *others = races(assessment)
+    return None if others else first.winner

@@ -1,0 +1,63 @@
+"""The reference that errors are measured from."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from runbench.analysis.cells import Cell
+from runbench.analysis.curves import Curve, same_curve
+from runbench.analysis.estimate import Estimate, estimate
+from runbench.analysis.families import Family
+from runbench.records.requests import given_reference, latest_request
+
+
+@dataclass(frozen=True)
+class Truth:
+    """Only an estimated one has an uncertainty, which is infinite where the evidence supports none."""
+
+    kind: Literal["given", "exact", "estimated"]
+    values: Curve = field(default_factory=dict)
+    estimate: Estimate | None = None
+    exact_run: Cell | None = None
+
+    @property
+    def uncertainty(self) -> float:
+        return self.estimate.uncertainty if self.estimate else 0.0
+
+    def __str__(self) -> str:
+        if self.kind == "given":
+            return f"the given value, {self.values[max(self.values)]!r}"
+        if self.exact_run:
+            return f"the exact values of {self.exact_run.series.plain_name} with no truncation"
+        if self.estimate is None:
+            return "the exact state vector"
+        if math.isfinite(self.uncertainty):
+            return f"an estimate that is uncertain by {self.uncertainty:.1e}: {self.estimate}"
+        return "an estimate of unknown uncertainty"
+
+
+def truth_of(cells: Sequence[Cell], families: Sequence[Family]) -> Truth:
+    """From all runs of one problem. A given value holds only while the latest request gives it."""
+    records = [record for cell in cells for record in cell.records]
+    latest = latest_request(records)
+    if latest and (given := given_reference(latest)):
+        return Truth("given", given.values)
+    for record in records:
+        if record.reference and record.reference.kind == "exact":
+            return Truth("exact", record.reference.values)
+    exact = [cell for cell in cells if _truncates_nothing(cell)]
+    if exact and all(same_curve(exact[0].curve, other.curve) for other in exact):
+        fullest = max(exact, key=lambda cell: len(cell.curve))
+        return Truth("exact", fullest.curve, exact_run=fullest)
+    estimated = estimate(families)
+    return Truth("estimated", estimated.values, estimated)
+
+
+def _truncates_nothing(cell: Cell) -> bool:
+    """Such a run is as exact as the one that passed the correctness check."""
+    record = cell.record
+    is_uncut = (record.atol == 0 or record.truncated_by is None) and record.cutoff is None and not record.pare
+    return is_uncut and cell.complete and bool(cell.curve) and cell.series.may_win and record.gate == "passed"

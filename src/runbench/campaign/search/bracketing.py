@@ -1,0 +1,167 @@
+"""Closes in on the cheapest setting at which one truncation rule reaches the target."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+from runbench.analysis.accuracy import Assessment
+from runbench.analysis.brackets import slack
+from runbench.analysis.cells import Cell
+from runbench.analysis.curves import worst_difference
+from runbench.analysis.families import Family
+from runbench.campaign.point import Point, StopRule
+from runbench.campaign.search.settings import between, moved
+from runbench.campaign.search.state import Contender, State
+from runbench.work.truncation import BOND_DIMENSION, THRESHOLD, Setting
+
+_MANY_STEPS = 4  # from here on, the worst error seldom falls inside the target by luck
+_GUARD_SPAN = 1.8  # how much tighter a run must also reach the target
+_GUARD_SPAN_OF_FEW_STEPS = 8
+_WIDEST_GUARD_GAP = 3.3
+_LOOSEST_STRIDES = 8  # beyond the first setting, for one that has no end of its own
+_PLATEAU = 0.1  # of the excess error
+
+
+def stop_rule(assessment: Assessment) -> StopRule:
+    values = {step: assessment.truth.values[step] for step in assessment.steps}
+    return StopRule(values=values, allowed_error=assessment.allowed_error)
+
+
+@dataclass
+class Bracket:
+    """One rule's search. The prober makes the runs, and the other members then need only the setting that it finds."""
+
+    assessment: Assessment
+    state: State
+    family: Family
+    members: list[Contender]
+    prober: Contender
+
+    @cached_property
+    def miss(self) -> Cell | None:
+        return self.assessment.tightest_miss(self.family)
+
+    @cached_property
+    def passes(self) -> list[Cell]:
+        """Loose to tight."""
+        return sorted(filter(self.assessment.reaches, self.family.cells), key=lambda cell: cell.setting.tightness)
+
+    @property
+    def slack(self) -> float:
+        return slack(self.assessment, self.passes[0])
+
+    def probe(self, setting: Setting | None) -> Point | None:
+        point = setting and self.prober.point(setting, stop_rule=stop_rule(self.assessment))
+        return point if point and self.state.is_new(point) else None
+
+    def _stride(self, share: float) -> float:
+        """A bond dimension's time grows so steeply that it never more than doubles."""
+        longest = 2 if self.prober.engine.truncation == BOND_DIMENSION else 10
+        return float(longest**share)
+
+    def towards_a_pass(self, hint: Setting | None) -> Setting | None:
+        """`hint` is where another rule with the same setting passes. None if there is nothing left to try."""
+        engine = self.prober.engine
+        walls = [cell for cell in self.prober.cells if self._is_wall(cell)]
+        wall = min((cell.setting for cell in walls), key=lambda setting: setting.tightness, default=None)
+        if self.miss is None:
+            return moved(engine, wall, 1 / self._stride(1)) if wall else self._first_setting()
+        if self._has_plateaued():
+            return None
+        setting = moved(engine, self.miss.setting, self._stride(self._share_of_stride(self.miss)))
+        if hint and hint.tightness > self.miss.setting.tightness:
+            setting = hint
+        elif hint and self.miss.setting.tightness - hint.tightness < math.log(2):
+            setting = moved(engine, self.miss.setting, self._stride(0.2))
+        if setting and wall and setting.tightness >= wall.tightness:
+            is_wide = wall.tightness - self.miss.setting.tightness > math.log(self._stride(0.4))
+            return between(engine, self.miss.setting, wall) if is_wide else None
+        return setting
+
+    def _first_setting(self) -> Setting:
+        template = self.prober.template
+        return self.prober.engine.setting(template.atol or template.bond_dimension or template.truncation)
+
+    def _is_wall(self, cell: Cell) -> bool:
+        is_tighter = self.miss is None or cell.setting.tightness > self.miss.setting.tightness
+        return is_tighter and self.state.is_beyond(self.prober, cell) and not self.assessment.misses(cell)
+
+    def _share_of_stride(self, miss: Cell) -> float:
+        """A miss costs little if it comes early, but a pass that is far too tight costs a lot."""
+        if miss.complete or miss.last_step == self.assessment.steps[-1]:
+            excess = self.assessment.least_error(miss) / self.assessment.allowed_error
+            return min(1.0, max(0.3, math.log10(excess) + 0.15))
+        return 1.0 if miss.last_step < 0.6 * self.assessment.steps[-1] else 0.6
+
+    def _has_plateaued(self) -> bool:
+        """Three misses far apart that agree, as under a cutoff or around a loop: no tighter setting will help."""
+        assert self.miss
+        scales = self.miss.record.scales
+        excess = self.assessment.least_error(self.miss) - self.assessment.allowed_error
+        span = math.log(self._stride(2))
+        if self.miss.setting.name == THRESHOLD:
+            is_fine_enough = (self.miss.setting.value or 0) <= excess / 100
+            if scales is None or scales.unseen_effect > _PLATEAU * excess or not is_fine_enough:
+                return False
+            span = max(span, -math.log(scales.gentlest_turn))
+        elif self.prober.engine.name == "mps":  # whose plateaus all end, since a large enough bond is exact
+            return False
+        misses = sorted(filter(self.assessment.misses, self.family.cells), key=lambda cell: -cell.setting.tightness)
+        for cell in misses:
+            first_miss = self._up_to_first_miss(cell)
+            if first_miss.keys() != self._up_to_first_miss(self.miss).keys():
+                return False
+            if worst_difference(first_miss, self.miss.curve) > _PLATEAU * excess:
+                return False
+            if self.miss.setting.tightness - cell.setting.tightness >= span - 1e-9:
+                return True
+        return False
+
+    def _up_to_first_miss(self, cell: Cell) -> dict[int, float]:
+        curve = {}
+        for step, value in sorted(self.family.curve_of(cell).items()):
+            curve[step] = value
+            if worst_difference({step: value}, self.assessment.truth.values) > self.assessment.allowed_error:
+                break
+        return curve
+
+    def finer(self, hint: Setting | None) -> Setting | None:
+        """Between the miss and the loosest pass, leaning to where the pass's error says that the edge is."""
+        best, engine = self.passes[0], self.prober.engine
+        room = self.assessment.allowed_error / max(self.assessment.least_error(best), 1e-300)
+        if self.miss is None:
+            is_far = self._first_setting().tightness - best.setting.tightness > _LOOSEST_STRIDES * math.log(10)
+            return None if is_far else moved(engine, best.setting, 1 / self._stride(1))
+        width = best.setting.tightness - self.miss.setting.tightness
+        if best.setting.name != THRESHOLD:
+            return between(engine, self.miss.setting, best.setting)
+        # Errors go roughly as the threshold. A small step from the pass is likely to miss, and so to end the search.
+        step = min(max(math.log(room), math.log(1.17), 0.2 * width if hint is None else 0), 0.7 * width)
+        if sum(cell.setting.tightness - best.setting.tightness < math.log(2) for cell in self._distinct_passes()) > 2:
+            step = width / 2  # the errors are no guide here
+        return between(engine, self.miss.setting, best.setting, 1 - step / width)
+
+    def _distinct_passes(self) -> list[Cell]:
+        return list({cell.setting: cell for cell in self.passes}.values())
+
+    @property
+    def is_prone_to_luck(self) -> bool:
+        return len(self.assessment.steps) < _MANY_STEPS
+
+    def guard(self) -> Setting | None:
+        """A tighter setting that must pass too, lest the credited one pass by luck. None once enough have."""
+        best, engine = self.passes[0], self.prober.engine
+        if self.assessment.least_error(best) < 1e-9 and not self.is_prone_to_luck:
+            return None
+        span, gap = _GUARD_SPAN_OF_FEW_STEPS if self.is_prone_to_luck else _GUARD_SPAN, _WIDEST_GUARD_GAP
+        factor = 2.0
+        if engine.truncation == BOND_DIMENSION:
+            span, gap, factor = span**0.4, 2.0, 1.4
+        reached = best.setting
+        for cell in self._distinct_passes()[1:]:
+            if cell.setting.tightness - reached.tightness <= math.log(gap) + 1e-9:
+                reached = cell.setting
+        is_guarded = reached.tightness - best.setting.tightness >= math.log(span)
+        return None if is_guarded or not reached.value else moved(engine, reached, factor)

@@ -1,0 +1,147 @@
+"""Gathers the runs that an estimated reference rests on."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from runbench.analysis.convergence import Convergence
+from runbench.analysis.estimate import MOST_GAIN, Estimate
+from runbench.analysis.forecast import Growth, NoForecast
+from runbench.campaign.point import Point
+from runbench.campaign.search.state import Contender, State
+from runbench.engines.abilities import Needs, why_unsupported
+from runbench.engines.catalog import Catalog
+from runbench.engines.engine import Engine
+from runbench.engines.spec import EngineSpec
+from runbench.work.truncation import THRESHOLD, Setting
+
+# Of each method, the first that is installed and takes the problem. All but the last tell what norm they kept.
+_WITNESSES = (("monoprop", "paulistrings", "qiskit", "fastfermion"), ("mps",), ("peps",))
+_LADDERS: dict[str, Sequence[float]] = {
+    "mps": [2**power for power in range(2, 13)],
+    "peps": (1, 2, 4),  # it can only agree or not, and larger bonds seldom change which
+}
+_THRESHOLDS = [float(f"{digit}e-{power}") for power in range(3, 15) for digit in (3, 1)][1:]
+_FEWEST_RUNS = 3  # of each method that fits
+SURE_ENOUGH = 0.1  # of the target; an uncertainty costs an engine about that share of its time
+_NEARLY_SURE = 0.4
+_SHARE_ONCE_DECIDED = 0.5  # of the budget; until the question is decided, evidence may take it all
+_CHEAP_SHARE = 0.02
+
+
+class _Step(NamedTuple):
+    """A witness's next run."""
+
+    witness: Contender
+    setting: Setting
+    seconds: float  # expected
+    runs_so_far: int
+    evidence: Convergence | None
+
+
+def witnesses(entrant: Point, catalog: Catalog) -> list[Point]:
+    """A template for each method that fits the entrant's problem. None has a cutoff, whose bias would stay unseen."""
+    problem = entrant.problem
+    templates = []
+    for names in _WITNESSES:
+        for name in names:
+            engine = catalog.find(EngineSpec(name=name))
+            if not engine.missing and not why_unsupported(engine, Needs(problem.family), problem.num_qubits):
+                templates.append(_template(entrant, engine))
+                break
+    return templates
+
+
+def _template(entrant: Point, engine: Engine) -> Point:
+    threads = entrant.threads_requested if engine.threaded else 1
+    resources = {"threads": threads, "ranks": 1, "label": None, "keep_cliffords": False, "purpose": "evidence"}
+    first = engine.setting(_ladder(engine)[0]).fields()
+    return entrant.changed(engine=engine.spec, method=engine.method, cutoff=None, repeat=0, **resources, **first)
+
+
+def _ladder(engine: Engine) -> Sequence[float]:
+    return _THRESHOLDS if engine.truncation == THRESHOLD else _LADDERS[engine.name]
+
+
+def next_evidence(state: State, estimate: Estimate, target: float, jobs: int) -> list[Point]:
+    """Nothing once the reference is sure enough, or nothing that would help fits in the budget."""
+    steps = []
+    for witness in state.contenders:
+        if witness.template.purpose == "evidence" and (step := _next_step(state, witness, estimate)):
+            steps.append(step)
+    spent = state.budget_s - state.remaining_s
+    allowance = state.remaining_s
+    if estimate.uncertainty < target:
+        allowance = _SHARE_ONCE_DECIDED * state.budget_s - spent
+    wanted = [step for step in steps if step.seconds < allowance and _is_wanted(step, state, estimate, target)]
+    wanted.sort(key=lambda step: _cost_to_decide(step, target, state))
+    # A forecast can be far out, and one run must not take everything from the other methods.
+    share = 1.0 if len(wanted) == 1 else 0.5
+    return [
+        step.witness.point(step.setting, allowance_s=min(allowance, max(share * allowance, 2 * step.seconds)))
+        for step in wanted[:jobs]
+    ]
+
+
+def _next_step(state: State, witness: Contender, estimate: Estimate) -> _Step | None:
+    """It goes on from the tightest run of its rule, whoever made that, once it has filled the gaps below."""
+    if witness.is_out or any(state.is_beyond(witness, cell) for cell in witness.cells):
+        return None
+    evidence = next((each for each in estimate.evidence if _is_of(each, witness)), None)
+    # Only runs that tell their norm spare it one of its own.
+    known = {cell.setting for cell in evidence.runs if cell.kept_norm is not None} if evidence else set()
+    known |= {cell.setting for cell in witness.cells if cell.complete}
+    for done, value in enumerate(_ladder(witness.engine)):
+        setting = witness.engine.setting(value)
+        if setting not in known:
+            timed = (
+                witness._replace(cells=[cell for cell in evidence.runs if _is_by(cell.record.engine, witness)])
+                if evidence
+                else witness
+            )
+            fits = state.is_new(witness.point(setting)) and _fits_in_memory(timed, setting)
+            return _Step(witness, setting, timed.expected_seconds(setting), done, evidence) if fits else None
+    return None
+
+
+def _is_of(evidence: Convergence, witness: Contender) -> bool:
+    return any(_is_by(cell.record.engine, witness) for cell in evidence.runs)
+
+
+def _is_by(engine: str, witness: Contender) -> bool:
+    return engine == witness.engine.name
+
+
+def _fits_in_memory(witness: Contender, setting: Setting) -> bool:
+    try:
+        least = Growth.of(witness.cells).at(setting.value or 0).peak_rss_bytes.low
+    except NoForecast:
+        return True
+    return least < (witness.cells[-1].record.memory_limit_bytes or math.inf)
+
+
+def _is_wanted(step: _Step, state: State, estimate: Estimate, target: float) -> bool:
+    """Every method that tells its norm is heard, so that two can be held against each other."""
+    if step.witness.engine.name == "peps":
+        return SURE_ENOUGH * target < estimate.uncertainty < MOST_GAIN * target
+    if step.runs_so_far < _FEWEST_RUNS:
+        return True
+    if estimate.uncertainty <= SURE_ENOUGH * target:
+        return False
+    if estimate.uncertainty <= _NEARLY_SURE * target:  # a little surer is worth no more than a few times the effort
+        spent = sum(each.seconds_spent for each in state.contenders)
+        return step.seconds < 3 * spent and _cost_to_decide(step, SURE_ENOUGH * target, state) < 10 * spent
+    return True
+
+
+def _cost_to_decide(step: _Step, target: float, state: State) -> float:
+    """Roughly the seconds that this method still needs. Cheap runs go first, since they show how it converges."""
+    if step.evidence is None or step.seconds < min(1.0, _CHEAP_SHARE * state.budget_s):
+        return step.seconds
+    lost = step.evidence.lost_norm or 0.0
+    doubt = step.evidence.uncertainty if math.isfinite(step.evidence.uncertainty) else max(lost, 10 * target)
+    # The time grows as a power of the gain: more steeply for a threshold than for a bond.
+    exponent = 1.3 if step.setting.name == THRESHOLD else 0.7
+    return step.seconds * float(max(1.0, doubt / target / 3) ** exponent)

@@ -1,0 +1,127 @@
+"""The verdict on who reaches a target error soonest, or why there is none and what it would take."""
+
+from __future__ import annotations
+
+import math
+
+from runbench import units
+from runbench.analysis.accuracy import Assessment
+from runbench.analysis.brackets import FINE, slack
+from runbench.analysis.cells import Cell
+from runbench.analysis.convergence import Convergence
+from runbench.analysis.forecast import Growth, NoForecast
+from runbench.analysis.leads import Lead
+from runbench.analysis.races import Race, races
+from runbench.reports.prose import listing
+from runbench.work.truncation import BOND_DIMENSION, propagates_by_threshold
+
+_ERROR_PER_THRESHOLD = 0.8  # as an exponent; it only sizes the advice
+
+
+def verdict(assessment: Assessment) -> str:
+    target = units.threshold(assessment.target)
+    if not assessment.decidable:
+        return f"No winner at an error of {target}: it is undecided. {_shortfall(assessment)} {_remedy(assessment)}"
+    all_races = races(assessment)
+    if len(all_races) == 1:
+        return _race(all_races[0])
+    each = " ".join(f"On {race.machine}: {_race(race)}" for race in all_races)
+    return f"Times from different machines are not ranked against each other. {each}"
+
+
+def _race(race: Race) -> str:
+    target = units.threshold(race.assessment.target)
+    if not race.ranking:
+        return f"No engine stays within an error of {target}. {_advice(race)}"
+    best = race.ranking[0]
+    if race.too_close:
+        runs = listing(f"{cell.series.name} in {_cost(race, cell)}" for cell in race.too_close)
+        starvation = Lead(best, race.too_close[1]).starvation()
+        sentence = f"It is too close to call which reaches an error of {target} quickest: {runs}{starvation}."
+    elif len(race.ranking) == 1:
+        sentence = f"{best.series.name} reaches an error of {target}, in {_cost(race, best)}."
+    else:
+        runner_up = race.ranking[1]
+        sentence = f"{best.series.name} reaches an error of {target} quickest, in {_cost(race, best)}; "
+        sentence += Lead(best, runner_up).words()
+        if runner_up.record.method != best.record.method:
+            sentence += f", at {_setting_and_error(race, runner_up)}"
+        sentence += f".{_coarseness(race, best, runner_up)}"
+    if still_open := race.still_open():
+        names = listing(series.name for series in still_open)
+        sentence += f" That is the answer so far: {names} did not get there, and had not yet taken as long."
+    return sentence
+
+
+def _cost(race: Race, cell: Cell) -> str:
+    return f"{units.duration(cell.seconds)} at {_setting_and_error(race, cell)}"
+
+
+def _setting_and_error(race: Race, cell: Cell) -> str:
+    """Across methods a setting says nothing, so each one's error is given."""
+    assessment = race.assessment
+    if len({each.record.method for each in race.ranking}) == 1:
+        return str(cell.setting)
+    if assessment.resolved(cell):
+        return f"{cell.setting} (error {assessment.errors[cell]:.1e})"
+    return f"{cell.setting} (error below {2 * assessment.truth.uncertainty:.1e})"
+
+
+def _coarseness(race: Race, best: Cell, runner_up: Cell) -> str:
+    """Engines of one rule share a setting, so a finer one would move them alike."""
+    assessment = race.assessment
+    own_family = assessment.family_of[best]
+    coarse = {cell: slack(assessment, cell) for cell in race.ranking if assessment.family_of[cell] is not own_family}
+    could_win = [
+        cell.series.name for cell, factor in coarse.items() if factor > FINE and cell.seconds / factor < best.seconds
+    ]
+    if could_win:
+        return f" A setting between those that ran could put {listing(could_win)} ahead."
+    if coarse.get(runner_up, 1.0) > FINE:
+        return f" A finer setting could cut that to {runner_up.seconds / coarse[runner_up] / best.seconds:.2g}×."
+    return ""
+
+
+def _advice(race: Race) -> str:
+    advice = "Raise --budget or the limits, or add a tighter setting to those that are listed."
+    cutoff = race.cells[0].record.cutoff
+    return advice if cutoff is None else f"The cutoff of {cutoff} may be the cause; --cutoff none lifts it. {advice}"
+
+
+def _shortfall(assessment: Assessment) -> str:
+    truth = assessment.truth
+    if math.isfinite(truth.uncertainty):
+        return f"The reference is {truth}."
+    return f"There is no reference that can be trusted: {truth.estimate}."
+
+
+def _remedy(assessment: Assessment) -> str:
+    assert assessment.truth.estimate
+    if assessment.record.request is None:
+        return "`runbench accuracy` gathers the evidence for one, or takes --reference."
+    needs = listing(
+        filter(None, (_need(each, assessment.target) for each in assessment.truth.estimate.surest_by_method()))
+    )
+    if not needs:
+        return "It would take a larger --budget, higher limits, or a --reference."
+    return f"It would take a --reference, or the budget and limits for one of these: {needs}."
+
+
+def _need(evidence: Convergence, target: float) -> str | None:
+    """The setting that this method would need, at the least, and its cost where that can be forecast."""
+    tightest, value = evidence.tightest, evidence.tightest.setting.value
+    if evidence.lost_norm is None or not value:
+        return None
+    name = tightest.record.engine_title or tightest.record.engine
+    if tightest.setting.name == BOND_DIMENSION:
+        return f"{name} at bond dimension {2 * value:.0f} or more"
+    if not propagates_by_threshold(tightest.record):
+        return None
+    doubt = evidence.uncertainty if math.isfinite(evidence.uncertainty) else max(evidence.lost_norm, 6 * target)
+    atol = float(f"{value / max(3.0, doubt / target) ** (1 / _ERROR_PER_THRESHOLD):.0e}")
+    need = f"{name} at threshold {units.threshold(atol)} or so"
+    own = [cell for cell in evidence.runs if cell.record.engine == tightest.record.engine]
+    try:
+        return f"{need} ({Growth.of(own).at(atol)})"
+    except NoForecast:
+        return f"{need} (too far for a forecast)"
