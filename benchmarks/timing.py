@@ -1,6 +1,7 @@
 """What the benchmark scripts share. Rivals take turns, so that drift hits them alike."""
 
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -9,7 +10,7 @@ from statistics import median
 from time import perf_counter
 
 SCRATCH = tempfile.TemporaryDirectory(prefix="runbench-benchmark-")
-FOLDER = Path(SCRATCH.name)
+FOLDER = Path(os.environ.get("BENCHMARK_OUTPUT") or SCRATCH.name)  # set it to keep the records
 
 
 def runbench(*arguments):

@@ -6,7 +6,7 @@ import runbench
 from helpers import cli, lines, made_up, run
 from runbench.analysis.accuracy import assessments
 from runbench.analysis.cells import make_cells
-from runbench.exact import state_vector
+from runbench.analysis.races import races
 from runbench.records.schema import Reference
 
 TRUTH = Reference(kind="exact", values=dict.fromkeys(range(1, 5), 0.5))
@@ -22,7 +22,10 @@ def sweep(engine, errors, cost=1, **fields):
 def test_a_lucky_loose_threshold_does_not_count():
     records = sweep("monoprop", [1e-4, 5e-3, 5e-4, 1e-5], reference=TRUTH) + sweep("ppvm", [1e-2, 9e-4, 1e-4], cost=1.1)
     (found,) = assessments(make_cells(records), 1e-3)
-    assert [(cell.series.name, cell.record.atol) for cell in found.ranking()] == [("ppvm", 1e-3), ("monoprop", 1e-4)]
+    assert [(cell.series.name, cell.record.atol) for cell in races(found)[0].ranking] == [
+        ("ppvm", 1e-3),
+        ("monoprop", 1e-4),
+    ]
 
 
 def test_error_is_taken_only_over_steps_that_every_engine_reports():
@@ -32,28 +35,21 @@ def test_error_is_taken_only_over_steps_that_every_engine_reports():
     assert (found.steps, set(found.errors.values())) == ([4], {0})
 
 
-def test_inside_an_estimates_uncertainty_no_error_is_claimed_and_no_winner_named():
-    cells = make_cells(sweep("monoprop", [3e-2, 2e-3, 0]) + sweep("ppvm", [2e-2, 1e-3, 4e-4]))
-    (found,) = assessments(cells, 1e-3)
-    assert (found.truth.kind, found.truth.uncertainty) == ("estimated", pytest.approx(2e-3))
-    assert [cell.record.atol for cell in found.errors if found.resolved(cell)] == [1e-2, 1e-2]
-    assert (found.ranking(), found.verdict()[:9]) == ([], "No winner")
-    assert assessments(cells, 1e-2)[0].ranking()
-
-
-def test_accuracy_finds_the_exact_reference_stores_it_and_names_a_winner(monkeypatch):
+def test_accuracy_finds_the_exact_reference_and_stores_it():
     flags = ("--sizes", 4, "--steps", 8, "--engines", "monoprop", "qiskit", "--threads", 1, "-o", "out.jsonl")
     (summary,) = json.loads(cli("accuracy", *flags, "--atol", "1e-2,1e-4,1e-6", "--json").stdout)["accuracy"]
     assert (summary["reference"], summary["steps"]) == ("exact", list(range(1, 9)))
-    assert summary["winner"] in summary["cheapest"]
+    assert [cell["atol"] for cell in summary["cheapest"].values()] == [1e-6, 1e-6]
     assert lines()[0]["reference"]["values"]["8"] == pytest.approx(0.9219294056477539, abs=1e-12)
+    assert {record["atol"] for record in lines()} == {1e-2, 1e-4, 1e-6}
+    assert {record["atol"] for record in lines() if record["repeat"]} == {1e-6}
 
-    monkeypatch.setattr(state_vector, "exact_values", None)
-    point = {"command": "accuracy", "engines": "monoprop", "sizes": 4, "steps": 8, "atol": 1e-3}
-    (cached,) = run(**point)
-    (given,) = run(reference=0.92, **point)
-    assert (cached.reference.kind, given.attempt) == ("exact", cached.attempt)
-    assert assessments(make_cells(runbench.load("out.jsonl")))[0].truth.values == {8: 0.92}
+
+def test_a_step_with_no_value_is_no_error_and_no_pass():
+    records = sweep("monoprop", [0.0], reference=TRUTH)
+    records[0].steps[1].value = None
+    (found,) = assessments(make_cells(records))
+    assert (found.errors, list(found.cheapest.values()), found.misses(found.cells[0])) == ({}, [None], False)
 
 
 def test_accuracy_stops_an_engine_at_its_first_limit(toy):

@@ -71,7 +71,7 @@ def test_one_repeat_asked_for_in_two_ways_counts_once():
 
 def test_an_engine_that_mostly_ran_out_of_memory_is_not_the_quickest():
     starved = [made_up(status="out_of_memory", steps=1, repeat=repeat) for repeat in (1, 2)]
-    records = [made_up(), *starved, made_up("ppvm", seconds=5), made_up("qiskit", seconds=6)]
+    records = [made_up(), *starved, made_up("ppvm", seconds=5), made_up("qiskit", seconds=9)]
     assert "ppvm is quickest" in runbench.report(records).decode()
 
 

@@ -57,7 +57,7 @@ def test_curves_take_a_stepped_variant_and_totals_the_one_call_one():
     variants = [
         points(command=command, engines="propaq")[0].engine.variant for command in ("scaling", "depth", "accuracy")
     ]
-    assert variants == ["onecall", "stepped", "stepped"]
+    assert variants == ["onecall", "stepped", "onecall"]
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from runbench.verification import correctness
 from runbench.verification.differences import first_difference
 from runbench.verification.probes import Cutoff, Probe, asymmetric_problem, declared_probes
 from runbench_drivers import Group, Problem, Rotation, Term
+from runbench_drivers.driver import PROPAGATION
 from runbench_drivers.engines import BUILT_IN
 from runbench_drivers.imports import drivers_in
 
@@ -18,6 +19,7 @@ DRIVERS = {
     for driver in drivers_in(f"runbench_drivers.engines.{name}")
 }
 CASES = [(name, family) for name, driver in DRIVERS.items() for family in driver.families]
+PROPAGATING = [(name, family) for name, family in CASES if DRIVERS[name].method == PROPAGATION]
 
 
 def spread_out(problem, places, width):
@@ -45,17 +47,18 @@ def test_every_term_matches_the_exact_operator(name, family):
     engine, problem = installed(name), asymmetric_problem(family, seed=7)
     outcome = finished(engine, problem)
     assert outcome.steps[-1].value == pytest.approx(list(exact_values(problem))[-1], abs=1e-10)
-    if engine.stepped:
+    if engine.stepped and engine.method == PROPAGATION:
         terms = outcome.result.terms
         assert first_difference(terms, exact_terms(problem), 1e-10, same_strings=False) is None
         assert outcome.steps[-1].terms == len(terms)
 
 
-@pytest.mark.parametrize("name", [name for name, family in CASES if family == "pauli" and DRIVERS[name].stepped])
+@pytest.mark.parametrize("name", [name for name, family in PROPAGATING if family == "pauli" and DRIVERS[name].stepped])
 def test_strings_that_span_several_machine_words_are_merged(name):
-    small, places = asymmetric_problem("pauli", seed=3), (2, 31, 40, 64, 129)
-    exact = spread_out(small._replace(observable=tuple(exact_terms(small))), places, 131).observable
-    outcome = finished(installed(name), spread_out(small, places, 131))
+    width = min(131, DRIVERS[name].max_qubits or 131)
+    small, places = asymmetric_problem("pauli", seed=3), (2, 31, 40, 64, width - 2)
+    exact = spread_out(small._replace(observable=tuple(exact_terms(small))), places, width).observable
+    outcome = finished(installed(name), spread_out(small, places, width))
     assert first_difference(outcome.result.terms, exact, 1e-10, same_strings=False) is None
     assert outcome.steps[-1].value == pytest.approx(list(exact_values(small))[-1], abs=1e-10)
 
@@ -67,7 +70,7 @@ def test_a_weight_cutoff_keeps_weight_two_and_drops_weight_three(name):
     assert finished(installed(name), problem, atol=1e-9, cutoff=Cutoff("weight", 2)).steps[-1].terms == 3
 
 
-@pytest.mark.parametrize(("name", "family"), CASES)
+@pytest.mark.parametrize(("name", "family"), PROPAGATING)
 def test_a_threshold_above_every_branch_is_survived(name, family):
     problem = asymmetric_problem(family)
     problem = problem._replace(observable=problem.observable[1:])
@@ -83,7 +86,7 @@ def test_monoprops_operations_match_the_state_vector_and_parameter_shift(operati
     assert ("gradient" in verdict.detail) == (operation == "gradient")
 
 
-@pytest.mark.parametrize(("name", "family"), CASES)
+@pytest.mark.parametrize(("name", "family"), PROPAGATING)
 def test_a_threshold_below_every_term_changes_nothing(name, family):
     problem = asymmetric_problem(family, seed=5)
     value = finished(installed(name), problem, atol=1e-14).steps[-1].value
@@ -95,3 +98,20 @@ def test_each_declared_cutoff_passes_its_probe(name):
     engine = installed(name)
     verdicts = [correctness.check(engine, probe) for probe in declared_probes(engine) if probe.cutoff]
     assert [verdict.detail for verdict in verdicts] == ["the value matches"] * len(engine.cutoffs)
+
+
+@pytest.mark.parametrize("name", ["qiskit", "paulistrings", "fastfermion"])
+def test_the_kept_norm_is_that_of_the_terms_held_less_the_constant(name):
+    problem = asymmetric_problem("pauli")
+    outcome = finished(installed(name), problem, atol=0.02)
+    held = sum(term.coefficient**2 for term in outcome.result.terms if term.sites)
+    whole = sum(term.coefficient**2 for term in problem.observable if term.sites)
+    assert [step.kept_norm for step in outcome.steps] == [None, pytest.approx(held / whole)]
+    assert 0.5 < held / whole < 0.99
+
+
+@pytest.mark.parametrize("family", ["pauli", "majorana"])
+def test_monoprop_keeps_the_whole_norm_until_it_cuts(family):
+    engine, problem = installed("monoprop"), asymmetric_problem(family)
+    assert finished(engine, problem).steps[-1].kept_norm == pytest.approx(1)
+    assert finished(engine, problem, atol=0.1).steps[-1].kept_norm < 0.95

@@ -14,7 +14,8 @@ from runbench_drivers.reference.light_cones import light_cone
 
 EXACT = {(case["model"], case["size"]): case for case in json.loads((ROOT / "tests/data/exact.json").read_text())}
 PAULI = ["monoprop", "ppvm", "qiskit", "paulistrings", "propaq", "juliapp", "cupauliprop", "cupauliprop:bindings"]
-MAJORANA = ["monoprop", "propaq", "juliamp"]
+PAULI += ["fastfermion"]
+MAJORANA = ["monoprop", "propaq", "juliamp", "fastfermion"]
 
 
 def measure(engine, **options):
@@ -53,6 +54,7 @@ def test_majorana_engines_give_the_exact_hubbard_values(engine, sites):
     [
         *((engine, 623_062, 0.9711125261) for engine in ("monoprop", "propaq")),
         *((engine, 619_391, 0.9713666468) for engine in ("ppvm", "paulistrings", "juliapp", "cupauliprop")),
+        ("fastfermion", 619_391, 0.9713666468),
         ("cupauliprop:bindings", 619_391, 0.9713666468),
         ("qiskit", 732_135, 0.9712962537),
     ],

@@ -76,7 +76,7 @@ def test_a_torn_last_line_costs_that_line_alone(toy):
 
 def test_a_new_tag_or_reference_reaches_a_reused_record(toy):
     point = {"command": "accuracy", "sizes": 2, "steps": 1, "atol": 1e-3}
-    first, _ = run(engines=[toy, f"{toy}:slow"], reference=0.5, **point)
-    run(engines=toy, reference=0.9, tag="paper", **point)
+    first, _ = run(engines=[f"{toy}:noexport", f"{toy}:refuses"], reference=0.5, **point)
+    run(engines=f"{toy}:noexport", reference=0.9, tag="paper", **point)
     assert [record.attempt for record in runbench.load("out.jsonl", tag="paper")] == [first.attempt]
     assert assessments(make_cells(runbench.load("out.jsonl")))[0].truth.values == {1: 0.9}

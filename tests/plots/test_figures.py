@@ -146,8 +146,9 @@ def test_depth_has_a_panel_of_terms_only_if_some_series_has_them():
 
 
 def test_every_figure_is_drawn_without_terms():
+    truth = Reference(kind="exact", values={4: 0.51})
     records = [
-        made_up(engine, side, terms=None, atol=atol, threads=threads, threaded=True)
+        made_up(engine, side, terms=None, atol=atol, threads=threads, threaded=True, reference=truth)
         for engine, side, atol, threads in product(("monoprop", "ppvm"), (4, 6), (1e-3, 1e-4), (1, 2))
     ]
     records.append(made_up(model="hubbard", family="majorana", terms=None))

@@ -180,3 +180,18 @@ def test_a_requeued_task_carries_on_where_it_stopped(cluster, toy, hold):
     drain()
     (result_file,) = OUTPUT.glob("tasks/*.jsonl")
     assert [json.loads(line)["status"] for line in result_file.read_text().splitlines()] == ["ok", "interrupted", "ok"]
+
+
+@pytest.mark.slow
+def test_one_task_takes_a_whole_search_and_a_new_target_reaches_its_records(cluster):
+    def answer():
+        return json.loads(runbench.report(runbench.load(OUTPUT / "merged.jsonl"), "json"))["accuracy"][0]
+
+    search = {"command": "accuracy", "engines": ["monoprop", "mps"], "sizes": "3x2", "steps": 6, "budget": 100}
+    assert submit(**search).tasks == 1
+    drain()
+    assert all(cell["error"] <= 1e-3 and cell["slack"] <= 2 for cell in answer()["cheapest"].values())
+    assert (set(states()), submit(**search).tasks) == ({"done"}, 0)
+    assert submit(target_error=0.5, **search).tasks == 1
+    drain()
+    assert answer()["target_error"] == 0.5

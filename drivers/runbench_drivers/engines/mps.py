@@ -16,6 +16,7 @@ from runbench_drivers.jordan_wigner import on_qubits
 from runbench_drivers.problem import Problem, Rotation, Term
 from runbench_drivers.states.aer import AerDriver
 from runbench_drivers.states.blocks import local_blocks, narrowed
+from runbench_drivers.states.heap import fence_heap
 from runbench_drivers.states.routing import RoutedStep, routed
 
 FEWEST_BLOCKS_PER_QUBIT = 30  # a further call carries every tensor out and in again
@@ -72,7 +73,9 @@ class MatrixProductState(AerDriver):
         config.mps_log_data = self.settings.track_norm
         config.chop_threshold = _SMALLEST_LOGGED
         bond = self.settings.truncation
-        config.mps_lapack = bond is None or bond > _LARGEST_BOND_FOR_OWN_SVD
+        # The OpenBLAS in Aer's wheels reads a column past a matrix, and crashes if no memory is mapped there.
+        is_large = bond is None or bond > _LARGEST_BOND_FOR_OWN_SVD
+        config.mps_lapack = is_large and fence_heap(self.settings.memory_limit)
         if bond is not None:
             config.matrix_product_state_max_bond_dimension = int(bond)
         return config

@@ -19,6 +19,9 @@ from runbench.records.requests import DEFAULT_TARGET_ERROR, latest_request, targ
 from runbench.records.schema import Record
 from runbench.work.keys import swept_truncation_key
 
+_MANY_STEPS = 4
+_ROUNDING = 1e-12
+
 
 @dataclass(frozen=True)
 class Assessment:
@@ -86,6 +89,11 @@ class Assessment:
             return False
         miss = self.tightest_miss(self.family_of[cell])
         return miss is None or miss.setting.tightness < cell.setting.tightness
+
+    def may_pass_by_luck(self, cell: Cell) -> bool:
+        """Over a few steps an error can cross zero by chance, though hardly to within rounding."""
+        is_exact = self.least_error(cell) < _ROUNDING < max(map(abs, self._reference.values()))
+        return len(self.steps) < _MANY_STEPS and bool(cell.setting.value) and not is_exact
 
     @cached_property
     def cheapest(self) -> dict[Series, Cell | None]:

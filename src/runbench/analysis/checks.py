@@ -123,7 +123,7 @@ def _engines_disagree(cells: list[Cell]) -> Iterator[str]:
         if not gaps:
             continue
         message = f"Largest disagreement in final value on {_study_title(study[0])}: {'; '.join(map(str, gaps))}."
-        if not all(gap.agree for gap in gaps):
+        if not all(gap.agree for gap in gaps) and not all(cell.record.request for cell in study):
             message += " Equal thresholds are not equal accuracy: rank engines with `runbench accuracy`."
         yield message
 

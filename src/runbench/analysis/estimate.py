@@ -41,13 +41,14 @@ class Estimate:
         basis, *others = self.surest_by_method()
         if basis.shortfall:
             return "; ".join(map(str, (basis, *others)))
+        settled = [other for other in others if other != self.conflict and math.isfinite(other.drift)]
         pieces = [str(basis)]
         if self.conflict:
             pieces.append(
                 f"{self.conflict.name} is {self.distance_to(self.conflict):.1e} away, more than either allows"
             )
-        pieces += [f"{other.name} is {self.distance_to(other):.1e} away" for other in others if other != self.conflict]
-        return "; ".join(pieces if others else [*pieces, "no method of another kind has run"])
+        pieces += [f"{other.name} is {self.distance_to(other):.1e} away" for other in settled]
+        return "; ".join(pieces if settled or self.conflict else [*pieces, "no method of another kind has three runs"])
 
 
 def estimate(families: Sequence[Family]) -> Estimate:

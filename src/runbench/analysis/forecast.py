@@ -102,7 +102,8 @@ class Growth:
         exponent = max(0.0, math.log(base.terms / partner.terms) / math.log(partner.atol / base.atol))
         if atol < self.runs[-1].atol:
             exponent *= _DRIFT ** ((_decades(partner.atol, base.atol) + decades) / 2)
-        terms = min(self.most_terms, base.terms * (base.atol / atol) ** exponent)
+        most_terms = max(self.most_terms, base.terms)
+        terms = min(most_terms, base.terms * (base.atol / atol) ** exponent)
         growth = terms / base.terms
         fixed_memory = _fixed_part(base.memory, partner.memory, base.terms, partner.terms)
         fixed_memory = min(fixed_memory, base.memory - _FEWEST_BYTES_PER_TERM * base.terms)
@@ -110,7 +111,7 @@ class Growth:
         fixed_seconds = min(base.seconds / 2, _fixed_part(base.seconds, partner.seconds, base.terms, partner.terms))
         return Forecast(
             atol=atol,
-            peak_terms=_range(0, terms, _TERMS_DOUBT, decades, self.most_terms),
+            peak_terms=_range(0, terms, _TERMS_DOUBT, decades, most_terms),
             peak_rss_bytes=_range(fixed_memory, (base.memory - fixed_memory) * growth, _MEMORY_DOUBT, decades),
             time_s=_range(fixed_seconds, (base.seconds - fixed_seconds) * growth**_TIME_EXPONENT, _TIME_DOUBT, decades),
         )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import groupby
 
 from runbench.campaign.course import Clock, Course
 from runbench.campaign.grid import Grid
@@ -57,12 +58,14 @@ def _requests_by_problem(grids: Sequence[Grid]) -> dict[str, dict[str, object]]:
 
 
 def courses_of(points: Sequence[Point], catalog: Catalog, jobs: int, clock: Clock) -> list[Course]:
-    """One list of the points that are fixed, and a search for each problem that has a budget."""
-    fixed = [point for point in points if point.budget_s is None]
-    courses = [Course(fixed)] if fixed else []
-    budgeted = [point for point in points if point.budget_s is not None]
-    for members in group(budgeted, lambda point: point.problem.hash).values():
-        from runbench.campaign.search.accuracy_search import AccuracySearch  # the other commands need none of it
+    """In the campaign's order: a search for each problem that has a budget, and a list of the points between."""
+    by_problem = group([point for point in points if point.budget_s is not None], lambda point: point.problem.hash)
+    courses = []
+    for problem, stretch in groupby(points, lambda point: point.problem.hash if point.budget_s else None):
+        if problem is None:
+            courses.append(Course(list(stretch)))
+        elif problem in by_problem:
+            from runbench.campaign.search.accuracy_search import AccuracySearch  # the other commands need none of it
 
-        courses.append(AccuracySearch(members, catalog, jobs, clock))
+            courses.append(AccuracySearch(by_problem.pop(problem), catalog, jobs, clock))
     return courses

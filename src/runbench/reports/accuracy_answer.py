@@ -47,10 +47,17 @@ def _race(race: Race) -> str:
         if runner_up.record.method != best.record.method:
             sentence += f", at {_setting_and_error(race, runner_up)}"
         sentence += f".{_coarseness(race, best, runner_up)}"
+    if _may_be_lucky(race.assessment, best):
+        sentence += f" No tighter run shows that {best.series.name} does not reach it by luck."
     if still_open := race.still_open():
         names = listing(series.name for series in still_open)
         sentence += f" That is the answer so far: {names} did not get there, and had not yet taken as long."
     return sentence
+
+
+def _may_be_lucky(assessment: Assessment, cell: Cell) -> bool:
+    tighter = [other for other in assessment.family_of[cell].cells if other.setting.tightness > cell.setting.tightness]
+    return assessment.may_pass_by_luck(cell) and not any(map(assessment.reaches, tighter))
 
 
 def _cost(race: Race, cell: Cell) -> str:
@@ -99,12 +106,11 @@ def _remedy(assessment: Assessment) -> str:
     assert assessment.truth.estimate
     if assessment.record.request is None:
         return "`runbench accuracy` gathers the evidence for one, or takes --reference."
-    needs = listing(
-        filter(None, (_need(each, assessment.target) for each in assessment.truth.estimate.surest_by_method()))
-    )
+    by_method = assessment.truth.estimate.surest_by_method()
+    needs = ", or ".join(filter(None, (_need(evidence, assessment.target) for evidence in by_method)))
     if not needs:
         return "It would take a larger --budget, higher limits, or a --reference."
-    return f"It would take a --reference, or the budget and limits for one of these: {needs}."
+    return f"It would take a --reference, or the budget and limits for {needs}."
 
 
 def _need(evidence: Convergence, target: float) -> str | None:

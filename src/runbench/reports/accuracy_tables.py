@@ -85,7 +85,11 @@ def _row(race: Race, cell: Cell) -> Row:
         "Time": entries.seconds(cell.seconds),
         "Spread": entries.spread(cell.time),
         "Repeats": entries.number(len(cell.finished_records), "d"),
-        "Slack": None if room <= FINE else "unknown" if math.isinf(room) else Number(f"{room:.2g}×", room),
+        "Slack": None
+        if room <= FINE
+        else "unknown"
+        if math.isinf(room)
+        else Number(f"{units.significant(room)}×", room),
         "Memory": entries.memory(median_of(cell.memory), cell.memory_exact),
         "Result": result,
     }

@@ -16,10 +16,14 @@ from runbench.campaign.search.settings import between, moved
 from runbench.campaign.search.state import Contender, State
 from runbench.work.truncation import BOND_DIMENSION, THRESHOLD, Setting
 
-_MANY_STEPS = 4  # from here on, the worst error seldom falls inside the target by luck
 _GUARD_SPAN = 1.8  # how much tighter a run must also reach the target
 _GUARD_SPAN_OF_FEW_STEPS = 8
-_WIDEST_GUARD_GAP = 3.3
+_GUARD_STRIDE = 2.0
+_SHORT_GUARD_STRIDE = 1.4  # near the edge, where a bump in the error can hide between two runs
+_NEAR_EDGE = 0.7  # of the allowed error
+_GUARD_LEEWAY = 1.5  # as an exponent: a run that is already there may be this much further on
+_BOND_PER_THRESHOLD = 0.4  # as an exponent: the step in a bond dimension that costs as much
+_AS_GOOD_AS_EXACT = 1e-9
 _LOOSEST_STRIDES = 8  # beyond the first setting, for one that has no end of its own
 _PLATEAU = 0.1  # of the excess error
 
@@ -61,8 +65,8 @@ class Bracket:
         longest = 2 if self.prober.engine.truncation == BOND_DIMENSION else 10
         return float(longest**share)
 
-    def towards_a_pass(self, hint: Setting | None) -> Setting | None:
-        """`hint` is where another rule with the same setting passes. None if there is nothing left to try."""
+    def towards_a_pass(self, hint: Setting | None, allowance_s: float) -> Setting | None:
+        """`hint` is how far another rule with the same setting has got. None if there is nothing left to try."""
         engine = self.prober.engine
         walls = [cell for cell in self.prober.cells if self._is_wall(cell)]
         wall = min((cell.setting for cell in walls), key=lambda setting: setting.tightness, default=None)
@@ -75,9 +79,23 @@ class Bracket:
             setting = hint
         elif hint and self.miss.setting.tightness - hint.tightness < math.log(2):
             setting = moved(engine, self.miss.setting, self._stride(0.2))
+        setting = setting and self._within_means(setting, allowance_s)
         if setting and wall and setting.tightness >= wall.tightness:
             is_wide = wall.tightness - self.miss.setting.tightness > math.log(self._stride(0.4))
             return between(engine, self.miss.setting, wall) if is_wide else None
+        return setting
+
+    def expected_seconds(self, setting: Setting) -> float:
+        return self.prober.knowing(self.family.cells).expected_seconds(setting)
+
+    def _within_means(self, setting: Setting, allowance_s: float) -> Setting:
+        """A shorter stride, where the whole one would take too long. Forecasts can be high, so there always is one."""
+        assert self.miss
+        while self.expected_seconds(setting) > allowance_s:
+            shorter = between(self.prober.engine, self.miss.setting, setting, 0.8)
+            if shorter is None or shorter.tightness - self.miss.setting.tightness < math.log(self._stride(0.25)):
+                break
+            setting = shorter
         return setting
 
     def _first_setting(self) -> Setting:
@@ -148,20 +166,27 @@ class Bracket:
 
     @property
     def is_prone_to_luck(self) -> bool:
-        return len(self.assessment.steps) < _MANY_STEPS
+        return self.assessment.may_pass_by_luck(self.passes[0])
 
     def guard(self) -> Setting | None:
         """A tighter setting that must pass too, lest the credited one pass by luck. None once enough have."""
-        best, engine = self.passes[0], self.prober.engine
-        if self.assessment.least_error(best) < 1e-9 and not self.is_prone_to_luck:
+        best, *tighter = self._distinct_passes()
+        engine = self.prober.engine
+        power = _BOND_PER_THRESHOLD if engine.truncation == BOND_DIMENSION else 1.0
+        span = (_GUARD_SPAN_OF_FEW_STEPS if self.is_prone_to_luck else _GUARD_SPAN) ** power
+        if self.assessment.least_error(best) < _AS_GOOD_AS_EXACT and not self.is_prone_to_luck:
             return None
-        span, gap = _GUARD_SPAN_OF_FEW_STEPS if self.is_prone_to_luck else _GUARD_SPAN, _WIDEST_GUARD_GAP
-        factor = 2.0
-        if engine.truncation == BOND_DIMENSION:
-            span, gap, factor = span**0.4, 2.0, 1.4
-        reached = best.setting
-        for cell in self._distinct_passes()[1:]:
-            if cell.setting.tightness - reached.tightness <= math.log(gap) + 1e-9:
-                reached = cell.setting
-        is_guarded = reached.tightness - best.setting.tightness >= math.log(span)
-        return None if is_guarded or not reached.value else moved(engine, reached, factor)
+        reached = best
+        for following in [*tighter, None]:
+            if not reached.setting.value or reached.setting.tightness - best.setting.tightness >= math.log(span):
+                break
+            is_near_edge = any(self._is_near_edge(cell) for cell in (reached, following) if cell)
+            stride = (_SHORT_GUARD_STRIDE if is_near_edge else _GUARD_STRIDE) ** power
+            furthest = moved(engine, reached.setting, stride**_GUARD_LEEWAY)
+            if following is None or (furthest and following.setting.tightness > furthest.tightness):
+                return moved(engine, reached.setting, stride)
+            reached = following
+        return None
+
+    def _is_near_edge(self, cell: Cell) -> bool:
+        return self.assessment.least_error(cell) > _NEAR_EDGE * self.assessment.allowed_error

@@ -28,7 +28,8 @@ _FEWEST_RUNS = 3  # of each method that fits
 SURE_ENOUGH = 0.1  # of the target; an uncertainty costs an engine about that share of its time
 _NEARLY_SURE = 0.4
 _SHARE_ONCE_DECIDED = 0.5  # of the budget; until the question is decided, evidence may take it all
-_CHEAP_SHARE = 0.02
+_CHEAP_S = 1.0
+_AGREEING_S = 4.0  # about what three small runs take, with their imports
 
 
 class _Step(NamedTuple):
@@ -76,7 +77,7 @@ def next_evidence(state: State, estimate: Estimate, target: float, jobs: int) ->
     if estimate.uncertainty < target:
         allowance = _SHARE_ONCE_DECIDED * state.budget_s - spent
     wanted = [step for step in steps if step.seconds < allowance and _is_wanted(step, state, estimate, target)]
-    wanted.sort(key=lambda step: _cost_to_decide(step, target, state))
+    wanted.sort(key=lambda step: _cost_to_decide(step, target))
     # A forecast can be far out, and one run must not take everything from the other methods.
     share = 1.0 if len(wanted) == 1 else 0.5
     return [
@@ -96,22 +97,14 @@ def _next_step(state: State, witness: Contender, estimate: Estimate) -> _Step | 
     for done, value in enumerate(_ladder(witness.engine)):
         setting = witness.engine.setting(value)
         if setting not in known:
-            timed = (
-                witness._replace(cells=[cell for cell in evidence.runs if _is_by(cell.record.engine, witness)])
-                if evidence
-                else witness
-            )
+            timed = witness.knowing(evidence.runs if evidence else ())
             fits = state.is_new(witness.point(setting)) and _fits_in_memory(timed, setting)
             return _Step(witness, setting, timed.expected_seconds(setting), done, evidence) if fits else None
     return None
 
 
 def _is_of(evidence: Convergence, witness: Contender) -> bool:
-    return any(_is_by(cell.record.engine, witness) for cell in evidence.runs)
-
-
-def _is_by(engine: str, witness: Contender) -> bool:
-    return engine == witness.engine.name
+    return any(cell.record.engine == witness.engine.name for cell in evidence.runs)
 
 
 def _fits_in_memory(witness: Contender, setting: Setting) -> bool:
@@ -124,21 +117,27 @@ def _fits_in_memory(witness: Contender, setting: Setting) -> bool:
 
 def _is_wanted(step: _Step, state: State, estimate: Estimate, target: float) -> bool:
     """Every method that tells its norm is heard, so that two can be held against each other."""
-    if step.witness.engine.name == "peps":
-        return SURE_ENOUGH * target < estimate.uncertainty < MOST_GAIN * target
-    if step.runs_so_far < _FEWEST_RUNS:
+    spent = sum(each.seconds_spent for each in state.contenders)
+    if _can_only_agree(step):
+        return _NEARLY_SURE * target < estimate.uncertainty < MOST_GAIN * target
+    if estimate.uncertainty > _NEARLY_SURE * target:
         return True
-    if estimate.uncertainty <= SURE_ENOUGH * target:
-        return False
-    if estimate.uncertainty <= _NEARLY_SURE * target:  # a little surer is worth no more than a few times the effort
-        spent = sum(each.seconds_spent for each in state.contenders)
-        return step.seconds < 3 * spent and _cost_to_decide(step, SURE_ENOUGH * target, state) < 10 * spent
-    return True
+    if step.runs_so_far < _FEWEST_RUNS:
+        return step.seconds < max(_CHEAP_S, spent)
+    # A little surer is worth little more effort.
+    is_cheap = step.seconds < max(_CHEAP_S, spent / 2) and _cost_to_decide(step, SURE_ENOUGH * target) < 10 * spent
+    return estimate.uncertainty > SURE_ENOUGH * target and is_cheap
 
 
-def _cost_to_decide(step: _Step, target: float, state: State) -> float:
+def _can_only_agree(step: _Step) -> bool:
+    return step.witness.engine.name == "peps"
+
+
+def _cost_to_decide(step: _Step, target: float) -> float:
     """Roughly the seconds that this method still needs. Cheap runs go first, since they show how it converges."""
-    if step.evidence is None or step.seconds < min(1.0, _CHEAP_SHARE * state.budget_s):
+    if _can_only_agree(step):
+        return step.seconds if step.runs_so_far else _AGREEING_S
+    if step.evidence is None or step.seconds < _CHEAP_S:
         return step.seconds
     lost = step.evidence.lost_norm or 0.0
     doubt = step.evidence.uncertainty if math.isfinite(step.evidence.uncertainty) else max(lost, 10 * target)

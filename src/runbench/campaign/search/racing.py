@@ -22,7 +22,7 @@ _COARSE = 2.0  # the slack that a hopeless rule is left with
 _NOT_WORTH_WAITING_FOR = 30  # times the quickest
 _ALWAYS_WORTH_S = 10.0
 _RUNS_IN_RESERVE = 4  # of a setting, which refining it must leave for the other engines and the repeats
-_TICK_S = 0.02  # shorter times are too noisy to choose a prober by
+_TICK_S = 0.1  # shorter times are too noisy to choose a prober by
 
 
 class Racing:
@@ -76,46 +76,52 @@ class Racing:
         """A rule waits for an earlier one with the same setting, whose answer spares it most of its own runs."""
         wanted: list[tuple[float, list[Point]]] = []
         hints: dict[str | None, Setting] = {}
+        given_up: dict[str | None, Setting] = {}
         busy: set[str | None] = set()
         for bracket in self._brackets:
             name = bracket.prober.engine.truncation
             is_alike = name == THRESHOLD
             if name in busy and is_alike and (jobs == 1 or name not in hints):
                 continue
-            points = self._points_of(bracket, hints.get(name) if is_alike else None)
+            points = self._points_of(bracket, (given_up | hints).get(name) if is_alike else None)
             if points:
                 busy.add(name)
                 wanted.append((bracket.prober.seconds_spent, points))
             if bracket.passes:
                 hints.setdefault(name, bracket.passes[0].setting)
+            elif bracket.miss and not points:
+                given_up.setdefault(name, bracket.miss.setting)
         for _, points in sorted(wanted, key=lambda each: each[0]):
             yield from points
 
     def _points_of(self, bracket: Bracket, hint: Setting | None) -> list[Point]:
+        """A pass that luck may have given is guarded before it is refined, and any other afterwards."""
         if not bracket.passes:
-            probe = self._affordable(bracket, bracket.towards_a_pass(hint), runs=1)
-            return [probe] if probe else []
-        credits = self._credits(bracket)
-        expected_s = bracket.prober.expected_seconds(bracket.passes[0].setting)
-        quickest_s = min([expected_s, *(cell.seconds for cell in bracket.passes if not cell.record.purpose)])
-        is_hopeless = quickest_s / min(bracket.slack, 1e9) > _HOPELESS * self.best_s
-        probe = None
-        if bracket.slack > (_COARSE if is_hopeless else FINE):
-            probe = self._affordable(bracket, bracket.finer(hint), _RUNS_IN_RESERVE)
-        if not probe and (not is_hopeless or bracket.is_prone_to_luck):
-            probe = self._affordable(bracket, bracket.guard(), runs=2)
-        return [probe] if probe else credits
+            return self._probe(bracket, bracket.towards_a_pass(hint, self._allowance(bracket)))
+        timed = [cell.seconds for cell in bracket.passes if not cell.record.purpose]
+        quickest_s = min([bracket.expected_seconds(bracket.passes[0].setting), *timed])
+        is_hopeless = quickest_s / bracket.slack > _HOPELESS * self.best_s
+        guard = self._probe(bracket, bracket.guard())
+        if guard and bracket.is_prone_to_luck:
+            return guard
+        if bracket.slack > (_COARSE if is_hopeless else FINE) and (finer := self._probe(bracket, bracket.finer(hint))):
+            return finer
+        return guard if guard and not is_hopeless else self._credits(bracket)
 
-    def _affordable(self, bracket: Bracket, setting: Setting | None, runs: int) -> Point | None:
-        """A run that misses is stopped early, so the forecast of a whole one is not held against a first pass."""
+    def _allowance(self, bracket: Bracket) -> float:
+        """For one run. It leaves time for the other rules, and for a looser try."""
+        is_alone = len(self._brackets) == 1 and not bracket.passes
+        share_s = self.state.remaining_s * (0.9 if is_alone else 0.6)
+        return min(share_s, max(_ALWAYS_WORTH_S, _NOT_WORTH_WAITING_FOR * self.best_s))
+
+    def _probe(self, bracket: Bracket, setting: Setting | None) -> list[Point]:
+        """Nothing if it has been tried, or if a rule that has a pass cannot afford it."""
         point = bracket.probe(setting)
         if point is None or setting is None:
-            return None
-        if bracket.passes and runs * bracket.prober.expected_seconds(setting) > self.state.remaining_s:
-            return None
-        allowance = max(_ALWAYS_WORTH_S, _NOT_WORTH_WAITING_FOR * self.best_s)
-        is_alone = len(self._brackets) == 1 and not bracket.passes
-        return point.changed(allowance_s=min(allowance, self.state.remaining_s * (1 if is_alone else 0.6)))
+            return []
+        if bracket.passes and _RUNS_IN_RESERVE * bracket.expected_seconds(setting) > self.state.remaining_s:
+            return []
+        return [point.changed(allowance_s=self._allowance(bracket))]
 
     def _credits(self, bracket: Bracket) -> list[Point]:
         """Each member's own run at the setting that was found."""

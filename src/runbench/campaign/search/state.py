@@ -47,6 +47,11 @@ class Contender(NamedTuple):
         measured = [sum(cell.record.startup.values()) for cell in self.cells if cell.record.startup]
         return max(_START_UP_S, min(measured, default=0.0))
 
+    def knowing(self, runs: Sequence[Cell]) -> Contender:
+        """With its engine's other runs of the problem, whatever they were for, to forecast from."""
+        own = [cell for cell in runs if cell.record.engine_spec == str(self.engine.spec) and cell not in self.cells]
+        return self._replace(cells=[*own, *self.cells])
+
     def expected_seconds(self, setting: Setting) -> float:
         """For a run at this setting, from the nearest that it finished. 0 with none."""
         finished = [cell for cell in self.cells if math.isfinite(cell.seconds) and cell.setting.value]
