@@ -84,7 +84,7 @@ def drivers():
     for model, size, steps, atol, threads in DRIVER_CASES:
         for engine in Catalog().choose([]):
             fits = specify(model, size).family in engine.families and (engine.threaded or threads == 1)
-            if fits and not engine.missing:
+            if fits and not engine.missing and engine.truncation == "atol":
                 against_bare(engine, model, size, steps, atol, threads)
 
 
@@ -94,7 +94,12 @@ def progress():
         problem = specify("tfim", size, 1).build()
         problem = problem._replace(gates=problem.gates * layers)
         for engine in Catalog().choose([]):
-            if not engine.missing and "pauli" in engine.families and engine.name != "propaq":
+            if (
+                not engine.missing
+                and "pauli" in engine.families
+                and engine.truncation == "atol"
+                and engine.name != "propaq"
+            ):
                 cut_against_whole(engine, problem, atol, f"{size}, {len(problem.gates):,} gates")
 
 

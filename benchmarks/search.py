@@ -12,9 +12,9 @@ from timing import FOLDER, runbench, show
 LADDER = ("--atol", 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7)
 PROBLEMS = (
     "--steps 15",
-    "--sizes 5x3 --steps 9 --set hx=1.7 dt=0.08",
-    "--sizes 14x1 --steps 14 --set dt=0.2 --target-error 3e-3",
-    "--model hubbard --sizes 7 --steps 12 --cutoff none --set u=3",
+    "--sizes 5x3 --steps 10 --set hx=1.4 dt=0.06",
+    "--sizes 14x1 --steps 12 --set dt=0.15 --target-error 3e-3",
+    "--model hubbard --sizes 7 --steps 10 --cutoff none --set u=3",
     "--sizes 7x6 --steps 12",
 )
 
@@ -23,7 +23,7 @@ def verdict(name, *options):
     """Seconds, and the quickest run that was credited."""
     output = FOLDER / f"{name}.jsonl"
     output.unlink(missing_ok=True)
-    command = runbench("accuracy", *options, "--threads", 1, "--no-plot", "--json", "-o", output)
+    command = runbench("accuracy", *options, "--threads", 1, "--timeout", 20, "--no-plot", "--json", "-o", output)
     start = perf_counter()
     (answer,) = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["accuracy"]
     seconds = perf_counter() - start

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from time import perf_counter, process_time
 from typing import Any, NamedTuple
 
-from runbench_drivers.driver import Driver
+from runbench_drivers.driver import PROPAGATION, Driver
 from runbench_drivers.memory import MemoryWindow, resident_bytes, trim_heap
 from runbench_drivers.protocol import Progressed, Stepped
 from runbench_drivers.ranks import World
@@ -129,6 +129,8 @@ class Measurement:
 
     def _heap_will_be_reused(self) -> bool:
         """While memory grows in step with the operator, trimmed pages would only be faulted back in on the clock."""
+        if self.driver.method != PROPAGATION and self._history:  # a state's work space is needed again at every step
+            return True
         if len(self._history) < 2:
             return False
         before, now = self._history[-2:]

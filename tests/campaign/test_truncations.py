@@ -1,29 +1,17 @@
 """Each engine is swept by its own setting, and methods are never compared without their errors."""
 
 import json
+import re
 from pathlib import Path
 
 import pytest
 
 import runbench
-from helpers import campaign, cli, installed, run
+from helpers import ROOT, campaign, cli, installed, run
 from runbench.errors import RunbenchWarning
 
-BUDGETED = """
-from dictionary_engine import Dictionary
-
-
-class Budget(Dictionary):
-    name = "budget"
-    rule = "keep the largest terms"
-    truncation = "max_terms"
-    truncation_ladder = (10, 100, 1000)
-
-    def rotate(self, *gate):
-        super().rotate(*gate)
-        largest = sorted(self.terms.items(), key=lambda term: -abs(term[1]))
-        self.terms = dict(largest[: self.settings.truncation])
-"""
+EXAMPLE = re.findall(r"```python\n(.*?)```", (ROOT / "docs/adding-an-engine.md").read_text(), re.DOTALL)[1]
+BUDGETED = f"from dictionary_engine import Dictionary\n{EXAMPLE}"
 
 
 @pytest.fixture
@@ -116,7 +104,7 @@ def test_methods_share_a_table_that_gives_each_ones_error(mixed):
 def test_a_figure_of_several_methods_gives_their_errors(mixed, kind):
     figure = runbench.figure(kind, mixed)
     notes = " ".join(text.get_text() for text in figure.texts).replace("\n", " ")
-    assert "At 3: monoprop, error " in notes
+    assert "at size 3: monoprop, error " in notes
     assert "unknown at 20" in notes
     assert any("Aer MPS, bond dimension 2" in text.get_text() for text in figure.legends[0].get_texts())
 

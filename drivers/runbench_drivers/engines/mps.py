@@ -23,6 +23,7 @@ FEWEST_BLOCKS_PER_QUBIT = 30  # a further call carries every tensor out and in a
 _WIDEST_BLOCK = 2  # its wider matrices are far slower, and can crash it
 _LARGEST_BOND_FOR_OWN_SVD = 16  # beyond this, LAPACK's is the quicker
 _SMALLEST_LOGGED = 1e-16
+_SWAPPED_ROWS = [0, 2, 1, 3]
 _NO_CONDITION = (-1, None)
 _ANY_MEMORY_MB = 2**40  # its estimate ignores the bond dimension, and the supervisor holds the real limit
 
@@ -91,10 +92,12 @@ class MatrixProductState(AerDriver):
             return unitary(blocks[index], sites)
 
         def compiled(route: RoutedStep) -> _Step:
-            by_block = []
+            by_block: list[list[_Operation]] = []
             for index, move in enumerate(route.moves):
                 places, sites = zip(*sorted(zip(move.places, blocks[index].sites, strict=True)), strict=True)
                 swaps = [_Operation([place, place + 1], None) for place in move.swaps]
+                if swaps and by_block and by_block[-1][-1].places == swaps[0].places:  # then one SVD does for both
+                    by_block[-1][-1] = _Operation(swaps.pop(0).places, by_block[-1][-1].matrix[_SWAPPED_ROWS])
                 by_block.append([*swaps, _Operation(list(places), matrix(index, sites))])
             return _Step(self.stretches.cut_forwards(tuple(by_block), FEWEST_BLOCKS_PER_QUBIT * width), route.places)
 
@@ -104,7 +107,7 @@ class MatrixProductState(AerDriver):
         return [steps[id(route)] for route in routes]
 
     def warm_up(self) -> None:
-        """LAPACK is loaded on first use, which takes a quarter of a second."""
+        """The first call loads libraries."""
         pair = Problem("pauli", 2, (Rotation("XX", (0, 1), 0.7),), 1, (Term("Z", (0,), 1.0),))
         throwaway = MatrixProductState(pair, self.settings._replace(track_norm=False))
         throwaway.build()
@@ -117,7 +120,7 @@ class MatrixProductState(AerDriver):
             if stretch is step.stretches[-1]:
                 self._read_out(circuit, step.places)
             circuit.save_state(range(circuit.num_qubits), "save_matrix_product_state", "single", "state")
-            result = self.controller.execute([circuit], {}, self.config)
+            result = self.controller.execute([circuit], None, self.config)
             if not result["success"]:
                 raise RuntimeError(result["status"])
             self.saved = result["results"][0]["data"]
@@ -126,7 +129,6 @@ class MatrixProductState(AerDriver):
 
     def _circuit(self, stretch: Sequence[list[_Operation]]) -> Any:
         circuit = self.aer.AerCircuit()
-        circuit.set_header({})
         circuit.num_qubits = self.qubits.num_qubits
         if self.state is None:
             for site in self.qubits.occupied:

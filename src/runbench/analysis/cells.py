@@ -264,8 +264,7 @@ class _CellOrder(NamedTuple):
     study: str
     num_qubits: int
     size: str
-    other_method: bool
-    method: str
+    other_method: int  # 0 for propagation by threshold
     cutoff: float
     tightness: tuple[float, ...]
     picture: str
@@ -282,8 +281,7 @@ def _cell_order(cell: Cell) -> _CellOrder:
         study=repr(physics_key(record)),
         num_qubits=record.num_qubits,
         size=record.size,
-        other_method=not propagates_by_threshold(record),
-        method=record.method,
+        other_method=0 if propagates_by_threshold(record) else 1 + cell.series.position,
         cutoff=record.cutoff or math.inf,
         tightness=tightness(record),
         picture=record.picture,

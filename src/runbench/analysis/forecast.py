@@ -16,7 +16,9 @@ _NARROWEST_SPAN = 2.5  # of thresholds, between the two runs that the growth is 
 _FEWEST_TERMS = 500  # in the tighter of them; fewer follow no law yet
 _FEWEST_EARLIER_TERMS = 10
 _FEWEST_BYTES_PER_TERM = 24  # a string and its coefficient
-_DRIFT = 0.9  # each decade keeps about this much of the exponent of the one before
+_MOST_BYTES_PER_TERM = 500  # besides one for each qubit; in a small run, what seems more is a fixed buffer
+_MOST_FIXED_TIME = 0.75  # a short run's time is noisy, and a larger fixed share would hide all growth
+_DRIFT = 0.93  # each decade keeps about this much of the exponent of the one before
 _TIME_EXPONENT = 1.08  # a term costs more once the terms outgrow a cache
 # How far off each can be, as a factor: on the spot, and for each decade ahead.
 _TERMS_DOUBT, _MEMORY_DOUBT, _TIME_DOUBT = (1.0, 1.8), (1.2, 1.8), (1.4, 2.0)
@@ -60,7 +62,7 @@ class Growth:
     """Peak terms follow a power of the threshold. Memory and time are a fixed part, and a part for each term."""
 
     runs: list[_Run]  # loose to tight
-    most_terms: float  # that so many qubits have
+    num_qubits: int
 
     @classmethod
     def of(cls, cells: Sequence[Cell]) -> Growth:
@@ -72,7 +74,7 @@ class Growth:
                 runs[cell.record.atol] = _Run(cell.record.atol, terms, memory, cell.seconds)
         if len(runs) < 2:
             raise NoForecast("it needs finished runs at two thresholds, with their term counts")
-        growth = cls([runs[atol] for atol in sorted(runs, reverse=True)], 4.0 ** min(cells[0].record.num_qubits, 100))
+        growth = cls([runs[atol] for atol in sorted(runs, reverse=True)], cells[0].record.num_qubits)
         growth._partner_of(growth.runs[-1])
         return growth
 
@@ -102,19 +104,23 @@ class Growth:
         exponent = max(0.0, math.log(base.terms / partner.terms) / math.log(partner.atol / base.atol))
         if atol < self.runs[-1].atol:
             exponent *= _DRIFT ** ((_decades(partner.atol, base.atol) + decades) / 2)
-        most_terms = max(self.most_terms, base.terms)
+        most_terms = max(4.0 ** min(self.num_qubits, 100), base.terms)
         terms = min(most_terms, base.terms * (base.atol / atol) ** exponent)
         growth = terms / base.terms
-        fixed_memory = _fixed_part(base.memory, partner.memory, base.terms, partner.terms)
-        fixed_memory = min(fixed_memory, base.memory - _FEWEST_BYTES_PER_TERM * base.terms)
-        # A short run's time is noisy, and a fixed part that is too large would hide all growth.
-        fixed_seconds = min(base.seconds / 2, _fixed_part(base.seconds, partner.seconds, base.terms, partner.terms))
+        fixed_memory = self._fixed_memory(base, partner)
+        fixed_seconds = _fixed_part(base.seconds, partner.seconds, base.terms, partner.terms)
+        fixed_seconds = min(fixed_seconds, _MOST_FIXED_TIME * base.seconds)
         return Forecast(
             atol=atol,
             peak_terms=_range(0, terms, _TERMS_DOUBT, decades, most_terms),
             peak_rss_bytes=_range(fixed_memory, (base.memory - fixed_memory) * growth, _MEMORY_DOUBT, decades),
             time_s=_range(fixed_seconds, (base.seconds - fixed_seconds) * growth**_TIME_EXPONENT, _TIME_DOUBT, decades),
         )
+
+    def _fixed_memory(self, base: _Run, partner: _Run) -> float:
+        fitted = _fixed_part(base.memory, partner.memory, base.terms, partner.terms)
+        least = base.memory - (_MOST_BYTES_PER_TERM + self.num_qubits) * base.terms
+        return min(max(fitted, least), base.memory - _FEWEST_BYTES_PER_TERM * base.terms)
 
     def tightest_within(self, seconds: float, memory_bytes: float) -> Forecast | None:
         """Of 1, 2 and 5 in each decade within reach: the tightest whose whole range fits. None if none does."""

@@ -45,7 +45,7 @@ def _race(race: Race) -> str:
         sentence = f"{best.series.name} reaches an error of {target} quickest, in {_cost(race, best)}; "
         sentence += Lead(best, runner_up).words()
         if runner_up.record.method != best.record.method:
-            sentence += f", at {_setting_and_error(race, runner_up)}"
+            sentence += f", {_setting_and_error(race, runner_up)}"
         sentence += f".{_coarseness(race, best, runner_up)}"
     if _may_be_lucky(race.assessment, best):
         sentence += f" No tighter run shows that {best.series.name} does not reach it by luck."
@@ -61,17 +61,17 @@ def _may_be_lucky(assessment: Assessment, cell: Cell) -> bool:
 
 
 def _cost(race: Race, cell: Cell) -> str:
-    return f"{units.duration(cell.seconds)} at {_setting_and_error(race, cell)}"
+    return f"{units.duration(cell.seconds)} {_setting_and_error(race, cell)}"
 
 
 def _setting_and_error(race: Race, cell: Cell) -> str:
     """Across methods a setting says nothing, so each one's error is given."""
     assessment = race.assessment
     if len({each.record.method for each in race.ranking}) == 1:
-        return str(cell.setting)
+        return cell.setting.phrase
     if assessment.resolved(cell):
-        return f"{cell.setting} (error {assessment.errors[cell]:.1e})"
-    return f"{cell.setting} (error below {2 * assessment.truth.uncertainty:.1e})"
+        return f"{cell.setting.phrase} (error {assessment.errors[cell]:.1e})"
+    return f"{cell.setting.phrase} (error below {2 * assessment.truth.uncertainty:.1e})"
 
 
 def _coarseness(race: Race, best: Cell, runner_up: Cell) -> str:

@@ -92,7 +92,7 @@ def _across_methods(cells: list[Cell], errors: Mapping[Cell, float], where: str)
     mixed = list(filter(mixes_methods, group(finished, lambda cell: problem_key(cell.record).question).values()))
     if mixed:
         runs = "; ".join(
-            f"{cell.series.name} takes {units.duration(cell.seconds)} at {cell.setting}, {error_words(cell, errors)}"
+            f"{cell.series.name} takes {units.duration(cell.seconds)} {cell.setting.phrase}, {error_words(cell, errors)}"
             for cell in quickest_of_each_method(mixed[-1])
         )
         yield (

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping, Sequence
 
 from runbench.analysis.accuracy import assessments, known_errors
-from runbench.analysis.cells import Cell
+from runbench.analysis.cells import Cell, by_series
 from runbench.analysis.titles import size_name
-from runbench.groups import group
 from runbench.work.truncation import propagates_by_threshold
 
 
@@ -25,16 +25,18 @@ def error_notes(cells: Sequence[Cell]) -> list[str]:
     if not mixes_methods(cells):
         return []
     errors = known_errors(assessments(cells))
-    known, unknown = [], []
-    for size, members in group([cell for cell in cells if cell.complete], lambda cell: size_name(cell.record)).items():
-        if any(cell in errors for cell in members):
-            each = "; ".join(f"{cell.series.name}, {error_words(cell, errors)}" for cell in members)
-            known.append(f"At {size}: {each}.")
-        else:
-            unknown.append(size)
-    if unknown or not known:
-        known.append(f"Their errors are unknown at {', '.join(unknown)}." if known else "Their errors are unknown.")
-    return [" ".join(["These are different methods, whose times compare only at equal error.", *known])]
+    finished = [cell for cell in cells if cell.complete]
+    known = dict.fromkeys(size_name(cell.record) for cell in finished if cell in errors)
+    unknown = dict.fromkeys(size_name(cell.record) for cell in finished if size_name(cell.record) not in known)
+    note = "These are different methods, whose times compare only at equal error."
+    if not known:
+        return [f"{note} Their errors are unknown."]
+    worst = []
+    for series, members in by_series([cell for cell in finished if size_name(cell.record) in known]).items():
+        cell = max(members, key=lambda each: errors.get(each, math.inf))
+        worst.append(f"{series.name}, {error_words(cell, errors)}")
+    note += f" The worst at size {', '.join(known)}: {'; '.join(worst)}."
+    return [f"{note} Their errors are unknown at {', '.join(unknown)}." if unknown else note]
 
 
 def quickest_of_each_method(cells: Sequence[Cell]) -> list[Cell]:

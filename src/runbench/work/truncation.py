@@ -43,6 +43,10 @@ class Setting(NamedTuple):
     def __str__(self) -> str:
         return f"{self.noun} {self.number}" if self.value else f"no {self.noun}"
 
+    @property
+    def phrase(self) -> str:
+        return f"at {self}" if self.value else f"with {self}"
+
     def fields(self) -> dict[str, object]:
         """Those of the work that hold it."""
         is_own = self.name not in (THRESHOLD, BOND_DIMENSION)

@@ -124,6 +124,8 @@ def _is_wanted(step: _Step, state: State, estimate: Estimate, target: float) -> 
         return True
     if step.runs_so_far < _FEWEST_RUNS:
         return step.seconds < max(_CHEAP_S, spent)
+    if step.evidence and math.isinf(step.evidence.uncertainty):  # so it cannot contradict the others yet
+        return step.seconds < _CHEAP_S
     # A little surer is worth little more effort.
     is_cheap = step.seconds < max(_CHEAP_S, spent / 2) and _cost_to_decide(step, SURE_ENOUGH * target) < 10 * spent
     return estimate.uncertainty > SURE_ENOUGH * target and is_cheap
