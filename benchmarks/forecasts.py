@@ -9,16 +9,16 @@ import runbench
 
 # Options, and the decade of the threshold that is forecast last. Each looser one that can be is forecast too.
 PROBLEMS = (
-    ({"sizes": "5x5", "steps": 14}, 7),
-    ({"sizes": "9x7", "steps": 22}, 5),
-    ({"sizes": "24x1", "steps": 16, "set": "dt=0.15"}, 6),
-    ({"sizes": "6x4", "steps": 7, "set": "hx=2.5,dt=0.1"}, 6),
-    ({"model": "hubbard", "sizes": 12, "steps": 10, "cutoff": "none"}, 7),
-    ({"model": "hubbard", "sizes": 30, "steps": 12, "set": "u=4"}, 6),
-    ({"model": "kicked-ising", "steps": 8, "set": "theta=0.3"}, 6),
-    ({"model": "kicked-ising", "steps": 6, "set": "theta=0.9"}, 4),
-    ({"model": "random", "sizes": 16, "cutoff": "none", "set": "obs_terms=20,num_generators=120"}, 5),
-    ({"model": "random", "sizes": 24, "set": "obs_terms=300,num_generators=200"}, 6),
+    ({"sizes": "4x5", "steps": 13}, 6),
+    ({"sizes": "8x8", "steps": 18, "set": "j=1.2"}, 5),
+    ({"sizes": "30x1", "steps": 12, "set": "dt=0.18"}, 5),
+    ({"sizes": "5x5", "steps": 6, "set": "hx=2,dt=0.12"}, 6),
+    ({"model": "hubbard", "sizes": 16, "steps": 9, "cutoff": "none", "set": "u=2.5"}, 6),
+    ({"model": "hubbard", "sizes": 40, "steps": 14}, 6),
+    ({"model": "kicked-ising", "steps": 10, "set": "theta=0.2"}, 6),
+    ({"model": "kicked-ising", "steps": 7, "set": "theta=0.55"}, 4),
+    ({"model": "random", "sizes": 20, "cutoff": "none", "set": "obs_terms=10,num_generators=150,seed=1"}, 4),
+    ({"model": "random", "sizes": 32, "set": "obs_terms=1000,num_generators=300,seed=2"}, 6),
 )
 FACTORS = {"peak_terms": 2, "peak_rss_bytes": 2, "time_s": 3}
 

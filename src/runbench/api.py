@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from runbench.errors import BadInput, BadOption
 from runbench.records.attempts import best_attempts
+from runbench.records.evidence import with_evidence
 from runbench.records.ladders import join_ladders
 from runbench.records.reading import read_path
 from runbench.records.requests import apply_latest_requests
@@ -116,16 +117,30 @@ def submit(campaign: Campaign, dry_run: bool = False, *, command_line: str | Non
     return submission.submit(campaign, command_line, dry_run)
 
 
-def load(*paths: StrPath, engines: Names = (), model: Names = (), sizes: Names = (), tag: Names = ()) -> list[Record]:
-    """The records of result files or folders, with the best of each point's attempts."""
+def load(
+    *paths: StrPath,
+    engines: Names = (),
+    model: Names = (),
+    sizes: Names = (),
+    tag: Names = (),
+    keep_evidence: bool = False,
+) -> list[Record]:
+    """The records of result files or folders, with the best of each point's attempts.
+
+    With `keep_evidence`, runs of `accuracy` that the filters leave out stay as evidence, so that no reference changes.
+    """
     filters = {"engines": engines, "model": model, "sizes": sizes, "tag": tag}
     wanted = {name: _names(given) for name, given in filters.items()}
     files = [read_path(Path(path)) for path in paths]
     if not any(files):
         raise BadInput(f"there are no records in {', '.join(map(str, paths))}")
-    apply_latest_requests([record for records in files for record in records])
-    kept = set(map(id, select((record for records in files for record in records), **wanted)))
-    return join_ladders(best_attempts([[record for record in records if id(record) in kept] for records in files]))
+    attempts = [record for records in files for record in records]
+    apply_latest_requests(attempts)
+    kept = set(map(id, select(attempts, **wanted)))
+    chosen = best_attempts([[record for record in records if id(record) in kept] for records in files])
+    if keep_evidence and len(kept) < len(attempts):
+        chosen = with_evidence(chosen, best_attempts([[record for record in attempts if id(record) not in kept]]))
+    return join_ladders(chosen)
 
 
 def _drawn(kind: str, records: Sequence[Record], options: dict[str, Any]) -> Iterator[FinishedFigure]:

@@ -48,6 +48,15 @@ def test_a_starved_run_is_noticed_however_short_and_gives_no_ratio(seconds):
     assert any("Starved of CPU" in check and "Busy 0.20" in check for check in found["checks"])
 
 
+def test_repeats_clear_a_starved_rival_only_if_they_are_steady():
+    def answer(times):
+        rival = [starved(record, busy=0.9 / record.time_s) for record in repeated("ppvm", times)]
+        return report(repeated("monoprop", [1, 1, 1]) + rival)["answers"][0]
+
+    assert "too close to call" in answer([2, 11, 4])
+    assert "but a run of ppvm was starved of CPU" in answer([4, 4.1, 4]).partition("monoprop is quickest")[2]
+
+
 def test_a_gpu_engine_that_waits_is_not_starved():
     assert not any("Starved" in check for check in report([starved(made_up("cupauliprop", gpu=True))])["checks"])
 

@@ -5,7 +5,7 @@ import json
 import pytest
 
 import runbench
-from helpers import cli, made_up
+from helpers import cli, installed, made_up
 from simulated_engines import TRUTH, SimulatedEngines
 
 
@@ -29,6 +29,14 @@ def test_evidence_of_two_methods_is_gathered_stored_and_named():
     assert "monoprop at threshold" in sentence
     stored = json.loads(runbench.report(runbench.load("out.jsonl"), "json"))
     assert (stored["answers"], {result["engine"] for result in stored["results"]}) == ([sentence], {"monoprop"})
+
+
+def test_a_filter_on_engines_changes_neither_the_reference_nor_a_one_call_runs_steps():
+    installed("propaq")
+    _, whole, _ = estimated(engines="monoprop,propaq")
+    (alone,) = json.loads(cli("report", "out.jsonl", "--engines", "propaq", "--format", "json").stdout)["accuracy"]
+    assert (alone["uncertainty"], list(alone["cheapest"])) == (whole["uncertainty"], ["propaq:onecall"])
+    assert alone["cheapest"]["propaq:onecall"]["atol"] == whole["cheapest"]["propaq:onecall"]["atol"]
 
 
 def test_a_cutoffs_bias_is_no_part_of_the_reference():
@@ -67,6 +75,21 @@ def test_peps_alone_is_never_the_reference():
         error=error, lost=lambda point: 0.9, engines="peps", bond_dimension=[2, 4, 8, 16], budget=9
     )
     assert (answer["decided"], answer["cheapest"]) == (False, {"quimb PEPS": None})
+
+
+def test_a_small_observable_is_decided_at_its_own_scale():
+    engines, answer, _ = estimated(error=lambda point: point.atol or 0.0, observable="1e-7*Z5", target_error=1e-10)
+    assert (answer["decided"], max(run.record.bond_dimension or 0 for run in engines.runs)) == (True, 16)
+
+
+def test_a_method_that_lost_its_norm_lends_no_support():
+    def uncertainty(lost_by_mps, output):
+        def lost(point):
+            return 1e-3 if point.atol else lost_by_mps
+
+        return estimated(error=lambda point: 0.0, lost=lost, budget=3, output=output)[1]["uncertainty"]
+
+    assert uncertainty(0.9, "lost.jsonl") == pytest.approx(3 * uncertainty(0.4, "kept.jsonl"), rel=0.01)
 
 
 def ladder(thresholds, values, kept=1.0, gentlest_turn=1.0, unseen_effect=0.0):

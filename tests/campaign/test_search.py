@@ -181,3 +181,18 @@ def test_each_sweep_is_judged_by_its_own_target():
         (size, target, pytest.approx(target / 100, rel=0.2))
         for size, target in (("2x2", 1e-2), ("3x3", 1e-3), ("3x3", 0.1))
     ]
+
+
+def test_a_large_observable_is_searched_at_its_own_scale():
+    engines = SimulatedEngines(error=lambda point: 99.9 * point.atol / 7)
+    assert credited(engines.search(observable="1e6*Z4", target_error=1e3)) == pytest.approx(70, rel=0.2)
+
+
+def test_an_engine_that_never_finishes_its_first_run_leaves_the_others_their_turn():
+    report = SimulatedEngines(speeds={"qiskit": 2e3}).search(engines="qiskit,monoprop", budget=15, target_error=1e-2)
+    assert credited(report) == pytest.approx(1e-4, rel=0.2)
+
+
+def test_a_given_reference_that_an_exact_engine_misses_is_questioned():
+    report = SimulatedEngines(error=lambda point: 0.0).search(engines="statevector", reference=0.9)
+    assert "Check the given reference. With no truncation, Aer statevector gives 0.5." in report["answers"][0]

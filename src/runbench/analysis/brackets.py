@@ -25,7 +25,7 @@ def slack(assessment: Assessment, reached: Cell) -> float:
     miss = assessment.tightest_miss(assessment.family_of[reached])
     value = reached.setting.value
     if miss is None:
-        return 1.0 if reached.setting.name == BOND_DIMENSION and value == 1 else math.inf
+        return 1.0 if _is_loosest(reached) else math.inf
     if reached.setting.name == BOND_DIMENSION and value == (miss.setting.value or 0) + 1:
         return 1.0
     by_terms = _ratio_of_terms(assessment, miss, reached)
@@ -33,6 +33,12 @@ def slack(assessment: Assessment, reached: Cell) -> float:
         return float(max(1.0, by_terms) ** _TIME_PER_TERMS)
     exponent = _TIME_PER_BOND if reached.setting.name == BOND_DIMENSION else 1.0
     return math.exp(exponent * (reached.setting.tightness - miss.setting.tightness))
+
+
+def _is_loosest(cell: Cell) -> bool:
+    """A bond of one, or a threshold that no term can pass."""
+    record = cell.record
+    return record.bond_dimension == 1 or bool(record.scales and (record.atol or 0) >= record.scales.observable_norm)
 
 
 def _ratio_of_terms(assessment: Assessment, miss: Cell, reached: Cell) -> float | None:

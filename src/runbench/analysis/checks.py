@@ -71,8 +71,8 @@ def _study_title(cell: Cell) -> str:
 
 
 def _lost_everything(cells: list[Cell]) -> Iterator[str]:
-    """A run that has truncated everything away is quick for no good reason."""
-    places = [_where(cell) for cell in cells if cell.lost_everything]
+    """A run that has truncated everything away is quick for no good reason. `accuracy` shows its error instead."""
+    places = [_where(cell) for cell in cells if cell.lost_everything and not cell.record.request]
     if places:
         yield (
             f"The final value is below the threshold for {_first_few(places)}. Unless the true value is that small, "
@@ -109,6 +109,8 @@ class _Extremes(NamedTuple):
     def __str__(self) -> str:
         gap = _final_value(self.highest) - _final_value(self.lowest)
         names = f"{self.lowest.series.name} against {self.highest.series.name}"
+        if self.lowest.record.request:  # whose runs are at many thresholds
+            names += f", {self.lowest.setting.phrase}"
         return f"{gap:.1e} at size {size_name(self.lowest.record)} ({names})"
 
 
@@ -132,8 +134,8 @@ def _extremes_at_tightest_shared_threshold(cells: list[Cell]) -> _Extremes | Non
     """Engines should agree best at the tightest threshold that two of them ran."""
     by_tightness = group(cells, lambda cell: tightness(cell.record))
     for level in sorted(by_tightness, reverse=True):
-        rivals = sorted(by_tightness[level], key=_final_value)
-        if len({cell.series for cell in rivals}) > 1:
+        rivals = sorted({cell.series: cell for cell in by_tightness[level]}.values(), key=_final_value)
+        if len(rivals) > 1:
             return _Extremes(rivals[0], rivals[-1])
     return None
 

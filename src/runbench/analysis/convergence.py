@@ -17,7 +17,7 @@ _NARROWEST_SPAN = 10  # of thresholds
 _THRESHOLDS_APART = 2.5  # closer ones agree while the value still drifts
 _BONDS_APART = 1.9
 _SAFETY = 1.25
-_ROUNDING = 1e-9
+_ROUNDING = 1e-9  # of the observable's norm; Aer drops amplitudes below 1e-8 without a word
 
 
 @dataclass(frozen=True)
@@ -34,6 +34,17 @@ class Convergence:
     @property
     def tightest(self) -> Cell:
         return self.runs[-1]
+
+    @property
+    def counts(self) -> bool:
+        """Whether its agreement with another method says anything."""
+        return math.isfinite(self.drift) and (self.lost_norm or 0) <= _MOST_LOST_NORM
+
+    @property
+    def is_at_its_limit(self) -> bool:
+        """Its uncertainty is mostly rounding, which no tighter run removes."""
+        scales = self.tightest.record.scales
+        return scales is not None and self.uncertainty <= 2 * _ROUNDING * scales.observable_norm
 
     @property
     def name(self) -> str:
@@ -72,7 +83,7 @@ def convergence_of(family: Family) -> Convergence | None:
         uncertainty = _SAFETY * drift + lost * scales.observable_norm + scales.unseen_effect
     else:  # most of what a state loses lies away from the observable
         uncertainty = drift + lost * scales.observable_norm / 2
-    return Convergence(runs, curves[-1], drift, lost, uncertainty + _ROUNDING)
+    return Convergence(runs, curves[-1], drift, lost, uncertainty + _ROUNDING * scales.observable_norm)
 
 
 def _span(scales: Scales | None) -> float:

@@ -37,18 +37,20 @@ class Estimate:
 
     def __str__(self) -> str:
         if not self.evidence:
-            return "no run has finished without a cutoff"
+            return "no run that could be evidence has finished"
         basis, *others = self.surest_by_method()
         if basis.shortfall:
             return "; ".join(map(str, (basis, *others)))
-        settled = [other for other in others if other != self.conflict and math.isfinite(other.drift)]
+        settled = [other for other in others if other != self.conflict and other.counts]
         pieces = [str(basis)]
         if self.conflict:
             pieces.append(
                 f"{self.conflict.name} is {self.distance_to(self.conflict):.1e} away, more than either allows"
             )
         pieces += [f"{other.name} is {self.distance_to(other):.1e} away" for other in settled]
-        return "; ".join(pieces if settled or self.conflict else [*pieces, "no method of another kind has three runs"])
+        return "; ".join(
+            pieces if settled or self.conflict else [*pieces, "no method of another kind got far enough to say"]
+        )
 
 
 def estimate(families: Sequence[Family]) -> Estimate:
@@ -62,7 +64,7 @@ def estimate(families: Sequence[Family]) -> Estimate:
             return Estimate(evidence, distance + other.uncertainty, conflict=other)
     uncertainty = basis.uncertainty
     for other, distance in zip(others, distances, strict=True):
-        if _is_independent(basis, other):
+        if other.counts and _is_independent(basis, other):
             uncertainty = min(uncertainty, max(basis.uncertainty / MOST_GAIN, 2 * distance + other.drift))
     return Estimate(evidence, uncertainty)
 

@@ -12,6 +12,7 @@ ENOUGH_REPEATS = 5  # for a narrow one: equal engines then seem apart in three r
 WIDE_LEAD = 1.5
 _SMALLEST_LEAD = 1.1  # a search leaves each time uncertain by this much
 _SMALLEST_GAP_S = 2e-4  # below this, times are those of the clock and the interpreter
+_STEADY = 1.25
 _MOST_UPSETS = 0.1  # the share of pairs of repeats that may have the other order
 
 
@@ -33,7 +34,7 @@ class Lead:
     @property
     def is_clear(self) -> bool:
         """The medians must be well apart, and the repeats must keep the order. A narrow lead needs more of them."""
-        if self.ratio < _SMALLEST_LEAD or self.rival.seconds - self.best.seconds < _SMALLEST_GAP_S:
+        if self.ratio < _SMALLEST_LEAD or self.is_too_short:
             return False
         if self.ratio < WIDE_LEAD and self.repeats < ENOUGH_REPEATS:
             return False
@@ -41,10 +42,17 @@ class Lead:
         return sum(others <= own for own, others in pairs) <= _MOST_UPSETS * len(pairs)
 
     def _least_times_of_rival(self) -> list[float]:
-        """A starved run might have taken only its CPU time, unless repeats show that it always waits."""
-        if self.repeats >= FEW_REPEATS or not self.rival.was_starved:
-            return self.rival.times
-        return [seconds * (self.rival.least_busy_share or 1) for seconds in self.rival.times]
+        """A starved run might have taken only its CPU time, unless steady repeats show that it always waits."""
+        times = self.rival.times
+        is_steady = self.repeats >= FEW_REPEATS and max(times) <= _STEADY * min(times)
+        if is_steady or not self.rival.was_starved:
+            return times
+        records = self.rival.finished_records
+        return [(each.time_s or 0) * min(1.0, (each.busy_cores or 0) / each.ranks) for each in records]
+
+    @property
+    def is_too_short(self) -> bool:
+        return self.rival.seconds - self.best.seconds < _SMALLEST_GAP_S
 
     def words(self) -> str:
         """Of a clear lead: the ratio, no more surely than the repeats allow."""

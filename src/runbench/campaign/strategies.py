@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
@@ -19,7 +20,11 @@ Variants = Literal["first", "stepped", "every"]  # of an engine that is named wi
 
 BUDGET_S = 600.0
 QUICK_BUDGET_S = 45.0
-FIRST_THRESHOLD = 1e-3  # cheap on any problem, yet tight enough to show which engines truncate alike
+
+
+def first_threshold(target_error: float) -> float:
+    """Cheap, yet tight enough to show which engines truncate alike. A large target tells of a large observable."""
+    return float(f"1e{max(-3, math.floor(math.log10(target_error)) - 1)}")
 
 
 class Task(NamedTuple):
@@ -100,7 +105,7 @@ class Accuracy(Strategy):
 
     def first_setting(self, engine: Engine) -> Setting:
         if engine.truncation == THRESHOLD:
-            return engine.setting(FIRST_THRESHOLD)
+            return engine.setting(first_threshold(self.sweep.target_error or DEFAULT_TARGET_ERROR))
         return engine.setting(engine.truncation_ladder[0] if engine.truncation else None)
 
     def request(self, problems: int) -> dict[str, object]:

@@ -28,10 +28,11 @@ def _filters(
 ) -> None: ...
 
 
-def _load(files: list[Path], filters: dict[str, Any]) -> "list[Record]":
+def _load(files: list[Path], filters: dict[str, Any], keep_evidence: bool = False) -> "list[Record]":
     from runbench import api
 
-    return api.load(*files, **{name: split(values) for name, values in filters.items()})
+    wanted = {name: split(values) for name, values in filters.items()}
+    return api.load(*files, keep_evidence=keep_evidence, **wanted)
 
 
 @with_options_of(_filters)
@@ -67,7 +68,8 @@ def plot(
         "target_error": target_error,
     }
     chosen = tuple(form.lower() for form in split(formats)) or None
-    paths = api.save_figures(kind.lower(), _load(files, filters), output_dir, **given(options | {"formats": chosen}))
+    records = _load(files, filters, keep_evidence=True)
+    paths = api.save_figures(kind.lower(), records, output_dir, **given(options | {"formats": chosen}))
     if not paths:
         raise BadInput("these records support no figure; `runbench report` shows them as a table")
     emit("".join(f"{path}\n" for path in paths))
@@ -101,7 +103,8 @@ def report(
     form = form.lower()
     if form == "parquet" and not output and terminal_width():
         raise BadOption("output", "Parquet is binary, so name a file")
-    content = api.report(_load(files, filters), form, target_error, None if output else terminal_width())
+    records = _load(files, filters, keep_evidence=form not in ("csv", "parquet"))
+    content = api.report(records, form, target_error, None if output else terminal_width())
     if output:
         output.parent.mkdir(parents=True, exist_ok=True)
         output.write_bytes(content)

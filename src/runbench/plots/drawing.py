@@ -24,9 +24,9 @@ from runbench.plots.subjects import (
     size_sweeps,
     thread_sweeps,
     truncation_sweeps,
-    with_evidence,
 )
 from runbench.plots.threads import draw_threads
+from runbench.records.evidence import with_evidence
 from runbench.records.schema import Record
 from runbench.records.selection import one_engine
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from runbench.analysis.grouping import GroupKey, across_methods, ladder_key, problem_key, study_key
+from runbench.analysis.grouping import GroupKey, across_methods, ladder_key, study_key
 from runbench.groups import group
 from runbench.hashing import digest
 from runbench.records.ladders import on_every_ladder
@@ -22,13 +22,6 @@ def in_stable_groups(records: Sequence[Record], key: Callable[[Record], GroupKey
     competing = [record for record in records if not record.purpose]
     groups = across_methods(on_every_ladder(competing) if key is ladder_key else competing, key, lambda record: record)
     return [groups[shared] for shared in sorted(groups, key=repr)]
-
-
-def with_evidence(subject: Subject, records: Sequence[Record]) -> Subject:
-    """With the other runs of its problem that its reference may rest on, none of which competes in it."""
-    question, own = problem_key(subject[0]).question, set(map(id, subject))
-    others = [record for record in records if id(record) not in own and problem_key(record).question == question]
-    return subject + [record.model_copy(update={"purpose": record.purpose or "evidence"}) for record in others]
 
 
 def _made_by(command: str, subject: Subject) -> bool:

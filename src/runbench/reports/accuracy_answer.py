@@ -12,6 +12,7 @@ from runbench.analysis.convergence import Convergence
 from runbench.analysis.forecast import Growth, NoForecast
 from runbench.analysis.leads import Lead
 from runbench.analysis.races import Race, races
+from runbench.records.schema import FAULTS, LIMITS
 from runbench.reports.prose import listing
 from runbench.work.truncation import BOND_DIMENSION, propagates_by_threshold
 
@@ -32,12 +33,14 @@ def verdict(assessment: Assessment) -> str:
 def _race(race: Race) -> str:
     target = units.threshold(race.assessment.target)
     if not race.ranking:
-        return f"No engine stays within an error of {target}. {_advice(race)}"
+        return f"No engine has been shown to stay within an error of {target}. {_advice(race)}".rstrip()
     best = race.ranking[0]
     if race.too_close:
         runs = listing(f"{cell.series.name} in {_cost(race, cell)}" for cell in race.too_close)
-        starvation = Lead(best, race.too_close[1]).starvation()
-        sentence = f"It is too close to call which reaches an error of {target} quickest: {runs}{starvation}."
+        lead = Lead(best, race.too_close[1])
+        sentence = f"It is too close to call which reaches an error of {target} quickest: {runs}{lead.starvation()}."
+        if lead.is_too_short:
+            sentence += " Such short times are mostly those of the interpreter."
     elif len(race.ranking) == 1:
         sentence = f"{best.series.name} reaches an error of {target}, in {_cost(race, best)}."
     else:
@@ -90,9 +93,22 @@ def _coarseness(race: Race, best: Cell, runner_up: Cell) -> str:
 
 
 def _advice(race: Race) -> str:
-    advice = "Raise --budget or the limits, or add a tighter setting to those that are listed."
-    cutoff = race.cells[0].record.cutoff
-    return advice if cutoff is None else f"The cutoff of {cutoff} may be the cause; --cutoff none lifts it. {advice}"
+    """Each cause that the records show."""
+    advice = []
+    exact = [cell for cell in race.cells if cell.complete and not cell.setting.value and cell.record.cutoff is None]
+    if race.assessment.truth.kind == "given":
+        advice.append("Check the given reference.")
+        if exact:
+            advice.append(f"With no truncation, {exact[0].series.name} gives {exact[0].value!r}.")
+    if (cutoff := race.cells[0].record.cutoff) is not None:
+        advice.append(f"The cutoff of {cutoff} may be the cause; --cutoff none lifts it.")
+    if failed := listing(cell.series.name for cell in race.cells if cell.status in FAULTS):
+        advice.append(f"A run of {failed} failed.")
+    if limited := listing(cell.series.name for cell in race.cells if cell.status in LIMITS):
+        advice.append(f"Raise --timeout or --memory-limit for {limited}.")
+    if race.still_open():
+        advice.append("If the budget ran out, the same command goes on; if you listed the settings, add a tighter one.")
+    return " ".join(advice)
 
 
 def _shortfall(assessment: Assessment) -> str:

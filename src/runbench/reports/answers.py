@@ -91,9 +91,10 @@ def _across_methods(cells: list[Cell], errors: Mapping[Cell, float], where: str)
     finished = [cell for cell in cells if cell.complete and cell.time]
     mixed = list(filter(mixes_methods, group(finished, lambda cell: problem_key(cell.record).question).values()))
     if mixed:
+        times = {cell: units.duration(cell.seconds) for cell in quickest_of_each_method(mixed[-1])}
         runs = "; ".join(
-            f"{cell.series.name} takes {units.duration(cell.seconds)} {cell.setting.phrase}, {error_words(cell, errors)}"
-            for cell in quickest_of_each_method(mixed[-1])
+            f"{cell.series.name} takes {times[cell]} {cell.setting.phrase}, {error_words(cell, errors)}"
+            for cell in times
         )
         yield (
             f"Across methods on {describe(mixed[-1][0].record, atol=False)}{where}: {runs}. "

@@ -19,8 +19,8 @@ _STARTUP_S = 60
 # Where a task is too long it is cut along these in turn. None of them parts the engines of one race, or a search.
 _CUTS: tuple[Callable[[PlannedPoint], Hashable], ...] = (
     lambda planned: planned.point.problem.hash,
-    lambda planned: _search(planned) or planned.point.repeat,
-    lambda planned: _search(planned) or planned.point.race,
+    lambda planned: planned.point.is_within_budget or (planned.point.repeat,),
+    lambda planned: planned.point.is_within_budget or planned.point.race,
 )
 
 

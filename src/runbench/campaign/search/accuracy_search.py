@@ -15,14 +15,17 @@ from runbench.engines.catalog import Catalog
 from runbench.records.schema import Record
 from runbench.work.truncation import setting_of
 
+_SHARE_OF_A_FIRST_RUN = 1 / 3  # of the budget, so that one slow engine cannot take it from the others
+
 
 class AccuracySearch(Course):
     """First the reference, then each rule's setting, then the repeats. The records alone say where it stands."""
 
     def __init__(self, first_points: Sequence[Point], catalog: Catalog, jobs: int, clock: Clock) -> None:
-        super().__init__(first_points)
         self.catalog, self.jobs, self.clock = catalog, jobs, clock
         self.budget_s = first_points[0].budget_s or 0.0
+        share_s = _SHARE_OF_A_FIRST_RUN * self.budget_s if len(first_points) > 1 else None
+        super().__init__([point.changed(allowance_s=share_s) if point.searched else point for point in first_points])
         entrants: dict[object, Point] = {}
         for point in sorted(first_points, key=lambda point: (not point.searched, point.repeat)):
             entrants.setdefault((point.chain, point.cutoff), point)

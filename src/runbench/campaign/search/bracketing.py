@@ -23,7 +23,8 @@ _SHORT_GUARD_STRIDE = 1.4  # near the edge, where a bump in the error can hide b
 _NEAR_EDGE = 0.7  # of the allowed error
 _GUARD_LEEWAY = 1.5  # as an exponent: a run that is already there may be this much further on
 _BOND_PER_THRESHOLD = 0.4  # as an exponent: the step in a bond dimension that costs as much
-_AS_GOOD_AS_EXACT = 1e-9
+_AS_GOOD_AS_EXACT = 1e-6  # of the allowed error
+_ROUNDING = 1e-15
 _LOOSEST_STRIDES = 8  # beyond the first setting, for one that has no end of its own
 _PLATEAU = 0.1  # of the excess error
 
@@ -72,7 +73,7 @@ class Bracket:
         wall = min((cell.setting for cell in walls), key=lambda setting: setting.tightness, default=None)
         if self.miss is None:
             return moved(engine, wall, 1 / self._stride(1)) if wall else self._first_setting()
-        if self._has_plateaued():
+        if self._has_plateaued() or self._is_down_to_rounding(self.miss):
             return None
         setting = moved(engine, self.miss.setting, self._stride(self._share_of_stride(self.miss)))
         if hint and hint.tightness > self.miss.setting.tightness:
@@ -112,6 +113,10 @@ class Bracket:
             excess = self.assessment.least_error(miss) / self.assessment.allowed_error
             return min(1.0, max(0.3, math.log10(excess) + 0.15))
         return 1.0 if miss.last_step < 0.6 * self.assessment.steps[-1] else 0.6
+
+    def _is_down_to_rounding(self, cell: Cell) -> bool:
+        scales = cell.record.scales
+        return bool(cell.record.atol and scales and cell.record.atol < _ROUNDING * scales.observable_norm)
 
     def _has_plateaued(self) -> bool:
         """Three misses far apart that agree, as under a cutoff or around a loop: no tighter setting will help."""
@@ -174,7 +179,8 @@ class Bracket:
         engine = self.prober.engine
         power = _BOND_PER_THRESHOLD if engine.truncation == BOND_DIMENSION else 1.0
         span = (_GUARD_SPAN_OF_FEW_STEPS if self.is_prone_to_luck else _GUARD_SPAN) ** power
-        if self.assessment.least_error(best) < _AS_GOOD_AS_EXACT and not self.is_prone_to_luck:
+        is_exact = self.assessment.least_error(best) < _AS_GOOD_AS_EXACT * self.assessment.allowed_error
+        if is_exact and not self.is_prone_to_luck:
             return None
         reached = best
         for following in [*tighter, None]:

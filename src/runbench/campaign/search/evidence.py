@@ -11,6 +11,7 @@ from runbench.analysis.estimate import MOST_GAIN, Estimate
 from runbench.analysis.forecast import Growth, NoForecast
 from runbench.campaign.point import Point
 from runbench.campaign.search.state import Contender, State
+from runbench.campaign.strategies import first_threshold
 from runbench.engines.abilities import Needs, why_unsupported
 from runbench.engines.catalog import Catalog
 from runbench.engines.engine import Engine
@@ -23,7 +24,7 @@ _LADDERS: dict[str, Sequence[float]] = {
     "mps": [2**power for power in range(2, 13)],
     "peps": (1, 2, 4),  # it can only agree or not, and larger bonds seldom change which
 }
-_THRESHOLDS = [float(f"{digit}e-{power}") for power in range(3, 15) for digit in (3, 1)][1:]
+_DECADES = 24  # of thresholds, enough for any observable
 _FEWEST_RUNS = 3  # of each method that fits
 SURE_ENOUGH = 0.1  # of the target; an uncertainty costs an engine about that share of its time
 _NEARLY_SURE = 0.4
@@ -58,12 +59,16 @@ def witnesses(entrant: Point, catalog: Catalog) -> list[Point]:
 def _template(entrant: Point, engine: Engine) -> Point:
     threads = entrant.threads_requested if engine.threaded else 1
     resources = {"threads": threads, "ranks": 1, "label": None, "keep_cliffords": False, "purpose": "evidence"}
-    first = engine.setting(_ladder(engine)[0]).fields()
+    first = engine.setting(_ladder(engine, entrant)[0]).fields()
     return entrant.changed(engine=engine.spec, method=engine.method, cutoff=None, repeat=0, **resources, **first)
 
 
-def _ladder(engine: Engine) -> Sequence[float]:
-    return _THRESHOLDS if engine.truncation == THRESHOLD else _LADDERS[engine.name]
+def _ladder(engine: Engine, point: Point) -> Sequence[float]:
+    """Thresholds go by half decades."""
+    if engine.truncation != THRESHOLD:
+        return _LADDERS[engine.name]
+    first = round(math.log10(first_threshold(min(point.target_errors))))
+    return [float(f"{digit}e{first - decade}") for decade in range(_DECADES) for digit in (3, 1)][1:]
 
 
 def next_evidence(state: State, estimate: Estimate, target: float, jobs: int) -> list[Point]:
@@ -91,10 +96,12 @@ def _next_step(state: State, witness: Contender, estimate: Estimate) -> _Step | 
     if witness.is_out or any(state.is_beyond(witness, cell) for cell in witness.cells):
         return None
     evidence = next((each for each in estimate.evidence if _is_of(each, witness)), None)
+    if evidence and evidence.is_at_its_limit:
+        return None
     # Only runs that tell their norm spare it one of its own.
     known = {cell.setting for cell in evidence.runs if cell.kept_norm is not None} if evidence else set()
     known |= {cell.setting for cell in witness.cells if cell.complete}
-    for done, value in enumerate(_ladder(witness.engine)):
+    for done, value in enumerate(_ladder(witness.engine, witness.template)):
         setting = witness.engine.setting(value)
         if setting not in known:
             timed = witness.knowing(evidence.runs if evidence else ())

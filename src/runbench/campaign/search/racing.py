@@ -112,7 +112,8 @@ class Racing:
         """For one run. It leaves time for the other rules, and for a looser try."""
         is_alone = len(self._brackets) == 1 and not bracket.passes
         share_s = self.state.remaining_s * (0.9 if is_alone else 0.6)
-        return min(share_s, max(_ALWAYS_WORTH_S, _NOT_WORTH_WAITING_FOR * self.best_s))
+        worth_s = max(_ALWAYS_WORTH_S, _NOT_WORTH_WAITING_FOR * self.best_s)
+        return min(share_s, bracket.prober.start_up_s + worth_s)
 
     def _probe(self, bracket: Bracket, setting: Setting | None) -> list[Point]:
         """Nothing if it has been tried, or if a rule that has a pass cannot afford it."""

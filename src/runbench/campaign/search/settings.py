@@ -5,19 +5,14 @@ from __future__ import annotations
 import math
 
 from runbench.engines.engine import Engine
-from runbench.work.truncation import THRESHOLD, Setting
-
-_LOOSEST_THRESHOLD = 0.5
-_TIGHTEST_THRESHOLD = 1e-15  # below this, coefficients are rounding
+from runbench.work.truncation import Setting
 
 
 def moved(engine: Engine, setting: Setting, factor: float) -> Setting | None:
     """Tighter by a factor above 1, or looser by one below; by one at least, if it is a count. None at either end."""
     assert setting.value
     value = float(f"{setting.value / factor if setting.smaller_is_tighter else setting.value * factor:.2g}")
-    if setting.name == THRESHOLD:
-        value = min(_LOOSEST_THRESHOLD, max(_TIGHTEST_THRESHOLD, value))
-    elif engine.has_whole_setting:
+    if engine.has_whole_setting:
         is_larger = (factor > 1) != setting.smaller_is_tighter
         value = int(max(round(value), setting.value + 1) if is_larger else min(round(value), setting.value - 1))
     if value <= 0 or not math.isfinite(value):

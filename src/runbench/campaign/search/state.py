@@ -26,7 +26,7 @@ class Contender(NamedTuple):
     cells: list[Cell]
 
     def point(self, setting: Setting, **changes: object) -> Point:
-        return self.template.changed(**setting.fields() | {"repeat": 0} | changes)
+        return self.template.changed(**setting.fields() | {"repeat": 0, "allowance_s": None} | changes)
 
     def cell_at(self, setting: Setting) -> Cell | None:
         return next((cell for cell in self.cells if cell.setting == setting), None)
