@@ -33,8 +33,8 @@ def verdict(name, *options):
 if __name__ == "__main__":
     subprocess.run(runbench("verify"), capture_output=True)  # the correctness checks are then cached for both
     for number, problem in enumerate(PROBLEMS):
-        one_run = runbench("accuracy", *problem.split(), "--engines", "monoprop", "--atol", 0.5, "--no-plot")
-        wall([*one_run, "--budget", 5, "-o", "-"])  # and so is an exact reference
+        one_run = ("--engines", "monoprop", "--atol", 0.5, "--budget", 5, "-o", "-")
+        wall(runbench("accuracy", *problem.split(), *one_run))  # and so is an exact reference
         search_s, found = verdict(f"search-{number}", *problem.split())
         ladder_s, listed = verdict(f"ladder-{number}", *problem.split(), *LADDER)
         show(problem, f"{search_s:.1f} s / {ladder_s:.1f} s = {search_s / ladder_s:.2f}", "at most 0.5")
