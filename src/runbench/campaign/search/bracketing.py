@@ -27,6 +27,9 @@ _AS_GOOD_AS_EXACT = 1e-6  # of the allowed error
 _ROUNDING = 1e-15
 _LOOSEST_STRIDES = 8  # beyond the first setting, for one that has no end of its own
 _PLATEAU = 0.1  # of the excess error
+_FINEST_STRIDE = 1.17  # between a pass and the next looser threshold that is tried
+_LEAST_SHARE = 0.2  # of the bracket's width, for that step
+_MOST_SHARE = 0.7
 
 
 def stop_rule(assessment: Assessment) -> StopRule:
@@ -119,7 +122,7 @@ class Bracket:
         return bool(cell.record.atol and scales and cell.record.atol < _ROUNDING * scales.observable_norm)
 
     def _has_plateaued(self) -> bool:
-        """Three misses far apart that agree, as under a cutoff or around a loop: no tighter setting will help."""
+        """Misses that agree over a wide span, as under a cutoff or around a loop: no tighter setting will help."""
         assert self.miss
         scales = self.miss.record.scales
         excess = self.assessment.least_error(self.miss) - self.assessment.allowed_error
@@ -161,8 +164,10 @@ class Bracket:
         if best.setting.name != THRESHOLD:
             return between(engine, self.miss.setting, best.setting)
         # Errors go roughly as the threshold. A small step from the pass is likely to miss, and so to end the search.
-        step = min(max(math.log(room), math.log(1.17), 0.2 * width if hint is None else 0), 0.7 * width)
-        if sum(cell.setting.tightness - best.setting.tightness < math.log(2) for cell in self._distinct_passes()) > 2:
+        least_step = max(math.log(_FINEST_STRIDE), _LEAST_SHARE * width if hint is None else 0)
+        step = min(max(math.log(room), least_step), _MOST_SHARE * width)
+        gaps = [cell.setting.tightness - best.setting.tightness for cell in self._distinct_passes()]
+        if sum(gap < math.log(2) for gap in gaps) > 2:
             step = width / 2  # the errors are no guide here
         return between(engine, self.miss.setting, best.setting, 1 - step / width)
 
