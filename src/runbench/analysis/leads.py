@@ -58,16 +58,14 @@ class Lead:
         """Of a clear lead: the ratio, no more surely than the repeats allow."""
         name = self.rival.series.name
         if self.repeats < 2:
-            words = f"{name} takes about {self.ratio:.2g}× as long" if self.ratio < 100 else self._rounded()
+            two_digits = float(f"{self.ratio:.2g}")
+            words = f"{name} takes about {two_digits:,.15g}× as long"
             words += ", from single runs, which noise can move by a factor of two or more"
         else:
             low, high = min(self.rival.times) / max(self.best.times), max(self.rival.times) / min(self.best.times)
             extremes = f"{units.significant(low)}× to {units.significant(high)}× over {self.repeats} repeats"
             words = f"{name} takes {units.significant(self.ratio)}× as long ({extremes})"
         return words + self.starvation()
-
-    def _rounded(self) -> str:
-        return f"{self.rival.series.name} takes about {float(f'{self.ratio:.2g}'):,.0f}× as long"
 
     def starvation(self) -> str:
         starved = [cell.series.name for cell in (self.best, self.rival) if cell.was_starved]

@@ -135,9 +135,10 @@ class Bracket:
         elif self.prober.engine.name == "mps":  # whose plateaus all end, since a large enough bond is exact
             return False
         misses = sorted(filter(self.assessment.misses, self.family.cells), key=lambda cell: -cell.setting.tightness)
+        steps_to_miss = self._up_to_first_miss(self.miss).keys()
         for cell in misses:
             first_miss = self._up_to_first_miss(cell)
-            if first_miss.keys() != self._up_to_first_miss(self.miss).keys():
+            if first_miss.keys() != steps_to_miss:
                 return False
             if worst_difference(first_miss, self.miss.curve) > _PLATEAU * excess:
                 return False

@@ -32,17 +32,15 @@ class Racing:
         self.assessment, self.state = assessment, state
         credited = [cell for cell in assessment.cheapest.values() if cell and cell.series.may_win]
         self.best_s = min((cell.seconds for cell in credited), default=math.inf)
-        in_race = set(assessment.cells)
+        # Not by cell, since a contender's thread count may not be the one that is shown.
+        in_race = {(cell.series, cell.record.cutoff) for cell in assessment.cells}
         self.entrants = [
             each
             for each in state.contenders
-            if not each.template.purpose and not each.is_out and self._is_in_race(each, in_race)
+            if not each.template.purpose
+            and not each.is_out
+            and any((cell.series, cell.record.cutoff) in in_race for cell in each.cells)
         ]
-
-    def _is_in_race(self, contender: Contender, cells: set[Cell]) -> bool:
-        """Its thread count may not be the one that is shown."""
-        shown = {(cell.series, cell.record.cutoff) for cell in cells}
-        return any((cell.series, cell.record.cutoff) in shown for cell in contender.cells)
 
     def next_points(self, jobs: int) -> list[Point]:
         """Settings first, the most promising rule before the others; then the repeats that decide the order."""
