@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from runbench_drivers import lowering
+from runbench_drivers.channels import has_channels
 from runbench_drivers.problem import Clifford, Gate, Problem, Rotation, Term, flattened
 from runbench_drivers.stretches import Stretches
 
@@ -48,7 +49,7 @@ class Settings(NamedTuple):
 
 # Every driver must apply these fields of `Problem` and `Settings`, or declare no ability that sets them.
 _UNDERSTOOD_BY_ALL = (
-    "family", "num_qubits", "gates", "steps", "observable", "occupied",
+    "family", "num_qubits", "gates", "steps", "observable", "occupied", "bases", "overlap_with",
     "atol", "cutoff", "cutoff_kind", "threads", "memory_limit", "operation", "picture", "pare",
     "truncation", "track_norm", "timeout_s",
 )  # fmt: skip
@@ -80,6 +81,11 @@ class Declaration:
     families: tuple[str, ...] = ("pauli",)
     cutoffs: tuple[str, ...] = ()
     cutoff_caveat: str | None = None  # why the other kinds of cutoff are refused
+    noises: tuple[str, ...] = ()  # the keys of --noise whose channels it applies
+    noise_caveat: str | None = None  # why the others are refused
+    quantities: tuple[str, ...] = ("expectation",)  # "autocorrelation" needs `overlap`
+    product_states: bool = False  # whether it reads `bases`; if not, it gets an equal problem that has none
+    prefers_zero_state: bool = False  # it pays for any other, so it gets an equal problem from zeros where that is free
     operations: tuple[str, ...] = ("propagate",)
     pictures: tuple[str, ...] = ("heisenberg",)
     honours: tuple[str, ...] = ()  # the further fields of `Problem` and `Settings` that it applies, by name
@@ -149,6 +155,14 @@ class Driver(Declaration):
         """The observable's expectation value in the initial state."""
         raise NotImplementedError
 
+    def overlap(self) -> float:
+        """The observable's overlap with `problem.overlap_with`."""
+        raise NotImplementedError
+
+    def read_out(self) -> float:
+        """The quantity that the problem asks for."""
+        return self.value() if self.problem.overlap_with is None else self.overlap()
+
     def count_terms(self) -> int | None:
         """Terms held by this process, the identity included. None for an engine that has no terms."""
         return None
@@ -164,8 +178,14 @@ class Driver(Declaration):
     def kept_norm(self) -> float | None:
         """The share of the squared norm, of the observable or the state, that truncation has left."""
         whole = sum(term.coefficient**2 for term in self.problem.observable if term.sites)
-        held = self.squared_norm()
-        return held / whole if whole and held is not None else None
+        taken = self.norm_taken_by_noise() if has_channels(self.problem.gates) else 0.0
+        if not whole or taken is None or (held := self.squared_norm()) is None:
+            return None
+        return (held + taken) / whole
+
+    def norm_taken_by_noise(self) -> float | None:
+        """What channels, and not truncation, have taken from `squared_norm`. Known only with `track_norm`."""
+        return None
 
     def squared_constant(self) -> float:
         """The identity's part of the observable's squared norm, if the threshold lets it stay."""

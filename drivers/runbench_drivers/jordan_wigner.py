@@ -24,4 +24,5 @@ def on_qubits(problem: Problem) -> Problem:
         family="pauli",
         gates=tuple(Rotation(*to_pauli(Term(*rotation))) for rotation in turns),
         observable=tuple(map(to_pauli, problem.observable)),
+        overlap_with=problem.overlap_with and tuple(map(to_pauli, problem.overlap_with)),
     )

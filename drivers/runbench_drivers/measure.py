@@ -97,14 +97,14 @@ class Measurement:
         """A window for each step, or a single one for an operation or a one-call driver."""
         driver, steps = self.driver, self.driver.problem.steps
         if self.operation == "build_graph":
-            yield self._window(steps, driver.build_graph, None)._replace(value=float(driver.value()))
+            yield self._window(steps, driver.build_graph, None)._replace(value=float(driver.read_out()))
         elif self.operation in ("energy", "gradient"):
             yield self._with_functional_result(self._window(steps, self._call_functional, None))
         elif self.operation == "propagate" or not driver.stepped:
-            yield self._window(steps, self._advance_to_end, driver.value)
+            yield self._window(steps, self._advance_to_end, driver.read_out)
         else:
             for step in range(1, steps + 1):
-                yield self._window(step, driver.advance, driver.value)
+                yield self._window(step, driver.advance, driver.read_out)
 
     def _advance_to_end(self) -> None:
         for _ in range(self.driver.problem.steps if self.driver.stepped else 1):

@@ -58,7 +58,18 @@ class Group(NamedTuple):
     parts: tuple[Rotation | Clifford, ...]
 
 
-Gate = Rotation | Clifford | Group
+class Channel(NamedTuple):
+    """Noise: "depolarizing" on one or two qubits, or "dephasing" or "damping" on one.
+
+    The probability is the total chance of an error, as in Stim, or for damping the chance that a 1 decays.
+    """
+
+    kind: str
+    sites: tuple[int, ...]
+    probability: float
+
+
+Gate = Rotation | Clifford | Group | Channel
 
 
 class Problem(NamedTuple):
@@ -70,15 +81,26 @@ class Problem(NamedTuple):
     steps: int
     observable: tuple[Term, ...]
     occupied: tuple[int, ...] = ()  # the qubits or modes that start in state 1
+    # If not all are Z: X, Y or Z for each qubit. It starts in that letter's +1 eigenstate, or if occupied the other.
+    bases: str = ""
+    # If set, there is no state. The value is the sum of each of these coefficients times the same string's evolved one.
+    overlap_with: tuple[Term, ...] | None = None
 
 
 def parts(gate: Gate) -> tuple[Rotation | Clifford, ...]:
+    """Of a unitary gate. Code that knows nothing of noise ends here if it meets any."""
+    if isinstance(gate, Channel):
+        raise TypeError(f"{gate} is no unitary gate")
     return gate.parts if isinstance(gate, Group) else (gate,)
 
 
 def flattened(gates: Iterable[Gate]) -> list[Rotation | Clifford]:
     """The gates, with each group replaced by its parts."""
     return [part for gate in gates for part in parts(gate)]
+
+
+def flattened_with_channels(gates: Iterable[Gate]) -> list[Rotation | Clifford | Channel]:
+    return [part for gate in gates for part in (gate.parts if isinstance(gate, Group) else (gate,))]
 
 
 def label(string: Term | Rotation, num_qubits: int) -> str:

@@ -22,8 +22,8 @@ class Replayed(Driver):
         self.latest.build()
         self.latest.advance()
 
-    def value(self) -> float:
-        return self.latest.value()
+    def read_out(self) -> float:
+        return self.latest.read_out()
 
     def count_terms(self) -> int | None:
         return self.latest.count_terms()

@@ -68,6 +68,10 @@ end
 
 value(run::Run) = MP.overlapwithfock(PB.activesum(run.cache), run.state)
 
+by_string(width, terms) = Dict(bits(width, sites) => c for (_, sites, c) in pyconvert(Strings, terms))
+
+overlap(run::Run, weights) = sum((get(weights, string, 0.0) * c for (string, c) in PB.activesum(run.cache)); init=0.0)
+
 count_terms(run::Run) = length(run.cache)
 
 native_bytes(run::Run) = Base.summarysize(run.cache)

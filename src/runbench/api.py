@@ -15,6 +15,7 @@ from runbench.records.reading import read_path
 from runbench.records.requests import apply_latest_requests
 from runbench.records.schema import Record
 from runbench.records.selection import select
+from runbench.records.sweeps import join_sweeps
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -140,7 +141,7 @@ def load(
     chosen = best_attempts([[record for record in records if id(record) in kept] for records in files])
     if keep_evidence and len(kept) < len(attempts):
         chosen = with_evidence(chosen, best_attempts([[record for record in attempts if id(record) not in kept]]))
-    return join_ladders(chosen)
+    return join_sweeps(join_ladders(chosen))
 
 
 def _drawn(kind: str, records: Sequence[Record], options: dict[str, Any]) -> Iterator[FinishedFigure]:

@@ -5,7 +5,7 @@ import pytest
 from fake_executor import FakeExecutor
 from helpers import qasm_file
 from runbench.analysis.titles import describe
-from runbench.campaign.spellings import changes
+from runbench.campaign.sweep_values import parameters
 from runbench.work.wording import exact_number
 
 LONG_SUM = " + ".join(f"Z{site}" for site in range(15))
@@ -47,4 +47,4 @@ def test_a_title_names_what_is_not_the_default():
 
 @pytest.mark.parametrize("number", [0.1, -3 * math.pi / 32, math.pi, 1234567.0, 0.1 + 0.2, 1e-9, 0.0, 1e300])
 def test_a_parameter_is_shown_as_it_can_be_typed(number):
-    assert changes(f"x={exact_number(number)}") == {"x": number}
+    assert parameters(f"x={exact_number(number)}") == {"x": (number,)}

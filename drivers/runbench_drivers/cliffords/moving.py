@@ -5,8 +5,9 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
+from runbench_drivers.channels import alternating_runs, has_channels
 from runbench_drivers.cliffords.frame import Frame, quarter_turns
-from runbench_drivers.problem import Clifford, Gate, Group, Problem, Rotation, parts
+from runbench_drivers.problem import Channel, Clifford, Gate, Group, Problem, Rotation, flattened_with_channels, parts
 
 # Moving can make every rotation as wide as the circuit. Beyond so many letters, that costs more than it saves.
 _MOST_LETTERS = 20_000_000
@@ -30,6 +31,8 @@ def without_cliffords(problem: Problem, axes: Collection[str] | None) -> Problem
     """
     if problem.family != "pauli" or not any(map(_is_clifford, problem.gates)):
         return problem
+    if has_channels(problem.gates):
+        return _between_channels(problem, axes)
     candidates = [problem]
     if everything := _all_moved(problem):
         candidates.append(everything)
@@ -37,27 +40,37 @@ def without_cliffords(problem: Problem, axes: Collection[str] | None) -> Problem
         # Named Cliffords first: they may cancel around a rotation that happens to be a Clifford too.
         gates = _cancelled(problem.gates, lambda gate: isinstance(gate, Clifford), axes)
         candidates.append(problem._replace(gates=tuple(_cancelled(gates, _is_clifford, axes))))
-    return min(candidates, key=lambda candidate: _passes(candidate.gates, axes))
+    return min(candidates, key=lambda candidate: passes(candidate.gates, axes))
+
+
+def _between_channels(problem: Problem, axes: Collection[str] | None) -> Problem:
+    """No Clifford passes a channel. So each run of gates is treated as a repeated step is, which lets none out."""
+    gates: list[Gate] = []
+    for run in alternating_runs(problem.gates):
+        is_movable = len(run) > 1 and not isinstance(run[0], Channel)
+        gates += without_cliffords(problem._replace(gates=run, steps=2), axes).gates if is_movable else run
+    return problem if tuple(gates) == problem.gates else problem._replace(gates=tuple(gates))
 
 
 def _is_clifford(gate: Gate) -> bool:
     if isinstance(gate, Group):
         return all(map(_is_clifford, gate.parts))
-    return isinstance(gate, Clifford) or quarter_turns(gate) is not None
+    if isinstance(gate, Rotation):
+        return quarter_turns(gate) is not None
+    return isinstance(gate, Clifford)
 
 
-def _passes(gates: Sequence[Gate], axes: Collection[str] | None) -> int:
+def passes(gates: Sequence[Gate], axes: Collection[str] | None) -> int:
     """About how often an engine goes through its terms for these gates."""
     total = 0
-    for gate in gates:
-        for part in parts(gate):
-            if isinstance(part, Clifford):
-                total += 1 if axes is None else _CLIFFORD_PASSES
-            elif axes is None or part.letters in axes:
-                total += 1
-            else:
-                ladder = 2 * (len(part.sites) - 1) + 2 * (len(part.letters) - part.letters.count("Z"))
-                total += 1 + _CLIFFORD_PASSES * ladder
+    for part in flattened_with_channels(gates):
+        if isinstance(part, Clifford):
+            total += 1 if axes is None else _CLIFFORD_PASSES
+        elif isinstance(part, Channel) or axes is None or part.letters in axes:
+            total += 1
+        else:
+            ladder = 2 * (len(part.sites) - 1) + 2 * (len(part.letters) - part.letters.count("Z"))
+            total += 1 + _CLIFFORD_PASSES * ladder
     return total
 
 
@@ -115,7 +128,7 @@ def _cancelled(gates: Sequence[Gate], is_movable: Movable, axes: Collection[str]
         run = kept[start:]
         looks_left -= len(run)
         moved = _moved(run, is_movable)
-        if moved and moved.frame.is_identity and _passes(moved.gates, axes) < _passes(run, axes):
+        if moved and moved.frame.is_identity and passes(moved.gates, axes) < passes(run, axes):
             kept[start:] = moved.gates
             while left_at and next(reversed(left_at.values())) >= start:
                 left_at.popitem()

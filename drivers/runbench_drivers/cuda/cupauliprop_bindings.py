@@ -13,7 +13,7 @@ from typing import Any
 import cupy
 import numpy as np
 from cuquantum.bindings import cupauliprop as bindings
-from cuquantum.pauliprop.experimental import PauliRotationGate
+from cuquantum.pauliprop.experimental import AmplitudeDampingChannel, PauliNoiseChannel, PauliRotationGate
 
 WORKSPACE_PERCENT = 80  # of the device's memory: the package's default limit
 COEFFICIENT_BYTES = 8
@@ -96,14 +96,20 @@ class GateApplier:
 
     def operator(self, gate: Any) -> int:
         """The library's operator for one of the package's gate objects."""
-        sites = gate.qubit_indices
         operator: int
-        if isinstance(gate, PauliRotationGate):
+        if isinstance(gate, AmplitudeDampingChannel):
+            shares = gate.damping_probability, gate.excitation_probability
+            operator = bindings.create_amplitude_damping_channel_operator(self._handle, gate.qubit_index, *shares)
+        elif isinstance(gate, PauliNoiseChannel):
+            sites, shares = gate.qubit_indices, gate.noise_probabilities
+            operator = bindings.create_pauli_noise_channel_operator(self._handle, len(sites), sites, shares)
+        elif isinstance(gate, PauliRotationGate):
+            sites = gate.qubit_indices
             paulis = [bindings.PauliKind[f"PAULI_{letter}"] for letter in gate.pauli_string]
             operator = bindings.create_pauli_rotation_gate_operator(self._handle, gate.angle, len(sites), sites, paulis)
         else:
             kind = bindings.CliffordGateKind[f"CLIFFORD_GATE_{gate.name}"]
-            operator = bindings.create_clifford_gate_operator(self._handle, kind, sites)
+            operator = bindings.create_clifford_gate_operator(self._handle, kind, gate.qubit_indices)
         self._operators.append(operator)
         return operator
 

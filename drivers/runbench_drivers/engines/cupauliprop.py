@@ -6,9 +6,11 @@ from itertools import chain, islice, repeat
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple
 
+from runbench_drivers.channels import DAMPING, NOISES, pauli_errors
 from runbench_drivers.driver import CUT_MERGED, Driver, Unavailable
 from runbench_drivers.lowering import lower
-from runbench_drivers.problem import Clifford, Gate, Rotation, Term
+from runbench_drivers.problem import Channel, Clifford, Gate, Rotation, Term
+from runbench_drivers.product_states import preparation
 
 # Its name for each Clifford, and whether to apply the adjoint to go back through it.
 CLIFFORDS = {name: (name.upper(), True) for name in ("h", "s", "x", "y", "z", "cx", "cz", "swap")} | {
@@ -28,7 +30,7 @@ class Call(NamedTuple):
     operator: Any
     adjoint: bool
     truncation: Any  # None for a gate that leaves the cut to another
-    is_rotation: bool
+    kind: str  # each has kernels of its own
 
 
 class CuPauliProp(Driver):
@@ -40,6 +42,9 @@ class CuPauliProp(Driver):
     install = 'pip install "cuquantum-python-cu13==26.12.*"  # or -cu12; on Python 3.12 or later'
     rule = CUT_MERGED
     cutoffs = ("weight",)
+    noises = NOISES
+    quantities = ("expectation", "autocorrelation")
+    product_states = prefers_zero_state = True
     gpu = True
     api: ClassVar[Any]
     cupy: ClassVar[Any]
@@ -80,7 +85,11 @@ class CuPauliProp(Driver):
         problem, cut = self.problem, self._truncation()
         self.calls = [self._calls(stretch, cut) for stretch in self.stretches.cut(problem.gates, FEWEST_GATES)]
         self.step = list(chain.from_iterable(self.calls))
-        self.flips = [self._call(Clifford("x", (site,)), None) for site in problem.occupied]
+        self.into_zero_state = [self._call(gate, None) for gate in reversed(preparation(problem))]
+        self.out_of_zero_state = [call._replace(adjoint=not call.adjoint) for call in reversed(self.into_zero_state)]
+        if problem.overlap_with:
+            self.weights = self._buffer(len(problem.overlap_with))
+            self.weights.populate_from(problem.overlap_with)
         self._start()
 
     def _truncation(self) -> Any:
@@ -89,17 +98,29 @@ class CuPauliProp(Driver):
 
     def _calls(self, gates: Sequence[Gate], cut: Any) -> list[Call]:
         """A group's first part is applied last, and cuts for all."""
-        groups = lower(gates, CLIFFORDS)
-        calls = [self._call(part, None if index else cut) for group in groups for index, part in enumerate(group.parts)]
+        calls = []
+        for gate in gates:
+            pieces = [gate] if isinstance(gate, Channel) else lower([gate], CLIFFORDS)[0].parts
+            calls += [self._call(piece, None if index else cut) for index, piece in enumerate(pieces)]
         return calls[::-1]
 
-    def _call(self, gate: Rotation | Clifford, truncation: Any) -> Call:
+    def _call(self, gate: Rotation | Clifford | Channel, truncation: Any) -> Call:
+        if isinstance(gate, Channel):
+            return Call(self._channel(gate), True, truncation, gate.kind)
         if isinstance(gate, Rotation):
             rotation = self.api.PauliRotationGate(gate.angle, gate.letters, gate.sites)
-            return Call(rotation, True, truncation, is_rotation=True)
+            return Call(rotation, True, truncation, "rotation")
         name, adjoint = CLIFFORDS[gate.name]
         clifford = self.api.CliffordGate(name, gate.sites[::-1])  # the control comes last
-        return Call(clifford, adjoint, truncation, is_rotation=False)
+        return Call(clifford, adjoint, truncation, "clifford")
+
+    def _channel(self, channel: Channel) -> Any:
+        _, sites, probability = channel
+        if channel.kind == DAMPING:
+            return self.api.AmplitudeDampingChannel(probability, 0.0, sites[0])
+        errors = pauli_errors(channel)
+        shares = {"I" * len(sites): 1 - probability} | dict.fromkeys(errors, probability / len(errors))
+        return self.api.PauliNoiseChannel(sites, shares)
 
     def _start(self) -> None:
         self.sum, self.spare = self._buffer(len(self.problem.observable)), self._buffer(1)
@@ -148,9 +169,9 @@ class CuPauliProp(Driver):
             self._apply(call)
             if self.count_terms() > WARM_UP_TERMS:
                 break
-        for call in {(call.is_rotation, call.truncation is None): call for call in self.step}.values():
+        for call in {(call.kind, call.truncation is None): call for call in self.step}.values():
             self._apply(call)
-        self.value()
+        self.read_out()
         self._start()
 
     def advance(self) -> None:
@@ -159,12 +180,19 @@ class CuPauliProp(Driver):
                 self._apply(call)
 
     def value(self) -> float:
-        for flip in self.flips:
-            self._apply(flip)
+        for call in self.into_zero_state:
+            self._apply(call)
         significand, exponent = self.sum.trace_with_zero_state() if self.count_terms() else (0.0, 0.0)
-        for flip in self.flips:
-            self._apply(flip)
+        for call in self.out_of_zero_state:
+            self._apply(call)
         return float(significand * 2.0**exponent)
+
+    def overlap(self) -> float:
+        """Its trace has a factor of 2 for each qubit, which stays in the exponent."""
+        if not self.count_terms():
+            return 0.0
+        significand, exponent = self.sum.product_trace(self.weights)
+        return float(significand * 2.0 ** (exponent - self.problem.num_qubits))
 
     def count_terms(self) -> int:
         return int(self.sum.num_terms)
@@ -217,7 +245,7 @@ class CuPauliPropBindings(CuPauliProp):
     def _truncation(self) -> Any:
         return self.low_level.Strategies(super()._truncation())
 
-    def _call(self, gate: Rotation | Clifford, truncation: Any) -> Call:
+    def _call(self, gate: Rotation | Clifford | Channel, truncation: Any) -> Call:
         call = super()._call(gate, truncation)
         return call._replace(operator=self.applier.operator(call.operator))
 

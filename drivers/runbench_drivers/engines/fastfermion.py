@@ -26,6 +26,8 @@ class FastFermion(Driver):
     families = ("pauli", "majorana")
     cutoffs = ("weight", "length")
     cutoff_caveat = "its Majorana cutoff bounds a string's length"
+    noise_caveat = "it has no noise"
+    quantities = ("expectation", "autocorrelation")
     max_qubits = 128
     relative_cost = 6.0
 
@@ -45,6 +47,13 @@ class FastFermion(Driver):
             self.sum += self._polynomial(term)
         self.state = (ffcore.QubitProductState if self.is_pauli else ffcore.FockState)(list(problem.occupied))
         self.circuits = [self._circuit(stretch) for stretch in self.stretches.cut(problem.gates, FEWEST_GATES)]
+        self.weights = [self._weight(term) for term in problem.overlap_with or ()]
+
+    def _weight(self, term: Term) -> tuple[Any, complex]:
+        """A string, and what to multiply its coefficient by. Its Majorana strings are bare products."""
+        if self.is_pauli:
+            return self.core.PauliString(list(zip(term.sites, term.letters, strict=True))), term.coefficient
+        return self.core.MajoranaString(term.sites), term.coefficient / majorana_phase(len(term.sites))
 
     def _polynomial(self, term: Term) -> Any:
         if self.is_pauli:
@@ -70,6 +79,9 @@ class FastFermion(Driver):
 
     def value(self) -> float:
         return float(self.state(self.sum).real)
+
+    def overlap(self) -> float:
+        return float(sum(weight * self.sum.coefficient(string) for string, weight in self.weights).real)
 
     def count_terms(self) -> int:
         return len(self.sum)

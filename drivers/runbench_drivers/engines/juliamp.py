@@ -20,6 +20,7 @@ class JuliaMP(JuliaDriver):
     families = ("majorana",)
     cutoffs: tuple[str, ...] = ("length",)
     cutoff_caveat = "it bounds unpaired modes instead, a different problem, which juliamp:unpaired runs"
+    noise_caveat = "it has no noise"
     relative_cost = 5.0
 
     def start(self, observable: Iterable[Term], gates: Iterable[Gate], atol: float, cutoff: float) -> Any:

@@ -27,6 +27,8 @@ class Monoprop(Driver):
     cutoff_rule = "diagonal terms are exempt"
     families = ("pauli", "majorana")
     cutoffs = ("weight", "support", "length")
+    noise_caveat = "it has no noise"
+    quantities = ("expectation", "autocorrelation")
     operations = ("build_graph", "propagate", "energy", "gradient")
     pictures = ("heisenberg", "schrodinger")
     max_qubits = 1024
@@ -67,6 +69,17 @@ class Monoprop(Driver):
             self.parameters = _parameters(gates)
             self.whole = monoprop.Circuit(self._gates(gates) * problem.steps, problem.num_qubits, self.parameters)
         self.bound: list[float] | None = None
+        if problem.overlap_with:
+            self.wanted, self.weights = self._overlap_terms(problem.overlap_with)
+
+    def _overlap_terms(self, terms: Sequence[Term]) -> tuple[list[Any], Any]:
+        """The strings to ask for, and what to multiply each answer by: it gives those of bare Majorana products."""
+        import numpy as np
+        from monoprop import Majorana, Pauli
+
+        if self.problem.family == "pauli":
+            return [Pauli(p, q) for p, q, _ in terms], np.array([term.coefficient for term in terms])
+        return [Majorana(*q) for _, q, _ in terms], np.array([c / majorana_phase(len(q)) for _, q, c in terms])
 
     def _gates(self, rotations: Sequence[Rotation]) -> list[Any]:
         from monoprop import ExpGate
@@ -97,6 +110,9 @@ class Monoprop(Driver):
 
     def value(self) -> float:
         return float(self.propagator.expectation_value(self.bound))
+
+    def overlap(self) -> float:
+        return float((self.propagator.evolved_operator_coefficients(self.wanted, self.bound) @ self.weights).real)
 
     def count_terms(self) -> int:
         """Its own count omits the observable's identity term, which no gate makes or changes."""

@@ -14,6 +14,7 @@ from typing import Any, NamedTuple
 
 from runbench_drivers.jordan_wigner import on_qubits
 from runbench_drivers.problem import Problem, Rotation, Term
+from runbench_drivers.product_states import preparation
 from runbench_drivers.states.aer import AerDriver
 from runbench_drivers.states.blocks import local_blocks, narrowed
 from runbench_drivers.states.heap import fence_heap
@@ -131,8 +132,8 @@ class MatrixProductState(AerDriver):
         circuit = self.aer.AerCircuit()
         circuit.num_qubits = self.qubits.num_qubits
         if self.state is None:
-            for site in self.qubits.occupied:
-                circuit.gate("x", [site], [], [], *_NO_CONDITION, "")
+            for name, sites in preparation(self.qubits):
+                circuit.gate(name, list(sites), [], [], *_NO_CONDITION, "")
         else:
             circuit.set_matrix_product_state(range(circuit.num_qubits), [self.state])
         for operations in stretch:

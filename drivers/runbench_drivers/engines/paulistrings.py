@@ -1,13 +1,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
+from runbench_drivers.channels import DAMPING, DEPHASING, NOISES, alternating_runs, has_channels
 from runbench_drivers.driver import CUT_MERGED, Driver
 from runbench_drivers.lowering import lower
-from runbench_drivers.problem import Gate, Rotation, Term, label
+from runbench_drivers.problem import Channel, Gate, Rotation, Term, label
 
 CLIFFORDS = {name: name for name in ("h", "s", "sdg", "x", "y", "z", "cz", "swap")} | {"cx": "cnot"}
+STATES = {"X": "+-", "Y": "rl", "Z": "01"}
+
+
+class _Circuit(NamedTuple):
+    """One of its circuits, and whether that holds channels whose effect on the norm is to be measured."""
+
+    circuit: Any
+    is_watched: bool
 
 
 class PauliStrings(Driver):
@@ -18,6 +27,9 @@ class PauliStrings(Driver):
     install = "pip install paulistrings-rs==0.1.2"
     rule = CUT_MERGED
     cutoffs = ("weight",)
+    noises = NOISES
+    quantities = ("expectation", "autocorrelation")
+    product_states = True
     max_qubits = 1024
     threaded = True
     thread_variable = "RAYON_NUM_THREADS"
@@ -29,39 +41,79 @@ class PauliStrings(Driver):
         problem, settings = self.problem, self.settings
         width = problem.num_qubits
         self.sum = PauliSum.from_strings({label(term, width): term.coefficient for term in problem.observable})
-        self.state = "".join("1" if site in problem.occupied else "0" for site in range(width))
+        bases = problem.bases or "Z" * width
+        self.state = "".join(STATES[basis][site in problem.occupied] for site, basis in enumerate(bases))
+        if problem.overlap_with:
+            self.weights = PauliSum.from_strings(
+                {label(term, width): term.coefficient for term in problem.overlap_with}
+            )
         fewest_gates = 60 + width // 2  # a call copies the sum: about one gate's work, and two at 150 qubits
-        self.circuits = [self._circuit(stretch) for stretch in self.stretches.cut(problem.gates, fewest_gates)]
+        stretches = self.stretches.cut(problem.gates, fewest_gates)
+        self.taken_by_noise = 0.0 if settings.track_norm and has_channels(problem.gates) else None
+        self.circuits = [self._circuits(stretch) for stretch in stretches]
         self.policy = truncation.coeff(settings.atol) if settings.atol else None
         if settings.cutoff is not None:
             weight = truncation.weight(settings.cutoff)
             self.policy = weight if self.policy is None else self.policy & weight
 
+    def _circuits(self, gates: Sequence[Gate]) -> list[_Circuit]:
+        """In the order in which the observable meets them. Channels stand apart only to show what they take."""
+        if self.taken_by_noise is None:
+            return [_Circuit(self._circuit(gates), is_watched=False)]
+        return [_Circuit(self._circuit(run), is_watched=has_channels(run)) for run in alternating_runs(gates)][::-1]
+
     def _circuit(self, gates: Sequence[Gate]) -> Any:
         from paulistrings import Circuit
 
         circuit = Circuit(self.problem.num_qubits)
-        for group in lower(gates, CLIFFORDS):
-            for gate in group.parts:
-                if isinstance(gate, Rotation):
-                    circuit.pauli_rotation(gate.letters, list(gate.sites), gate.angle)
+        for gate in gates:
+            if isinstance(gate, Channel):
+                _add_channel(circuit, gate)
+                continue
+            for part in lower([gate], CLIFFORDS)[0].parts:
+                if isinstance(part, Rotation):
+                    circuit.pauli_rotation(part.letters, list(part.sites), part.angle)
                 else:
-                    getattr(circuit, CLIFFORDS[gate.name])(*gate.sites)
+                    getattr(circuit, CLIFFORDS[part.name])(*part.sites)
         return circuit
 
     def advance(self) -> None:
-        for circuit in self.stretches.in_turn(self.circuits):
-            self.sum = self.sum.propagate(circuit, self.policy, direction="heisenberg")
+        for circuits in self.stretches.in_turn(self.circuits):
+            for circuit, is_watched in circuits:
+                if is_watched and self.taken_by_noise is not None:
+                    uncut = self.sum.propagate(circuit, None, direction="heisenberg")
+                    self.taken_by_noise += _squared_norm(self.sum) - _squared_norm(uncut)
+                self.sum = self.sum.propagate(circuit, self.policy, direction="heisenberg")
 
     def value(self) -> float:
         return float(self.sum.expectation(self.state).real)
+
+    def overlap(self) -> float:
+        return float(self.weights.overlap(self.sum).real)
 
     def count_terms(self) -> int:
         return len(self.sum)
 
     def squared_norm(self) -> float:
-        return float(self.sum.overlap(self.sum).real) - self.squared_constant()
+        return _squared_norm(self.sum)
+
+    def norm_taken_by_noise(self) -> float | None:
+        return self.taken_by_noise
 
     def export(self) -> Iterator[Term]:
         for x, z, coefficient in zip(*self.sum.to_arrays(), strict=True):
             yield Term.from_bits(int.from_bytes(x.data, "little"), int.from_bytes(z.data, "little"), coefficient.real)
+
+
+def _add_channel(circuit: Any, channel: Channel) -> None:
+    kind, sites, probability = channel
+    if len(sites) == 2:
+        circuit.depolarize2(probability, [sites])
+    else:
+        name = {DEPHASING: "dephase", DAMPING: "amplitude_damping"}.get(kind, "depolarize")
+        getattr(circuit, name)(probability, list(sites))
+
+
+def _squared_norm(pauli_sum: Any) -> float:
+    """Less the identity's part, which damping adds to."""
+    return float(pauli_sum.overlap(pauli_sum).real - abs(pauli_sum.identity_coefficient()) ** 2)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from runbench_drivers.driver import Driver, Unsupported
 from runbench_drivers.jordan_wigner import on_qubits
 from runbench_drivers.problem import Problem, Rotation, Term
+from runbench_drivers.product_states import preparation
 from runbench_drivers.states.blocks import local_blocks, narrowed
 from runbench_drivers.states.clusters import Neighbours, cluster_around, neighbours_in
 
@@ -38,7 +39,8 @@ class Peps(Driver):
     truncation_ladder = (1, 2, 3, 4)
     notice = "it ignores long loops, so converging in the bond dimension does not make it exact"
     families = ("pauli", "majorana")
-    keeps_cliffords = True
+    noise_caveat = "it holds a pure state"
+    product_states = keeps_cliffords = True
     thread_variable = "OMP_NUM_THREADS"
 
     @classmethod
@@ -67,8 +69,8 @@ class Peps(Driver):
             gate_opts={"cutoff_mode": "rel"},
             renorm=True,
         )
-        for site in problem.occupied:
-            self.circuit.apply_gate("X", site)
+        for name, (site,) in preparation(problem):
+            self.circuit.apply_gate(name.upper(), site)
         # In quimb the first site is the highest bit of an index.
         gates = tuple(Gate.from_raw(unitary(block, block.sites[::-1]), block.sites) for block in blocks)
         self.gates = self.stretches.cut_forwards(gates, FEWEST_BLOCKS)

@@ -2,11 +2,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import groupby
 
+from runbench_drivers.channels import DAMPING, DEPHASING, NOISES, alternating_runs
 from runbench_drivers.driver import CUT_MERGED, Driver
 from runbench_drivers.imports import skip_package_init
 from runbench_drivers.lowering import lower
-from runbench_drivers.problem import Clifford, Gate, Rotation, Term, label
+from runbench_drivers.problem import Channel, Clifford, Gate, Rotation, Term, label
+from runbench_drivers.product_states import turns_into_bases
 
 FEWEST_GATES = 10  # it takes one gate at a time in any case
 AXES = ("X", "Y", "Z", "XX", "YY", "ZZ")
@@ -15,6 +18,8 @@ CLIFFORDS = {name: name for name in ("h", "s", "x", "y", "z", "cx", "cz")} | {
     "sx": "sqrt_x",
     "sxdg": "sqrt_x_dag",
 }
+
+INVERSES = {"h": "h", "s": "sdg", "sdg": "s"}
 
 
 class Ppvm(Driver):
@@ -26,6 +31,9 @@ class Ppvm(Driver):
     install = "pip install --no-deps bloqade-ppvm==0.1.1"
     rule = CUT_MERGED
     cutoffs = ("weight",)
+    noises = NOISES
+    quantities = ("expectation", "autocorrelation")
+    product_states = prefers_zero_state = True
     axes = AXES
     relative_cost = 3.4
 
@@ -41,8 +49,33 @@ class Ppvm(Driver):
         terms = [(label(term, width), term.coefficient) for term in self.problem.observable]
         self.sum = PauliSum.new(width, terms, self.settings.atol, self.settings.cutoff)
         self.calls = [self._calls(stretch) for stretch in self.stretches.cut(self.problem.gates, FEWEST_GATES)]
+        turns = turns_into_bases(self.problem)
+        self.into_z_basis = [self._call(gate, False) for gate in reversed(turns)]
+        self.out_of_z_basis = [self._call(gate._replace(name=INVERSES[gate.name]), False) for gate in turns]
+        if self.problem.overlap_with:
+            weights = [(label(term, width), term.coefficient) for term in self.problem.overlap_with]
+            self.weights = PauliSum.new(width, weights, 0.0)
 
     def _calls(self, gates: Sequence[Gate]) -> list[Callable[[], None]]:
+        calls = []
+        for run in reversed(list(alternating_runs(gates))):
+            channels = [gate for gate in run if isinstance(gate, Channel)]
+            calls += self._channel_calls(channels) if channels else self._gate_calls(run)
+        return calls
+
+    def _channel_calls(self, channels: Sequence[Channel]) -> list[Callable[[], None]]:
+        """Pauli noise only shrinks terms, so one cut after a layer of it leaves what a cut after each channel would."""
+        calls: list[Callable[[], None]] = []
+        for (kind, width, p), layer in groupby(reversed(channels), lambda c: (c.kind, len(c.sites), c.probability)):
+            sites = [site for channel in layer for site in channel.sites]
+            if kind == DAMPING:
+                calls += [partial(self.sum.amplitude_damping, site, p) for site in sites]
+            else:
+                name = "z_error" if kind == DEPHASING else f"depolarize{width}"
+                calls.append(partial(getattr(self.sum, name), *sites, p=p))
+        return calls
+
+    def _gate_calls(self, gates: Sequence[Gate]) -> list[Callable[[], None]]:
         calls = []
         # S and SX are twice as quick as rotations, given a threshold to clear the terms that those leave at zero.
         named = ("h", "x", "y", "z", "cx", "cz") if self.settings.atol else CLIFFORDS
@@ -65,12 +98,24 @@ class Ppvm(Driver):
                 call()
 
     def value(self) -> float:
+        for call in self.into_z_basis:
+            call()
+        value = self._value_in_basis_state()
+        for call in self.out_of_z_basis:
+            call()
+        return value
+
+    def _value_in_basis_state(self) -> float:
         if not self.problem.occupied:
             return float(self.sum.overlap_with_zero())
         self.sum.x(*self.problem.occupied, truncate=False)
         value = float(self.sum.overlap_with_zero())
         self.sum.x(*self.problem.occupied, truncate=False)
         return value
+
+    def overlap(self) -> float:
+        """It goes through the first sum's terms, and looks each up in the second."""
+        return float(self.weights.overlap(self.sum))
 
     def count_terms(self) -> int:
         return len(self.sum)

@@ -1,11 +1,13 @@
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import Any
 
-from runbench_drivers.driver import CUT_BRANCHES, Driver
+from runbench_drivers.channels import pauli_loss
+from runbench_drivers.driver import CUT_BRANCHES, Driver, Unsupported
 from runbench_drivers.imports import skip_package_init
-from runbench_drivers.problem import Rotation, Term, bits, mask
+from runbench_drivers.problem import Channel, Rotation, Term, bits, mask
 
 
 class Propaq(Driver):
@@ -19,6 +21,9 @@ class Propaq(Driver):
     families = ("pauli", "majorana")
     cutoffs = ("weight",)
     cutoff_caveat = "its Majorana cutoff bounds Jordan-Wigner weight"
+    noises = ("depolarizing",)
+    noise_caveat = "it has only depolarising noise on every qubit at once"
+    quantities = ("expectation", "autocorrelation")
     max_qubits = 2048
     stepped = False
     threaded = True
@@ -37,18 +42,35 @@ class Propaq(Driver):
 
         problem, settings = self.problem, self.settings
         self.core = core
+        self.result: Any = None
         pauli = problem.family == "pauli"
         terms = {self._string(term): term.coefficient for term in problem.observable}
         self.sum = (core.PauliTermSum if pauli else core.MajoranaTermSum)(terms)
         self.state = mask(problem.occupied)
-        step = [AbstractRotation(self._string(gate), gate.angle) for gate in self.rotations()]
+        self.weights = [(self._string(term), term.coefficient) for term in problem.overlap_with or ()]
+        unitary = [gate for gate in problem.gates if not isinstance(gate, Channel)]
+        step: list[Any] = [AbstractRotation(self._string(gate), gate.angle) for gate in self.rotations(unitary)]
+        noise = self._noise()
+        if noise:  # which acts after each layer, so a step is one
+            step = [step]
         self.circuit = AbstractCircuit(step * (1 if self.stepped else problem.steps))
         self.no_gates = AbstractCircuit([])
         truncators = [core.CoefficientTruncator(settings.atol)] if settings.atol else []
         if settings.cutoff is not None:
             truncators.append(core.WeightTruncator(settings.cutoff))
+        elif noise:  # without one, its noise goes by a stale weight after a rotation by π/2
+            truncators.append(core.WeightTruncator(problem.num_qubits))
         propagator = core.PauliPropagator if pauli else core.MajoranaPropagator
-        self.propagator = propagator(truncation=truncators, n_threads=settings.threads)
+        self.propagator = propagator(noise=noise, truncation=truncators, n_threads=settings.threads)
+
+    def _noise(self) -> Any:
+        """The one kind that it declares is the same channel on every qubit, after the step's gates."""
+        channel = next((gate for gate in self.problem.gates if isinstance(gate, Channel)), None)
+        if channel is None:
+            return None
+        if pauli_loss(channel) >= 1:
+            raise Unsupported(f"propaq takes noise as a rate, and none gives depolarizing of {channel.probability:g}")
+        return self.core.UniformNoiseModel(-math.log1p(-pauli_loss(channel)))
 
     def _string(self, string: Term | Rotation) -> Any:
         if self.problem.family == "pauli":
@@ -56,17 +78,24 @@ class Propaq(Driver):
         return self.core.MajoranaMonomial(mask(string.sites), 2 * self.problem.num_qubits)
 
     def advance(self) -> None:
-        self.result = self.propagator.expectation_value(self.sum, self.circuit, self.state)
+        """Its quickest call gives a value and no operator, so an overlap takes the other."""
+        if self.stepped or self.problem.overlap_with is not None:
+            self.sum = self.propagator.propagate(self.sum, self.circuit)
+        else:
+            self.result = self.propagator.expectation_value(self.sum, self.circuit, self.state)
 
     def value(self) -> float:
         return float(self.result.expectation_value)
 
+    def overlap(self) -> float:
+        return float(sum(weight * self.sum[string] for string, weight in self.weights))
+
     def count_terms(self) -> int:
-        counts = self.result.n_terms  # one for each gate
+        counts = self.result.n_terms if self.result else None  # one for each gate
         return int(counts[-1]) if counts else len(self.sum)
 
     def count_peak_terms(self) -> int | None:
-        return None if self.stepped else int(max(self.result.n_terms, default=0))
+        return int(max(self.result.n_terms, default=0)) if self.result else None
 
 
 class SteppedPropaq(Propaq):
@@ -77,14 +106,8 @@ class SteppedPropaq(Propaq):
     stepped = only_when_named = True
     relative_cost = 4.5
 
-    def advance(self) -> None:
-        self.sum = self.propagator.propagate(self.sum, self.circuit)
-
     def value(self) -> float:
         return float(self.propagator.expectation_value(self.sum, self.no_gates, self.state).expectation_value)
-
-    def count_terms(self) -> int:
-        return len(self.sum)
 
     def export(self) -> Iterator[Term]:
         for string, coefficient in self.sum.items():

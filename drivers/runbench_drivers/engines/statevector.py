@@ -8,6 +8,7 @@ from typing import Any
 from runbench_drivers.driver import Unsupported
 from runbench_drivers.jordan_wigner import on_qubits
 from runbench_drivers.problem import Gate, mask
+from runbench_drivers.product_states import turns_into_bases
 from runbench_drivers.states.aer import AerDriver
 from runbench_drivers.states.blocks import Block, narrowed, wide_blocks
 from runbench_drivers.states.capacity import BYTES_PER_AMPLITUDE, most_qubits
@@ -42,6 +43,9 @@ class StateVector(AerDriver):
         self.amplitudes = _aligned_zeros(2**problem.num_qubits)
         self.amplitudes[mask(problem.occupied)] = 1
         self.state = self._state_in(self.amplitudes)
+        for block in _quickest_blocks(turns_into_bases(problem)):
+            self._call(block)()
+        self.state.flush()
         self.readout = Readout(problem.observable, problem.num_qubits)
         calls = tuple(map(self._call, _quickest_blocks(problem.gates)))
         self.calls = self.stretches.cut_forwards(calls, FEWEST_BLOCKS)

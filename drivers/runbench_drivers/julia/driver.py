@@ -26,6 +26,7 @@ ZONE_CHECK_TOLERANCE = 1e-10
 class JuliaDriver(Driver):
     """Its other half is `julia/<name>/driver.jl`."""
 
+    quantities = ("expectation", "autocorrelation")
     threaded = True
     thread_variable = "JULIA_NUM_THREADS"
     julia: ClassVar[Any]
@@ -88,6 +89,8 @@ class JuliaDriver(Driver):
         cutoff = float("inf" if self.settings.cutoff is None else self.settings.cutoff)
         self.run = self._start_as_timed(self.problem.observable, self.problem.gates, self.settings.atol, cutoff)
         self.runs = self.divided(self.run, self.problem.gates, cutoff)
+        if self.problem.overlap_with:
+            self.weights = self.julia.by_string(self.problem.num_qubits, list(self.problem.overlap_with))
 
     def warm_up(self) -> None:
         draw = random.Random(0)
@@ -112,7 +115,7 @@ class JuliaDriver(Driver):
         ):
             self.run = self._start_as_timed(observable, gates, 1e-100, cutoff)
             self.runs = [self.run]
-            for call in (self.advance, self.value, self.count_terms, self.native_bytes):
+            for call in (self.advance, self.read_out, self.count_terms, self.native_bytes):
                 call()
         self.run, self.runs = real
         for _ in range(3):  # Julia hands pages back only after they have stayed free for a collection
@@ -144,6 +147,9 @@ class JuliaDriver(Driver):
 
     def value(self) -> float:
         return float(self.julia.value(self.run))
+
+    def overlap(self) -> float:
+        return float(self.julia.overlap(self.run, self.weights))
 
     def count_terms(self) -> int:
         return int(self.julia.count_terms(self.run))

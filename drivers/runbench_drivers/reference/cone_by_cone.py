@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from runbench_drivers.cliffords.moving import without_cliffords
 from runbench_drivers.driver import Driver, Unsupported
 from runbench_drivers.problem import Problem
-from runbench_drivers.reference.light_cones import light_cones, work
+from runbench_drivers.reference.light_cones import light_cones, needs_whole_operator, work
 from runbench_drivers.states.capacity import most_qubits
 
 # Moving Cliffords is also done for the engines, and a reference should lean on it only where that is much less work.
@@ -17,7 +17,7 @@ _WORTH_MOVING = 4
 class ConeByCone(Driver):
     """The first `advance` does all the work, since only one cone at a time fits in memory."""
 
-    copies: int  # of the state, at the peak
+    copies: int  # of the state, or of as many bytes, at the peak
     seconds_per_work: float  # on one thread; on the quick side, so that nothing is refused which would finish
 
     def values_of(self, cone: Problem, report: Callable[[float], None]) -> Iterator[float]:
@@ -38,6 +38,8 @@ class ConeByCone(Driver):
 
     def _cones(self) -> list[Problem]:
         most = most_qubits(self.settings.memory_limit, self.copies)
+        if needs_whole_operator(self.problem):
+            most //= 2
         cones = light_cones(self.problem, most)
         moved = without_cliffords(self.problem, None)
         if moved is not self.problem:
@@ -60,8 +62,7 @@ class ConeByCone(Driver):
         self._share_done = 0.0
         for cone in cones:
             self._share_per_step = work(cone) / all_work / cone.steps
-            constant = sum(term.coefficient for term in cone.observable)
-            values = self.values_of(cone, self._report) if cone.num_qubits else [constant] * cone.steps
+            values = self.values_of(cone, self._report) if cone.num_qubits else [_constant(cone)] * cone.steps
             for step, value in enumerate(values):
                 totals[step] += value
                 self._share_done += self._share_per_step
@@ -70,6 +71,12 @@ class ConeByCone(Driver):
 
     def _report(self, share_of_step: float) -> None:
         self.stretches.on_progress(min(1.0, self._share_done + share_of_step * self._share_per_step))
+
+
+def _constant(cone: Problem) -> float:
+    """The value on no qubits, where every string is the identity."""
+    weight = 1.0 if cone.overlap_with is None else sum(term.coefficient for term in cone.overlap_with)
+    return weight * sum(term.coefficient for term in cone.observable)
 
 
 def _widest(cones: list[Problem]) -> int:

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from runbench_drivers.channels import has_channels
 from runbench_drivers.jordan_wigner import on_qubits
 from runbench_drivers.lowering import rotations
-from runbench_drivers.problem import Problem, Term, bits, flattened
+from runbench_drivers.problem import Channel, Gate, Problem, Term, bits, flattened_with_channels, mask
 from runbench_drivers.renumbering import on_kept_qubits
 
 # In updates of one amplitude by one gate: what it costs to look at a gate, and to hand it to an engine.
@@ -27,18 +28,24 @@ class _Tracer:
 
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.gates = flattened(problem.gates)
-        self._axes = [_letters_of(bits(turn) for turn in rotations([gate])) for gate in self.gates]
+        self.gates = flattened_with_channels(problem.gates)
+        self._axes = list(map(_axes_of, self.gates))
 
     def cone(self, terms: Sequence[Term]) -> _Cone:
-        """A gate is needed unless, on each of its qubits, it has the one letter that the operator can have there."""
+        """A gate is needed unless, on each of its qubits, it has the one letter that the operator can have there.
+
+        A channel is needed once the operator has reached it, and takes that no further.
+        """
         reached = _letters_of(map(bits, terms))
         needed: set[int] = set()
         for _ in range(self.problem.steps):
             before = reached
             for index in reversed(range(len(self.gates))):
                 axis = self._axes[index]
-                if reached.x & (axis.y | axis.z) or reached.y & (axis.x | axis.z) or reached.z & (axis.x | axis.y):
+                if axis is None:
+                    if (reached.x | reached.y | reached.z) & mask(self.gates[index].sites):
+                        needed.add(index)
+                elif reached.x & (axis.y | axis.z) or reached.y & (axis.x | axis.z) or reached.z & (axis.x | axis.y):
                     needed.add(index)
                     reached = _Letters(reached.x | axis.x, reached.y | axis.y, reached.z | axis.z)
             if reached == before:
@@ -58,6 +65,10 @@ class _Letters(NamedTuple):
     z: int
 
 
+def _axes_of(gate: Gate) -> _Letters | None:
+    return None if isinstance(gate, Channel) else _letters_of(bits(turn) for turn in rotations([gate]))
+
+
 def _letters_of(strings: Iterable[tuple[int, int]]) -> _Letters:
     x = y = z = 0
     for x_bits, z_bits in strings:
@@ -73,9 +84,15 @@ def light_cone(problem: Problem) -> Problem:
     return tracer.problem_in(tracer.cone(tracer.problem.observable), tracer.problem.observable)
 
 
+def needs_whole_operator(problem: Problem) -> bool:
+    """No pure state gives a noisy value or an overlap."""
+    return problem.overlap_with is not None or has_channels(problem.gates)
+
+
 def work(cone: Problem) -> int:
-    """What a state vector of it takes, in updates of one amplitude by one gate."""
-    return (len(cone.gates) + 1) * (_WORK_TO_BUILD + (cone.steps << cone.num_qubits))
+    """What a state vector of it takes, or else the whole operator, in updates of one entry by one gate."""
+    index_bits = 2 * cone.num_qubits if needs_whole_operator(cone) else cone.num_qubits
+    return (len(cone.gates) + 1) * (_WORK_TO_BUILD + (cone.steps << index_bits))
 
 
 def light_cones(problem: Problem, most_qubits: int) -> list[Problem]:

@@ -13,6 +13,8 @@ class AerDriver(Driver):
     distribution = "qiskit-aer"
     install = "pip install 'qiskit-aer>=0.18.4,<0.19'"
     families = ("pauli", "majorana")
+    product_states = True
+    noise_caveat = "it holds a pure state"
     thread_variable = "OMP_NUM_THREADS"
 
     @classmethod

@@ -15,8 +15,9 @@ from runbench.analysis.series import Series
 from runbench.analysis.threads import at_best_threads
 from runbench.analysis.truth import Truth, truth_of
 from runbench.groups import group
-from runbench.records.requests import DEFAULT_TARGET_ERROR, latest_request, target_errors
+from runbench.records.requests import DEFAULT_TARGET_ERROR, asks_for_race, latest_request, target_errors
 from runbench.records.schema import Record
+from runbench.work.axes import CUTOFF
 from runbench.work.keys import swept_truncation_key
 
 _MANY_STEPS = 4
@@ -123,7 +124,8 @@ def _assess(cells: list[Cell], target: float | None) -> list[Assessment]:
     """One reference serves every cutoff, since a cutoff changes the error and not the truth."""
     latest = latest_request(record for cell in cells for record in cell.records)
     competing = [cell for cell in cells if not cell.record.purpose]
-    if latest is None and len({swept_truncation_key(cell.record) for cell in competing}) < 2:
+    truncations = {(swept_truncation_key(cell.record), _swept_cutoff(cell.record)) for cell in competing}
+    if latest is None and len(truncations) < 2:
         return []
     related = families(cells)
     truth = truth_of(cells, related)
@@ -131,10 +133,16 @@ def _assess(cells: list[Cell], target: float | None) -> list[Assessment]:
     assessed = []
     for rivals in across_methods(competing, problem_key, lambda cell: cell.record).values():
         entrants = at_best_threads(rivals)
-        is_race = latest is not None or any(len(members) > 1 for members in by_series(entrants).values())
+        is_race = (latest is not None and asks_for_race(latest)) or any(
+            len(members) > 1 for members in by_series(entrants).values()
+        )
         steps = _judged_steps(truth, entrants)
         assessed += [Assessment(entrants, related, truth, steps, each, is_race) for each in targets]
     return assessed
+
+
+def _swept_cutoff(record: Record) -> int | None:
+    return record.cutoff if CUTOFF in record.sweep_axes else None
 
 
 def _judged_steps(truth: Truth, cells: list[Cell]) -> list[int]:

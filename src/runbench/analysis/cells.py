@@ -9,12 +9,13 @@ from functools import cached_property
 from typing import NamedTuple
 
 from runbench.analysis.curves import Curve
-from runbench.analysis.grouping import work_key
+from runbench.analysis.grouping import by_family, work_key
 from runbench.analysis.series import Series, SeriesKey, name_series, series_key
 from runbench.analysis.spread import Spread, median_of
 from runbench.groups import group
 from runbench.records.attempts import attempt_rank
 from runbench.records.schema import LIMITS, NOT_RUN, Progress, Record, Status, Step
+from runbench.work.axes import place_on
 from runbench.work.fields import OPERATIONS
 from runbench.work.keys import Key, physics_key, tightness
 from runbench.work.truncation import Setting, propagates_by_threshold, setting_of
@@ -264,6 +265,7 @@ class _CellOrder(NamedTuple):
     study: str
     num_qubits: int
     size: str
+    place_in_sweep: tuple[float, ...]
     other_method: int  # 0 for propagation by threshold
     cutoff: float
     tightness: tuple[float, ...]
@@ -278,9 +280,10 @@ class _CellOrder(NamedTuple):
 def _cell_order(cell: Cell) -> _CellOrder:
     record = cell.record
     return _CellOrder(
-        study=repr(physics_key(record)),
+        study=repr(physics_key(record, record.sweep_axes)),
         num_qubits=record.num_qubits,
         size=record.size,
+        place_in_sweep=place_on(record.sweep_axes, record),
         other_method=0 if propagates_by_threshold(record) else 1 + cell.series.position,
         cutoff=record.cutoff or math.inf,
         tightness=tightness(record),
@@ -299,7 +302,7 @@ def make_cells(records: Sequence[Record], by_setting: bool = False) -> list[Cell
     `by_setting` is for a figure at one threshold, in which each setting of another kind is a series of its own.
     """
     cells = []
-    for study in group(records, physics_key).values():
+    for study in by_family(records, lambda record: record):
         series = name_series(study, by_setting)
         repeats = group(study, lambda each: _CellKey(work_key(each), series_key(each, by_setting), each.threads))
         for key, members in repeats.items():

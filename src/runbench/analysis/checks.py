@@ -8,13 +8,13 @@ from typing import NamedTuple
 from runbench import units
 from runbench.analysis.cells import Cell, by_work
 from runbench.analysis.curves import same_value
-from runbench.analysis.grouping import ladder_key, study_key
+from runbench.analysis.grouping import by_family, ladder_key, problem_key, table_key
 from runbench.analysis.series import FAULT_MARK, OTHER_PROBLEM_MARK
-from runbench.analysis.titles import describe, size_name
+from runbench.analysis.titles import describe, place_name, size_name
 from runbench.groups import group
 from runbench.work.declaration import Role
 from runbench.work.fields import identifying
-from runbench.work.keys import Key, physics_key, size_key, swept_truncation_key, tightness
+from runbench.work.keys import Key, question_key, swept_truncation_key, tightness
 from runbench.work.truncation import propagates_by_threshold
 from runbench.work.wording import dropped_qubits
 
@@ -63,11 +63,15 @@ def _first_few(names: Sequence[str]) -> str:
 
 
 def _where(cell: Cell) -> str:
-    return f"{cell.series.name} at size {size_name(cell.record)}"
+    return f"{cell.series.name} at {_size_and_place(cell)}"
+
+
+def _size_and_place(cell: Cell) -> str:
+    return ", ".join(filter(None, (f"size {size_name(cell.record)}", place_name(cell.record))))
 
 
 def _study_title(cell: Cell) -> str:
-    return describe(cell.record, size=False, atol=False, task=False)
+    return describe(cell.record, size=False, atol=False, task=False, along=cell.record.sweep_axes)
 
 
 def _lost_everything(cells: list[Cell]) -> Iterator[str]:
@@ -89,7 +93,7 @@ def _with_comparable_values(cells: list[Cell]) -> list[Cell]:
 def _study_by_any_operation(cell: Cell) -> Key:
     """All operations give the same value, if their settings, such as the picture, are the same."""
     settings = tuple(getattr(cell.record, name) or None for name in _OPERATION_SETTINGS)
-    return study_key(cell.record), settings
+    return table_key(cell.record), settings
 
 
 def _final_value(cell: Cell) -> float:
@@ -106,22 +110,25 @@ class _Extremes(NamedTuple):
     def agree(self) -> bool:
         return same_value(_final_value(self.lowest), _final_value(self.highest))
 
+    @property
+    def gap(self) -> float:
+        return _final_value(self.highest) - _final_value(self.lowest)
+
     def __str__(self) -> str:
-        gap = _final_value(self.highest) - _final_value(self.lowest)
         names = f"{self.lowest.series.name} against {self.highest.series.name}"
         if self.lowest.record.request:  # whose runs are at many thresholds
             names += f", {self.lowest.setting.phrase}"
-        return f"{gap:.1e} at size {size_name(self.lowest.record)} ({names})"
+        return f"{self.gap:.1e} at {_size_and_place(self.lowest)} ({names})"
 
 
 def _engines_disagree(cells: list[Cell]) -> Iterator[str]:
     """The gap between engines is always stated, since times at equal thresholds compare only if it is small."""
     for study in group(_with_comparable_values(cells), _study_by_any_operation).values():
         gaps = []
-        for same_size in group(study, lambda cell: size_key(cell.record)).values():
-            extremes = _extremes_at_tightest_shared_threshold(same_size)
-            if extremes:
-                gaps.append(extremes)
+        for same_size in group(study, lambda cell: cell.record.size).values():
+            by_place = group(same_size, lambda cell: problem_key(cell.record)).values()
+            if extremes := list(filter(None, map(_extremes_at_tightest_shared_threshold, by_place))):
+                gaps.append(max(extremes, key=lambda each: each.gap))
         if not gaps:
             continue
         message = f"Largest disagreement in final value on {_study_title(study[0])}: {'; '.join(map(str, gaps))}."
@@ -159,7 +166,8 @@ def _term_counts_differ(cells: list[Cell]) -> Iterator[str]:
 
 
 def _run_by_any_operation(cell: Cell) -> Key:
-    return _study_by_any_operation(cell), size_key(cell.record), swept_truncation_key(cell.record), cell.series
+    work = question_key(cell.record), tightness(cell.record), swept_truncation_key(cell.record)
+    return _study_by_any_operation(cell), work, cell.series
 
 
 def _operations_disagree(cells: list[Cell]) -> Iterator[str]:
@@ -213,10 +221,14 @@ def _idle_threads(cells: list[Cell]) -> Iterator[str]:
 
 def _plateaus(cells: list[Cell]) -> Iterator[str]:
     """Once the light cone fits inside the system, a larger size is no harder. One series is enough to show it."""
+    told = set()  # one value of a sweep is enough too
     for ladder in group(cells, lambda cell: ladder_key(cell.record)).values():
+        if ladder[0].record.sweep_axes and table_key(ladder[0].record) in told:
+            continue
         for members in group(ladder, lambda cell: cell.series).values():
             start = _plateau_start(members)
             if start:
+                told.add(table_key(start.record))
                 yield (
                     f"The term count has stopped growing with size from {size_name(start.record)} on "
                     f"({describe(start.record, size=False)}): larger sizes only add idle qubits. "
@@ -308,7 +320,7 @@ def measurement_caveats(cells: Sequence[Cell]) -> Iterator[str]:
 
 def _mixed_machines(cells: Sequence[Cell]) -> Iterator[str]:
     """Spells out the machine numbers in the names of a study's series."""
-    for study in group(cells, lambda cell: physics_key(cell.record)).values():
+    for study in by_family(cells, lambda cell: cell.record):
         machines = sorted({cell.record.machine.key for cell in study if not cell.series.gpu})
         if len(machines) > 1:
             listing = "; ".join(f"{number} is {key}" for number, key in enumerate(machines, start=1))

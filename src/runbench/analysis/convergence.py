@@ -44,7 +44,7 @@ class Convergence:
     def is_at_its_limit(self) -> bool:
         """Its uncertainty is mostly rounding, which no tighter run removes."""
         scales = self.tightest.record.scales
-        return scales is not None and self.uncertainty <= 2 * _ROUNDING * scales.observable_norm
+        return scales is not None and self.uncertainty <= 2 * _ROUNDING * scales.value_scale
 
     @property
     def name(self) -> str:
@@ -80,10 +80,10 @@ def convergence_of(family: Family) -> Convergence | None:
     if lost is None or scales is None or not (by_threshold or runs[0].setting.name == BOND_DIMENSION):
         return falling_short(f"moves by {drift:.1e} from its looser runs, but has no measure of what it lost")
     if by_threshold:
-        uncertainty = _SAFETY * drift + lost * scales.observable_norm + scales.unseen_effect
+        uncertainty = _SAFETY * drift + lost * scales.value_scale + scales.unseen_effect
     else:  # most of what a state loses lies away from the observable
-        uncertainty = drift + lost * scales.observable_norm / 2
-    return Convergence(runs, curves[-1], drift, lost, uncertainty + _ROUNDING * scales.observable_norm)
+        uncertainty = drift + lost * scales.value_scale / 2
+    return Convergence(runs, curves[-1], drift, lost, uncertainty + _ROUNDING * scales.value_scale)
 
 
 def _span(scales: Scales | None) -> float:

@@ -7,7 +7,16 @@ from typing import NamedTuple, TypeVar
 
 from runbench.groups import group
 from runbench.records.schema import Record
-from runbench.work.keys import Key, fixed_truncation_key, operation_key, physics_key, question_key, swept_truncation_key
+from runbench.records.sweeps import merged_axes
+from runbench.work.keys import (
+    Key,
+    fixed_truncation_key,
+    operation_key,
+    physics_key,
+    question_key,
+    sweep_key,
+    swept_truncation_key,
+)
 from runbench.work.truncation import PROPAGATION, propagates_by_threshold
 
 T = TypeVar("T")
@@ -26,6 +35,18 @@ def study_key(record: Record) -> GroupKey:
     return GroupKey(physics_key(record), fixed_truncation_key(record))
 
 
+def table_key(record: Record) -> GroupKey:
+    """One study, or all those of one sweep."""
+    physics, fixed = sweep_key(record, record.sweep_axes)
+    return GroupKey((physics, record.sweep_axes), fixed)
+
+
+def one_size_key(record: Record) -> GroupKey:
+    """One problem, or all those of one sweep at one size, at any threshold."""
+    shared = table_key(record)
+    return shared._replace(question=(shared.question, record.size, operation_key(record)))
+
+
 def ladder_key(record: Record) -> GroupKey:
     """The same work at any size."""
     physics = physics_key(record), operation_key(record)
@@ -41,6 +62,12 @@ def work_key(record: Record) -> GroupKey:
     """The same question at the same threshold: what engines race on."""
     question = question_key(record), operation_key(record)
     return GroupKey(question, fixed_truncation_key(record), swept_truncation_key(record))
+
+
+def by_family(items: Sequence[T], record_of: Callable[[T], Record]) -> list[list[T]]:
+    """The same physics, or that of one sweep. Series are named within such a group."""
+    along = merged_axes(*(record_of(item).sweep_axes for item in items))
+    return list(group(items, lambda item: physics_key(record_of(item), along)).values())
 
 
 def across_methods(

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from runbench.hashing import digest
 from runbench.problems.models import MODELS
 from runbench.records.schema import Record
+from runbench.work.axes import Axis
 from runbench.work.declaration import Role, WorkField
-from runbench.work.fields import identifying
+from runbench.work.fields import AUTOCORRELATION, identifying
 from runbench.work.truncation import propagates_by_threshold, setting_of
 from runbench.work.wording import hash_mark
 
@@ -27,8 +28,24 @@ def asked_value(record: Record, field: WorkField) -> object:
     return getattr(record, field.name)
 
 
-def _words(record: Record, fields: Iterable[WorkField]) -> list[str]:
-    pieces = [field.words(field.about.title, asked_value(record, field)) for field in fields]
+def place_name(record: Record) -> str:
+    """Where it lies in its sweep. It is empty if it is in none."""
+    return ", ".join(axis.words_in(record) for axis in record.sweep_axes)
+
+
+def value_name(record: Record) -> str:
+    return "Autocorrelation" if record.quantity == AUTOCORRELATION else "Expectation value"
+
+
+def _words(record: Record, fields: Iterable[WorkField], along: Sequence[Axis] = ()) -> list[str]:
+    pieces = []
+    for field in fields:
+        value = asked_value(record, field)
+        if isinstance(value, dict):
+            value = {name: number for name, number in value.items() if (field.name, name) not in along}
+        elif (field.name, field.name) in along:
+            continue
+        pieces.append(field.words(field.about.title, value))
     return [piece for piece in pieces if piece]
 
 
@@ -37,31 +54,40 @@ def task_name(record: Record) -> str:
     return ", ".join(_words(record, identifying(Role.OPERATION)))
 
 
-def _subject(record: Record, size: bool) -> str:
+def _subject(record: Record, size: bool, is_swept: bool) -> str:
     """A name can stay while the content changes, so whatever is not built in shows its hash too."""
     if record.ladder and not size:
         return f"ladder of circuits {hash_mark(digest(record.ladder))}"
     pieces = [record.circuit or record.model]
     if size and not record.circuit:
         pieces.append(size_name(record))
-    content = record.circuit_hash if size else record.model_hash or record.circuit_hash
+    content = record.circuit_hash if size and not is_swept else record.model_hash or record.circuit_hash
     if content:
         pieces.append(hash_mark(content))
     return " ".join(pieces)
 
 
-def describe(record: Record, size: bool = True, atol: bool = True, task: bool = True) -> str:
-    """The problem in a line, naming whatever is not the model's default. The flags leave parts out."""
+def describe(
+    record: Record, size: bool = True, atol: bool = True, task: bool = True, along: Sequence[Axis] = ()
+) -> str:
+    """The problem in a line, naming whatever is not the model's default.
+
+    The flags leave parts out, and of the axes in `along` only the names are given.
+    """
     fields = [field for field in identifying(Role.PROBLEM) if size or not field.follows_size(record)]
-    pieces = [_subject(record, size), *_words(record, fields)]
+    pieces = [_subject(record, size, bool(along)), *_words(record, fields, along)]
     if atol and setting_of(record).value is not None:
         pieces.append(str(setting_of(record)))
-    pieces += _words(record, identifying(Role.TRUNCATION))
+    pieces += _words(record, identifying(Role.TRUNCATION), along)
     if task:
         pieces += _words(record, identifying(Role.OPERATION))
+    if along:
+        pieces.append(f"swept over {' and '.join(axis.name for axis in along)}")
     return ", ".join(pieces)
 
 
-def describe_group(first: Record, size: bool = True, atol: bool = True, task: bool = True) -> str:
+def describe_group(
+    first: Record, size: bool = True, atol: bool = True, task: bool = True, along: Sequence[Axis] = ()
+) -> str:
     """For runs of several methods, of which those by threshold come first. Any other setting is not the group's."""
-    return describe(first, size, atol and propagates_by_threshold(first), task)
+    return describe(first, size, atol and propagates_by_threshold(first), task, along)

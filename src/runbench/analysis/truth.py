@@ -12,6 +12,7 @@ from runbench.analysis.curves import Curve, same_curve
 from runbench.analysis.estimate import Estimate, estimate
 from runbench.analysis.families import Family
 from runbench.records.requests import given_reference, latest_request
+from runbench.work.fields import EXPECTATION
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Truth:
     values: Curve = field(default_factory=dict)
     estimate: Estimate | None = None
     exact_run: Cell | None = None
+    exact_method: str = "state vector"
 
     @property
     def uncertainty(self) -> float:
@@ -33,7 +35,7 @@ class Truth:
         if self.exact_run:
             return f"the exact values of {self.exact_run.series.plain_name} with no truncation"
         if self.estimate is None:
-            return "the exact state vector"
+            return f"the exact {self.exact_method}"
         if math.isfinite(self.uncertainty):
             return f"an estimate that is uncertain by {self.uncertainty:.1e}: {self.estimate}"
         return "an estimate of unknown uncertainty"
@@ -47,7 +49,8 @@ def truth_of(cells: Sequence[Cell], families: Sequence[Family]) -> Truth:
         return Truth("given", given.values)
     for record in records:
         if record.reference and record.reference.kind == "exact":
-            return Truth("exact", record.reference.values)
+            is_pure = not record.noise and record.quantity == EXPECTATION
+            return Truth("exact", record.reference.values, exact_method="state vector" if is_pure else "operator")
     exact = [cell for cell in cells if _truncates_nothing(cell)]
     if exact and all(same_curve(exact[0].curve, other.curve) for other in exact):
         fullest = max(exact, key=lambda cell: len(cell.curve))

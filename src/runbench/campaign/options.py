@@ -4,18 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
-from runbench.campaign import spellings
+from runbench.campaign import spellings, sweep_values
 from runbench.campaign.spellings import AS_LIST, Count, Memory, Positive, Text, Texts, Threshold
 from runbench.campaign.strategies import STRATEGIES
+from runbench.campaign.sweep_values import Values
 from runbench.errors import BadOption, unknown
 from runbench.limits import MAX_STEPS
 from runbench.text import STANDARD_OUTPUT
+from runbench.work.axes import CUTOFF, Axis
 from runbench.work.declaration import WorkField
-from runbench.work.fields import FIELDS, OPERATIONS, PICTURES
+from runbench.work.fields import EXPECTATION, FIELDS, OPERATIONS, PICTURES, QUANTITIES
 
 _REPORT_SUFFIXES = (".csv", ".parquet", ".xlsx", ".html", ".md", ".tex", ".pdf", ".png", ".svg")
 
@@ -51,8 +53,10 @@ class _SpeltOptions(Options):
     atol: Annotated[tuple[Threshold, ...], *AS_LIST, BeforeValidator(spellings.without_decimal_comma)] | None = None
     bond_dimension: Annotated[tuple[Count, ...], *AS_LIST] | None = None
     truncation: Annotated[dict[str, tuple[Positive, ...]], BeforeValidator(spellings.own_settings)] = {}
-    cutoff: Annotated[int | Literal["none"], BeforeValidator(spellings.cutoff)] | None = None
-    set: Annotated[dict[str, float], BeforeValidator(spellings.changes)] = {}
+    cutoff: Annotated[tuple[int | None, ...], BeforeValidator(sweep_values.cutoffs)] | None = None
+    set: Annotated[Values, BeforeValidator(sweep_values.parameters)] = {}
+    noise: Annotated[Values, BeforeValidator(sweep_values.noise)] = {}
+    quantity: Annotated[str, BeforeValidator(spellings.one_of("quantity", QUANTITIES))] = EXPECTATION
     observable: Annotated[tuple[Any, ...], BeforeValidator(spellings.observables)] = ()
     qubit_order: Annotated[str, BeforeValidator(spellings.one_of("qubit order", ("left", "right")))] | None = None
     initial_state: Annotated[str, BeforeValidator(spellings.state)] | None = None
@@ -69,7 +73,8 @@ class _SpeltOptions(Options):
     tag: Texts = ()
     note: Text | None = None
 
-    reference: Annotated[float, BeforeValidator(spellings.number)] | None = None
+    reference: Annotated[float | Path, BeforeValidator(spellings.reference)] | None = None
+    reference_column: Annotated[str, BeforeValidator(str)] | None = None
     target_error: Positive | None = None
     budget: Positive | None = None
     operations: (
@@ -111,6 +116,13 @@ class Sweep(_AllOptions):
             assert field.about.flag
             values[field.name] = getattr(self, field.about.flag.name)
         return values
+
+    def axes(self, fewest_values: int = 2) -> tuple[Axis, ...]:
+        """The parameters, kinds of noise and cutoff that have so many values. Parameters are in lower case."""
+        counts = {Axis("parameters", name): len(values) for name, values in self.set.items()}
+        counts |= {Axis("noise", name): len(values) for name, values in self.noise.items()}
+        counts[CUTOFF] = len(self.cutoff or ())
+        return tuple(sorted(axis for axis, count in counts.items() if count >= fewest_values))
 
     @property
     def model_name(self) -> str:

@@ -13,6 +13,7 @@ from runbench.engines.catalog import Catalog
 from runbench.errors import BadInput, BadOption
 from runbench.groups import group
 from runbench.limits import MAX_POINTS
+from runbench.records.sweeps import merged_axes
 
 
 def first_points(campaign: Campaign, catalog: Catalog) -> list[Point]:
@@ -27,14 +28,22 @@ def first_points(campaign: Campaign, catalog: Catalog) -> list[Point]:
     points: dict[str, Point] = {}
     for grid in grids:
         for point in grid.points:
+            if point.id in points:
+                point = _asked_twice(points[point.id], point, grid.strategy.measures_error)
             if grid.strategy.measures_error:
-                was_searched = point.id in points and points[point.id].searched
-                points[point.id] = point.changed(
-                    **requests[point.problem.hash], searched=point.searched or was_searched
-                )
-            else:
-                points.setdefault(point.id, point)
+                point = point.changed(**requests[point.problem.hash])
+            points[point.id] = point
     return list(points.values())
+
+
+def _asked_twice(earlier: Point, later: Point, later_measures_error: bool) -> Point:
+    """The earlier one, unless the later begins a search. It is in both sweeps."""
+    kept, other = (later, earlier) if later_measures_error else (earlier, later)
+    return kept.changed(
+        searched=kept.searched or other.searched,
+        reference=other.reference if kept.reference is None else kept.reference,
+        sweep_axes=merged_axes(kept.sweep_axes, other.sweep_axes),
+    )
 
 
 def _requests_by_problem(grids: Sequence[Grid]) -> dict[str, dict[str, object]]:

@@ -12,6 +12,7 @@ from runbench.engines.spec import EngineSpec
 from runbench.problems.spec import ProblemSpec
 from runbench.records.schema import Step
 from runbench.work import keys
+from runbench.work.axes import CUTOFF
 from runbench.work.fields import FIELDS, PROBLEM_FIELDS, RUN_FIELDS, RunFields, values_of
 from runbench.work.ids import point_id
 from runbench.work.truncation import setting_of
@@ -51,8 +52,9 @@ class Point(BaseModel, RunFields):
     tags: tuple[str, ...]
     note: str | None
 
-    # For `accuracy`.
     reference: float | None = None
+
+    # For `accuracy`.
     target_errors: tuple[float, ...] = ()
     budget_s: float | None = None  # for all that is run on its problem
     is_budget_given: bool = False  # only then may it cut short the settings that the user listed
@@ -103,12 +105,16 @@ class Point(BaseModel, RunFields):
             picture=self.picture,
             mpi=self.ranks > 1,
             bond_dimension=self.bond_dimension is not None,
+            noise=tuple(self.problem.noise),
+            quantity=self.problem.quantity,
+            product_state=self.problem.has_product_state,
             further_fields=tuple(field.name for field in _FURTHER if self.work()[field.name] != field.default),
         )
 
     def particulars(self) -> str:
         """What tells this point from its neighbours, besides the engine."""
         pieces = [self.problem.circuit or f"{self.problem.model} {self.problem.size}"]
+        pieces += [axis.words_in(self if axis == CUTOFF else self.problem) for axis in self.sweep_axes]
         if self.operation:
             pieces.append(f"{self.operation} pared" if self.pare else self.operation)
         if self.picture != "heisenberg":

@@ -17,6 +17,7 @@ from runbench_drivers.places import shipped
 
 _ALIASES = {"backends": "engines", "tags": "tag", "sweeps": "sweep"}
 _CAMPAIGN_KEYS = [key for key in Campaign.model_fields if key != "sweeps"]
+_BY_NAME = ("set", "noise")  # whose entries are overridden one by one
 
 Table = dict[str, Any]
 
@@ -63,7 +64,7 @@ def build_campaign(file: Path | None, flags: Mapping[str, Any]) -> Campaign:
         sweeps = []
         for table in tables:
             own = Sweep(**table)
-            overrides = sweep_flags | {"set": own.set | on_top.set}
+            overrides = sweep_flags | _joined(own, on_top)
             if len(tables) > 1 and "command" in table:
                 overrides["command"] = table["command"]
             if from_harness and "sizes" in table:  # already taken from the flags, a sweep for each
@@ -92,9 +93,13 @@ def _split(top: Table, path: Path) -> tuple[list[Table], Table]:
     for sweep in (normal_keys(sweep, path) for sweep in sweeps):
         if misplaced := sweep.keys() & set(_CAMPAIGN_KEYS):
             raise BadInput(f"{path}: {min(misplaced)} holds for the whole campaign; put it above the first [[sweep]]")
-        changes = [Sweep(set=table.get("set", {})).set for table in (top, sweep)]
-        tables.append(_beside(top | sweep | {"set": changes[0] | changes[1]}, path.parent))
+        general, own = (Sweep(**{key: table[key] for key in _BY_NAME if key in table}) for table in (top, sweep))
+        tables.append(_beside(top | sweep | _joined(general, own), path.parent))
     return tables, shared
+
+
+def _joined(beneath: Sweep, on_top: Sweep) -> Table:
+    return {key: getattr(beneath, key) | getattr(on_top, key) for key in _BY_NAME}
 
 
 def _beside(table: Table, folder: Path) -> Table:
@@ -105,12 +110,14 @@ def _beside(table: Table, folder: Path) -> Table:
         table["circuit"] = [folder / each if isinstance(each, Path) else each for each in circuits(table["circuit"])]
     if "observable" in table:
         table["observable"] = [_file_beside(each, folder) for each in observables(table["observable"])]
+    if isinstance(table.get("reference"), str):
+        table["reference"] = _file_beside(table["reference"], folder)
     if table.get("engines"):
         table["engines"] = [str(EngineSpec.parse(str(text), folder)) for text in listed(table["engines"])]
     return table
 
 
-def _file_beside(observable: object, folder: Path) -> object:
-    if isinstance(observable, str) and os.path.isfile(folder / observable):  # noqa: PTH113  # text may be too long
-        return folder / observable
-    return observable
+def _file_beside(given: object, folder: Path) -> object:
+    if isinstance(given, str) and os.path.isfile(folder / given):  # noqa: PTH113  # text may be too long
+        return folder / given
+    return given

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import os
 import re
 from collections.abc import Callable, Mapping
@@ -20,7 +19,6 @@ from runbench.problems.sources import model_names
 from runbench.units import parse_memory
 
 _DECIMAL_COMMA = re.compile(r"(?:^|[,\s])(\d+),(\d+(?:[eE][+-]?\d+)?)(?![^,\s])")
-_MULTIPLE_OF_PI = re.compile(r"([+-]?)(\d+\.?\d*)?\*?(?:pi|π)(?:/([1-9]\d*))?")
 
 
 def _as_python(given: Any) -> Any:
@@ -64,26 +62,6 @@ def number(given: Any) -> Any:
     return given.strip() if isinstance(given, str) else given
 
 
-def changes(given: Any) -> dict[str, float]:
-    """From a mapping, or from entries KEY=VALUE."""
-    if not isinstance(given, Mapping):
-        entries = [str(entry).partition("=") for entry in listed(given)]
-        given = {name: value for name, _, value in entries}
-    return {name.strip().lower(): _parameter_value(name, value) for name, value in given.items()}
-
-
-def _parameter_value(name: str, given: object) -> float:
-    text = str(given).replace(" ", "").lower()
-    if angle := _MULTIPLE_OF_PI.fullmatch(text):
-        sign, factor, divisor = angle.groups()
-        text = repr(float(f"{sign}{factor or 1}") * math.pi / int(divisor or 1))
-    with suppress(ValueError):
-        if math.isfinite(float(text)):
-            return float(text)
-    entry = f"{name}={given}".rstrip("=")
-    raise ValueError(f"cannot read {entry!r}; give a finite number with a decimal point, as in dt=0.1 or theta=3*pi/32")
-
-
 def own_settings(given: Any) -> dict[str, list[Any]]:
     """From a mapping, or from entries NAME=VALUE, each of which further values may follow."""
     values: dict[str, list[Any]] = {}
@@ -113,12 +91,15 @@ def threads(given: Any) -> list[str]:
     return entries
 
 
-def cutoff(given: Any) -> int | str:
-    if (text := str(given).strip().lower()) == "none":
-        return text
-    if not text.isdecimal() or int(text) < 1:
-        raise ValueError(f"give a whole number from 1, or 'none', not {given!r}")
-    return int(text)
+def reference(given: Any) -> Any:
+    """A number, or the path of a CSV file."""
+    given = number(given)
+    if isinstance(given, str):
+        with suppress(ValueError):
+            return float(given)
+        if not os.path.exists(given) and not re.search(r"[A-Za-z]{2}", given):  # noqa: PTH110  # text may be too long
+            raise ValueError(f"give a number with a decimal point, or a CSV file, not {given!r}")
+    return Path(given).expanduser() if isinstance(given, str | os.PathLike) else given
 
 
 def model(given: Any) -> str:
@@ -145,13 +126,13 @@ def observables(given: Any) -> list[object]:
 
 
 def state(given: Any) -> Any:
-    """Text, or a sequence of bits with qubit 0 first."""
+    """Text, or a sequence of bits or letters with qubit 0 first."""
     bits = _as_python(given)
     if not isinstance(bits, list | tuple):
         return given
-    if not bits or any(bit not in (0, 1) for bit in bits):
-        raise ValueError("a list must have a 0 or a 1 for each qubit; name qubits as in 'X0 X3'")
-    return "".join(str(int(bit)) for bit in bits)
+    if not bits or any(bit not in (0, 1, *"01+-rl") for bit in bits):
+        raise ValueError("a list must have a 0 or a 1, or one of + - r l, for each qubit; name qubits as in 'X0 X3'")
+    return "".join(bit if isinstance(bit, str) else str(int(bit)) for bit in bits)
 
 
 def without_decimal_comma(given: Any) -> Any:

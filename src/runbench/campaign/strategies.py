@@ -66,7 +66,7 @@ class Strategy:
         """The further fields of its points."""
         return {}
 
-    def tasks(self, cutoff: int | None) -> list[Task]:
+    def tasks(self, has_cutoff: bool) -> list[Task]:
         return [Task()]
 
     def _quick_ladder(self) -> Sequence[str]:
@@ -96,7 +96,7 @@ class Accuracy(Strategy):
     """A search for each engine's cheapest setting, by default at a size that has an exact reference."""
 
     figures = ("accuracy",)
-    own_options = ("reference", "target_error", "budget")
+    own_options = ("target_error", "budget")
     variants = "every"
     measures_error = True
 
@@ -112,7 +112,6 @@ class Accuracy(Strategy):
         """The problems share the budget equally."""
         sweep = self.sweep
         return {
-            "reference": sweep.reference,
             "target_errors": (sweep.target_error or DEFAULT_TARGET_ERROR,),
             "budget_s": (sweep.budget or (QUICK_BUDGET_S if sweep.quick else BUDGET_S)) / problems,
             "is_budget_given": sweep.budget is not None,
@@ -131,8 +130,8 @@ class Operations(Strategy):
         """A graph keeps every step, so it outgrows memory long before plain propagation does."""
         return self._quick_steps()
 
-    def tasks(self, cutoff: int | None) -> list[Task]:
-        possible = self.model.pictures if cutoff else ("heisenberg",)
+    def tasks(self, has_cutoff: bool) -> list[Task]:
+        possible = self.model.pictures if has_cutoff else ("heisenberg",)
         pictures = self.sweep.picture or possible
         if not set(pictures) <= set(possible):
             raise BadOption("picture", "the Schrödinger picture needs the random model, with a cutoff")

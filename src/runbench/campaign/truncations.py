@@ -40,7 +40,7 @@ def point_out_unused_settings(sweep: Sweep, engines: Sequence[Engine]) -> None:
         _warn("--bond-dimension")
     if any(sweep.atol or ()) and THRESHOLD not in known:
         _warn("--atol")
-    if isinstance(sweep.cutoff, int) and all(engine.method != PROPAGATION for engine in engines):
+    if any(sweep.cutoff or ()) and all(engine.method != PROPAGATION for engine in engines):
         _warn("--cutoff")
 
 

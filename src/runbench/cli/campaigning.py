@@ -102,7 +102,8 @@ def _draw(records: Sequence[Record], commands: Sequence[str], output: Path) -> N
     from runbench.plots.finished import FigureOptions
     from runbench.plots.stale import remove_stale_figures
 
-    kinds = list(dict.fromkeys([*(kind for command in commands for kind in STRATEGIES[command].figures), "headline"]))
+    own = [kind for command in commands for kind in STRATEGIES[command].figures]
+    kinds = list(dict.fromkeys([*own, "sweep", "headline"]))
     drawn_now = []
     for drawn in draw_supported(kinds, records, FigureOptions()):
         paths = drawn.save(output.parent, prefix=f"{output.stem}.")

@@ -38,7 +38,7 @@ def _load(files: list[Path], filters: dict[str, Any], keep_evidence: bool = Fals
 @with_options_of(_filters)
 def plot(
     kind: Annotated[
-        str, typer.Argument(help="scaling, speedup, depth, accuracy, threads, headline or all.", metavar="KIND")
+        str, typer.Argument(help="scaling, speedup, depth, accuracy, threads, sweep, headline or all.", metavar="KIND")
     ],
     files: Files,
     output_dir: Annotated[Path, option("Default: results/local/figures.", "--output-dir", "-o", metavar="DIR")] = Path(

@@ -18,6 +18,10 @@ def _shared(
     qubit_order: Annotated[
         One, option("left or right: the end of a dense label such as IXZ that is qubit 0.", metavar="END")
     ] = None,
+    reference: Annotated[
+        One, option("The true value after the last step; for a sweep, a CSV file.", metavar="VALUE")
+    ] = None,
+    reference_column: Annotated[One, option("That file's column of true values.", metavar="NAME")] = None,
     engines: Annotated[
         Many,
         option(
@@ -58,7 +62,6 @@ def _settings(
 
 def _accuracy(
     target_error: Annotated[One, option("The error to reach. Default: 1e-3.", metavar="X")] = None,
-    reference: Annotated[One, option("The true value after the last step.", metavar="VALUE")] = None,
     budget: Annotated[One, option("For the whole search. Default: 600.", metavar="SECONDS")] = None,
 ) -> None: ...
 

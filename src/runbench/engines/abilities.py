@@ -5,6 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from runbench.engines.engine import Engine
+from runbench.work.fields import EXPECTATION
+from runbench_drivers.channels import DAMPING, DEPHASING
 
 
 class Needs(NamedTuple):
@@ -16,6 +18,9 @@ class Needs(NamedTuple):
     picture: str = "heisenberg"
     mpi: bool = False
     bond_dimension: bool = False
+    noise: tuple[str, ...] = ()  # the keys of --noise
+    quantity: str = EXPECTATION
+    product_state: bool = False
     further_fields: tuple[str, ...] = ()  # of `Problem` and `Settings`, that are not at their default
 
 
@@ -34,6 +39,8 @@ def why_unsupported(engine: Engine, needs: Needs, num_qubits: int) -> str | None
         return f"{name} has no {needs.operation} operation"
     if needs.picture not in engine.pictures:
         return f"{name} has no {needs.picture.title()} picture"
+    if cause := _why_not_this_question(engine, needs):
+        return cause
     if needs.cutoff_kind and needs.cutoff_kind not in engine.cutoffs:
         cause = engine.cutoff_caveat or "its driver declares no such cutoff"
         return f"{name} cannot apply the {needs.cutoff_kind} cutoff: {cause}; --cutoff none lifts it"
@@ -44,4 +51,19 @@ def why_unsupported(engine: Engine, needs: Needs, num_qubits: int) -> str | None
     for field in needs.further_fields:
         if field not in engine.honours:
             return f"the driver of {name} does not declare that it honours {field}"
+    return None
+
+
+def _why_not_this_question(engine: Engine, needs: Needs) -> str | None:
+    """A driver that reads no product state gets its qubits' letters renamed, which only depolarising survives."""
+    name = engine.name
+    for key in needs.noise:
+        if key not in engine.noises:
+            return f"{name} cannot apply {key} noise: {engine.noise_caveat or 'its driver declares no such channel'}"
+    if needs.quantity not in engine.quantities:
+        return f"{name} cannot give an {needs.quantity}: its driver declares no such read-out"
+    if needs.quantity != EXPECTATION and (needs.operation in ("energy", "gradient") or needs.picture != "heisenberg"):
+        return f"{name} gives an {needs.quantity} only by propagating the observable, and has no functional for one"
+    if needs.product_state and not engine.product_states and not {DEPHASING, DAMPING}.isdisjoint(needs.noise):
+        return f"{name} cannot start from this state under dephasing or damping: its driver declares no product states"
     return None

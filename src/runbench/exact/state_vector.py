@@ -11,6 +11,7 @@ from runbench.problems.tensors import Tensor, apply_gate, apply_matrix, apply_pa
 from runbench_drivers.jordan_wigner import on_qubits
 from runbench_drivers.lowering import rotations
 from runbench_drivers.problem import Problem, flattened
+from runbench_drivers.product_states import turns_into_bases
 from runbench_drivers.states.blocks import Block, narrowed, wide_blocks
 
 WORKING_COPIES = 4  # of the state, at the peak
@@ -40,6 +41,8 @@ def _as_pass(block: Block) -> _Pass:
 def _values(problem: Problem, step: Sequence[_Pass]) -> Iterator[float]:
     state: Tensor = np.zeros((2,) * problem.num_qubits + (1,), dtype=np.complex128)
     state[tuple(int(site in problem.occupied) for site in range(problem.num_qubits))] = 1
+    for gate in turns_into_bases(problem):
+        state = apply_gate(state, gate)
     for _ in range(problem.steps):
         for apply in step:
             state = apply(state)

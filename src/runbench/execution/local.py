@@ -24,6 +24,7 @@ from runbench.problems.store import ProblemStore
 from runbench.records.ladders import join_ladders
 from runbench.records.schema import Record
 from runbench.records.store import Store, existing_records
+from runbench.records.sweeps import join_sweeps
 from runbench.supervision.machine import usable_cores
 
 
@@ -63,4 +64,4 @@ def run_locally(
         records = run_courses(points, catalog, decide, runner)
         if not runner.was_stopped:
             forget_expected(output)
-    return join_ladders(records)
+    return join_sweeps(join_ladders(records))

@@ -8,7 +8,8 @@ from typing import Literal, NamedTuple
 from runbench.execution.agenda import PlannedPoint
 from runbench.problems.store import ProblemStore
 from runbench_drivers import Problem
-from runbench_drivers.cliffords.moving import without_cliffords
+from runbench_drivers.cliffords.moving import passes, without_cliffords
+from runbench_drivers.product_states import from_all_zeros, in_computational_basis
 
 
 class Prepared(NamedTuple):
@@ -28,6 +29,10 @@ class Preparer:
         self._by_axes: dict[tuple[str, ...] | None, Prepared] = {}
 
     def prepare(self, planned: PlannedPoint) -> Prepared:
+        prepared = self._without_cliffords(planned)
+        return prepared._replace(problem=_from_easiest_state(prepared.problem, planned))
+
+    def _without_cliffords(self, planned: PlannedPoint) -> Prepared:
         spec, axes = planned.point.problem, planned.engine.axes
         written = self.problems.problem(spec)
         if not _may_move_cliffords(planned):
@@ -39,6 +44,22 @@ class Preparer:
             problem = without_cliffords(written, axes)
             self._by_axes[axes] = Prepared(problem, "kept" if problem is written else "moved", perf_counter() - start)
         return self._by_axes[axes]
+
+
+def _from_easiest_state(problem: Problem, planned: PlannedPoint) -> Problem:
+    """An equal problem from a basis state if the driver reads no other, or from zeros if that spares it gates."""
+    engine = planned.engine
+    if engine.product_states and not engine.prefers_zero_state:
+        return problem
+    renamed = in_computational_basis(problem)
+    if not engine.product_states:
+        assert renamed  # or the point would have been refused
+        problem = renamed
+    elif renamed and passes(renamed.gates, engine.axes) <= passes(problem.gates, engine.axes):
+        problem = renamed
+    if engine.prefers_zero_state and problem.occupied and problem.family == "pauli" and not problem.bases:
+        return from_all_zeros(problem) or problem
+    return problem
 
 
 def _may_move_cliffords(planned: PlannedPoint) -> bool:

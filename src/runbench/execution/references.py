@@ -20,6 +20,7 @@ from runbench.supervision.supervisor import run_to_end
 from runbench.verification.correctness import Checker
 from runbench_drivers import Problem, Settings
 from runbench_drivers.protocol import RunJob
+from runbench_drivers.reference.light_cones import needs_whole_operator
 
 _BY_AER = "runbench_drivers.reference.by_aer"
 _BY_NUMPY = "runbench.exact.numpy_driver"
@@ -47,7 +48,10 @@ def exact_reference(
     if values is None or len(values) != problem.steps:
         announce("Looking for an exact reference.")
         settings = Settings(0.0, None, "weight", threads, limits.memory_bytes, timeout_s=limits.timeout_s)
-        job = RunJob(_quickest_source(checker), None, problem, settings)
+        if needs_whole_operator(problem):
+            job = RunJob(_BY_NUMPY, "operator", problem, settings)
+        else:
+            job = RunJob(_quickest_source(checker), None, problem, settings)
         outcome = run_to_end(worker_command(sys.executable), job, limits, listener=_Announcer(announce))
         if outcome.status != "ok":
             announce(f"There is no exact reference: {outcome.detail}.")

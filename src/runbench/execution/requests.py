@@ -30,6 +30,12 @@ def stands_on_record(planned: PlannedPoint, latest: Record | None) -> bool:
     return same_targets and given_reference(latest) == _given(planned)
 
 
+def lacks_what_was_given(planned: PlannedPoint) -> bool:
+    """Whether the record that it reuses has yet to be told of its reference."""
+    given = _given(planned)
+    return planned.reused is not None and given is not None and given_reference(planned.reused) != given
+
+
 def _given(planned: PlannedPoint) -> Reference | None:
     point = planned.point
     return None if point.reference is None else Reference(kind="given", values={point.problem.steps: point.reference})
@@ -44,20 +50,33 @@ class Requests:
         self._by_question: dict[Key, list[Record]] | None = None
 
     def fields_for(self, planned: PlannedPoint) -> dict[str, object]:
-        """Of a record. There are none for the other commands."""
+        """Of a record. The other commands have none but a reference that was given."""
         point = planned.point
         if not point.target_errors:
-            return {}
+            return {} if point.reference is None else self._given_alone(planned)
         if point.problem.hash not in self._by_problem:
             self._by_problem[point.problem.hash] = self._work_out(planned)
         request, reference = self._by_problem[point.problem.hash]
         return {"request": request, "target_error": point.target_errors[0], "reference": reference}
 
-    def _work_out(self, planned: PlannedPoint) -> tuple[Request, Reference | None]:
-        """A value that the user gives wins over an exact one."""
+    def _earlier(self, planned: PlannedPoint) -> list[Record]:
         if self._by_question is None:
             self._by_question = group(self.history, question_key)
-        earlier = self._by_question.get(recorded_question(planned), [])
+        return self._by_question.get(recorded_question(planned), [])
+
+    def _given_alone(self, planned: PlannedPoint) -> dict[str, object]:
+        """It replaces the reference of an earlier request, whose targets stay."""
+        latest, given = latest_request(self._earlier(planned)), _given(planned)
+        if latest is None or latest.request is None:
+            return {"reference": given}
+        request = latest.request
+        if given_reference(latest) != given:
+            request = request.model_copy(update={"asked_utc": utc_now()})
+        return {"reference": given, "request": request, "target_error": latest.target_error}
+
+    def _work_out(self, planned: PlannedPoint) -> tuple[Request, Reference | None]:
+        """A value that the user gives wins over an exact one."""
+        earlier = self._earlier(planned)
         latest = latest_request(earlier)
         if latest and latest.request and stands_on_record(planned, latest):
             request = latest.request

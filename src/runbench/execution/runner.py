@@ -21,6 +21,7 @@ from runbench.execution.scales import scales_of
 from runbench.problems.store import ProblemStore
 from runbench.records.schema import MISSED, NOT_RUN, Record, Status
 from runbench.records.store import Store
+from runbench.records.sweeps import merged_axes
 from runbench.supervision.machine import Core
 from runbench.supervision.signals import deferred_signals
 
@@ -98,10 +99,11 @@ class Runner:
         return [self._records[planned.point.id] for planned in agenda if planned.point.id in self._records]
 
     def _reuse(self, planned: PlannedPoint, record: Record, asked: dict[str, object]) -> None:
-        """A new request, tag or ladder is stored with a copy of the record, so that readers need nothing else."""
+        """A new request, tag, ladder or sweep is stored with a copy of the record, so readers need nothing else."""
         problem = planned.point.problem
         wanted = asked | {
             "tags": list(dict.fromkeys([*record.tags, *planned.point.tags])),
+            "sweep_axes": merged_axes(record.sweep_axes, planned.point.sweep_axes),
             "ladder": record.ladder if set(problem.ladder or ()) <= set(record.ladder or ()) else problem.ladder,
         }
         if any(getattr(record, name) != value for name, value in wanted.items()):
@@ -208,6 +210,9 @@ def _repeats_a_refusal(record: Record, earlier: Sequence[Record]) -> bool:
     if record.status not in NOT_RUN:
         return False
     return any(
-        old.status == record.status and old.detail == record.detail and set(old.tags) >= set(record.tags)
+        old.status == record.status
+        and old.detail == record.detail
+        and set(old.tags) >= set(record.tags)
+        and set(old.sweep_axes) >= set(record.sweep_axes)
         for old in earlier
     )

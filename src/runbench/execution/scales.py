@@ -6,7 +6,7 @@ import math
 
 from runbench.records.schema import Scales
 from runbench_drivers import Problem, Rotation
-from runbench_drivers.problem import flattened
+from runbench_drivers.problem import flattened_with_channels
 
 _MARGIN = 30  # a branch must be this many thresholds large, before a tighter run is sure to show what becomes of it
 _MANY = 10  # turns of one size on one site, which can add up to more than any one of them shows
@@ -17,6 +17,7 @@ def scales_of(problem: Problem, atol: float) -> Scales:
     """A string meets only the gates on its own sites, so the busiest site counts."""
     coefficients = [abs(term.coefficient) for term in problem.observable if term.sites]
     norm = math.hypot(*coefficients)
+    sensitivity = math.hypot(*(term.coefficient for term in problem.overlap_with)) if problem.overlap_with else 1.0
     unseen_below = _MARGIN * atol / max(coefficients, default=1.0)
     gentlest_turn, unseen_turn = 1.0, 0.0
     turns: dict[int, float] = {}  # by site: the sum of the branches so far, over all steps
@@ -28,13 +29,18 @@ def scales_of(problem: Problem, atol: float) -> Scales:
             if branch < unseen_below:
                 unseen_turn = max(unseen_turn, turns[site])
     unseen_terms = sum(coefficient for coefficient in coefficients if coefficient < _MARGIN * atol)
-    return Scales(observable_norm=norm, gentlest_turn=gentlest_turn, unseen_effect=unseen_turn * norm + unseen_terms)
+    return Scales(
+        observable_norm=norm,
+        gentlest_turn=gentlest_turn,
+        unseen_effect=(unseen_turn * norm + unseen_terms) * sensitivity,
+        sensitivity=sensitivity,
+    )
 
 
 def _branches(problem: Problem) -> list[tuple[float, tuple[int, ...]]]:
     """The smaller of the two shares into which each rotation splits a string, smallest first."""
     branches = []
-    for gate in flattened(problem.gates):
+    for gate in flattened_with_channels(problem.gates):
         if isinstance(gate, Rotation):
             branch = min(abs(math.sin(gate.angle)), abs(math.cos(gate.angle)))
             if branch > _ROUNDING:

@@ -44,7 +44,7 @@ def draw_accuracy(cells: list[Cell], options: FigureOptions) -> FinishedFigure |
     canvas.explain(f"target {targets}", color=GREY, linestyle="--", linewidth=0.8)
     canvas.notes.append(f"One marker per finished run: {_settings(assessment)}. {assessment.basis()}")
 
-    numbers = [table for each in assessed for table in accuracy_tables(each)]
+    numbers = accuracy_tables(assessed)
     numbers += [*evidence_tables(assessed), *tables.result_tables(assessment.cells, errors_of(assessed))]
     caption = " ".join(
         ["Error against runtime and peak memory.", *(verdict(each) for each in assessed if each.is_race)]

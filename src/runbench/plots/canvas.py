@@ -43,7 +43,7 @@ def _column_count(panels: int, width: str) -> int:
     return min(panels, 3)
 
 
-def _thread_counts(cells: list[Cell]) -> str:
+def _thread_counts(cells: list[Cell], sizes: bool) -> str:
     """One series' usual thread count, and the sizes at which another stood in, to follow its name."""
     by_count = group([cell for cell in cells if cell.threads], lambda cell: cell.threads or 1)
     if not by_count:
@@ -52,7 +52,8 @@ def _thread_counts(cells: list[Cell]) -> str:
     exceptions = []
     for count, members in by_count.items():
         if count != usual:
-            exceptions += [f"{count} at {size_name(cell.record)}" for cell in members]
+            places = [size_name(cell.record) for cell in members] if sizes else [units.plural(len(members), "value")]
+            exceptions += [f"{count} at {place}" for place in places]
     words = f", {units.plural(usual, 'thread')}"
     if exceptions:
         words += f" ({', '.join(exceptions)})"
@@ -91,12 +92,12 @@ class Canvas:
     def explain_hollow(self, words: str) -> None:
         self.explain(words, color=GREY, marker="o", markerfacecolor="white", linestyle="none")
 
-    def name_series(self, cells: Sequence[Cell], threads: bool = True, panel: str = "") -> None:
+    def name_series(self, cells: Sequence[Cell], threads: bool = True, panel: str = "", sizes: bool = True) -> None:
         """`panel` tells a series from its namesake in an earlier panel that had another thread count."""
         for series, members in by_series(cells).items():
             entry = series.name
             if threads and not series.gpu:
-                entry += _thread_counts(members)
+                entry += _thread_counts(members, sizes)
             if series.name in self._named and entry not in self._legend:
                 entry += f" ({panel})"
             self._named.add(series.name)

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullFormatter, NullLocator
@@ -20,6 +20,8 @@ from runbench.plots.canvas import Canvas
 from runbench.plots.style import colour, hollow, literal, look
 from runbench.problems.models import MODELS
 from runbench.records.schema import LIMITS, Record
+
+REFERENCE: dict[str, Any] = {"color": "#999999", "linewidth": 3.2, "alpha": 0.6, "zorder": 1.5, "marker": "."}
 
 # In inches.
 _Y_LABELS_WIDTH = 0.65

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from runbench.analysis.cells import Cell
 from runbench.analysis.spread import Spread, median_of
 from runbench.analysis.threads import at_best_threads
-from runbench.analysis.titles import describe_group
+from runbench.analysis.titles import describe_group, value_name
 from runbench.plots.canvas import Canvas
 from runbench.plots.curves import Marker, curve, log_axis, step_axis
 from runbench.plots.finished import FigureOptions, FinishedFigure
@@ -87,7 +87,7 @@ def draw_depth(cells: list[Cell], options: FigureOptions) -> FinishedFigure | No
     log_axis(panel(cells, _step_field("peak_rss_bytes"), MIB), "Peak host memory (MiB)")
     if with_terms:
         log_axis(panel(cells, _step_field("terms")), "Terms")
-    panel(cells, _step_field("value")).set_ylabel("Expectation value")
+    panel(cells, _step_field("value")).set_ylabel(value_name(cells[0].record))
     for method, members in devices.items():
         label_device_axes(canvas, panel(members, _step_field("peak_device_bytes"), MIB), method)
 

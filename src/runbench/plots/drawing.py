@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from runbench.analysis.cells import Cell, make_cells
 from runbench.analysis.grouping import GroupKey, ladder_key, problem_key, work_key
+from runbench.analysis.sweeps import lines_in
 from runbench.errors import BadInput, RunbenchWarning, unknown
 from runbench.plots.accuracy import draw_accuracy
 from runbench.plots.depth import draw_depth
@@ -22,9 +23,11 @@ from runbench.plots.subjects import (
     file_suffixes,
     in_stable_groups,
     size_sweeps,
+    sweep_suffixes,
     thread_sweeps,
     truncation_sweeps,
 )
+from runbench.plots.sweep import draw_sweep
 from runbench.plots.threads import draw_threads
 from runbench.records.evidence import with_evidence
 from runbench.records.schema import Record
@@ -50,7 +53,8 @@ _KINDS = {
     ),
     "threads": Kind(work_key, draw_threads, thread_sweeps, "one engine finished at two thread counts"),
 }
-_EVERY_KIND = (*_KINDS, "headline")
+_NEEDS = {"sweep": "runs that differ in one parameter, noise strength or cutoff", "headline": _ANY_STEP}
+_EVERY_KIND = (*_KINDS, "sweep", "headline")
 KINDS = (*_EVERY_KIND, "all")
 
 
@@ -68,7 +72,7 @@ def draw(kind: str, records: Sequence[Record], options: FigureOptions) -> Iterat
         drew_any = True
         yield figure
     if not drew_any:
-        needs = _ANY_STEP if kind == "headline" else _KINDS[kind].needs
+        needs = _KINDS[kind].needs if kind in _KINDS else _NEEDS[kind]
         raise BadInput(f"the {kind} figure needs {needs}, and these records have none")
 
 
@@ -81,6 +85,11 @@ def draw_supported(kinds: Sequence[str], records: Sequence[Record], options: Fig
 def _figures(
     name: str, records: Sequence[Record], options: FigureOptions, only_informative: bool
 ) -> Iterator[FinishedFigure]:
+    if name == "sweep":
+        yield from _sweeps(records, options, only_informative)
+        return
+    if only_informative:  # a sweep has its own figure, in place of one for each value
+        records = [record for record in records if not record.sweep_axes]
     if name == "headline":
         yield from _headline(records, options, only_informative)
         return
@@ -95,6 +104,16 @@ def _figures(
             cells = make_cells(subject, by_setting=True)
         with styled(options.style):
             figure = kind.draw(cells, options)
+        if figure:
+            figure.name += suffix
+            yield figure
+
+
+def _sweeps(records: Sequence[Record], options: FigureOptions, only_as_asked: bool) -> Iterator[FinishedFigure]:
+    lines = lines_in(records, only_as_asked)
+    for line, suffix in zip(lines, sweep_suffixes(lines), strict=True):
+        with styled(options.style):
+            figure = draw_sweep(line, records, options)
         if figure:
             figure.name += suffix
             yield figure

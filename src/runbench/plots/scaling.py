@@ -42,7 +42,7 @@ def _host_memory(cell: Cell) -> Spread | None:
     return cell.memory
 
 
-def _memory_bound(cell: Cell, measured: Spread | None) -> float | None:
+def memory_bound(cell: Cell, measured: Spread | None) -> float | None:
     """A run that was stopped at the memory limit needed at least that; any other, at least what it had used."""
     if cell.status == "out_of_memory" and cell.failure and cell.failure.over_memory_limit:
         return cell.failure.memory_limit_bytes
@@ -79,7 +79,7 @@ def draw_scaling(cells: list[Cell], options: FigureOptions) -> FinishedFigure | 
     time_axes, memory_axes, *device_axes = canvas.axes
     ladder(canvas, time_axes, cells, lambda cell: cell.time, time_bound)
     log_axis(time_axes, "Runtime (s)")
-    ladder(canvas, memory_axes, cells, memory, lambda cell: _memory_bound(cell, memory(cell)), MIB)
+    ladder(canvas, memory_axes, cells, memory, lambda cell: memory_bound(cell, memory(cell)), MIB)
     log_axis(memory_axes, "Peak host + device memory (MiB)" if summed else "Peak host memory (MiB)")
     for axes, (method, members) in zip(device_axes, devices.items(), strict=True):
         ladder(canvas, axes, members, lambda cell: cell.device_memory, lambda cell: median_of(cell.device_memory), MIB)

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from runbench.analysis.grouping import GroupKey, across_methods, ladder_key, study_key
+from runbench.analysis.sweeps import Line, line_key
 from runbench.groups import group
 from runbench.hashing import digest
 from runbench.records.ladders import on_every_ladder
 from runbench.records.schema import Record
+from runbench.work.axes import Axis
 from runbench.work.keys import swept_truncation_key, tightness
 from runbench.work.truncation import setting_of
 
@@ -84,24 +87,39 @@ def depth_curves(subjects: list[Subject]) -> list[Subject]:
 
 
 def file_suffixes(kind: str, subjects: list[Subject], key: Callable[[Record], GroupKey]) -> list[str]:
+    return _distinct_suffixes([_file_name_details(kind, subject[0], key) for subject in subjects])
+
+
+def sweep_suffixes(lines: list[Line]) -> list[str]:
+    details = []
+    for axis, records in lines:
+        own = _file_name_details("sweep", records[0], partial(line_key, axis), along=axis)
+        details.append([axis.name, *own])
+    return _distinct_suffixes(details)
+
+
+def _distinct_suffixes(details: list[list[str]]) -> list[str]:
     """File names differ by as little as tells the figures apart."""
-    details = [_file_name_details(kind, subject[0], key) for subject in subjects]
-    suffixes = [""] * len(subjects)
+    suffixes = [""] * len(details)
     for detail_of_each in zip(*details, strict=True):
-        for namesakes in group(range(len(subjects)), lambda index: suffixes[index]).values():
+        for namesakes in group(range(len(details)), lambda index: suffixes[index]).values():
             if len({detail_of_each[index] for index in namesakes}) > 1:
                 for index in namesakes:
-                    suffixes[index] += "-" + re.sub(r"[^\w.-]", "_", detail_of_each[index])
+                    if detail := re.sub(r"[^\w.-]", "_", detail_of_each[index]):
+                        suffixes[index] += f"-{detail}"
     return suffixes
 
 
-def _file_name_details(kind: str, record: Record, key: Callable[[Record], GroupKey]) -> list[str]:
+def _file_name_details(
+    kind: str, record: Record, key: Callable[[Record], GroupKey], along: Axis | None = None
+) -> list[str]:
     """The most readable first, without what varies inside one figure. The hash covers every other field."""
     details = [record.model]
     if kind not in ("scaling", "speedup"):
         details.append(record.size)
+    details.append("-".join(axis.words_in(record) for axis in record.sweep_axes if axis != along).replace("π", "pi"))
     if kind != "accuracy":
-        details.append(setting_of(record).number)
+        details.append("" if kind == "sweep" and record.request else setting_of(record).number)
     details.append(f"{record.operation or 'steps'}-{record.picture}")
     details.append(f"{record.requested_steps}steps")
     details.append(digest(repr(key(record)))[:6])

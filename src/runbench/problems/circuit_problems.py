@@ -11,8 +11,10 @@ from runbench.limits import MAX_QUBITS
 from runbench.problems.circuits.circuit import Circuit
 from runbench.problems.model import Model
 from runbench.problems.observables import Observable, Register, read_observable
+from runbench.problems.questions import point_out_wide_gates
 from runbench.problems.spec import Content, ProblemSpec
-from runbench.problems.state import read_state
+from runbench.problems.state import excited_qubits, read_state
+from runbench.work.fields import AUTOCORRELATION
 from runbench.work.ids import rung_id
 from runbench.work.wording import dropped_qubits
 
@@ -29,6 +31,7 @@ def specify_circuit(
     steps: int = 1,
     initial_state: str | None = None,
     qubit_order: str | None = None,
+    has_gate_noise: bool = False,
     **as_given: Any,
 ) -> ProblemSpec:
     """Qubits that neither a gate nor the observable touches are dropped, since an engine pays for each."""
@@ -38,9 +41,11 @@ def specify_circuit(
     measured = read_observable(observable, register, qubit_order)
     width = max(circuit.num_qubits, max(measured.sites) + 1)
     most_qubits = MAX_QUBITS if circuit.open_ended else width
-    ones = None if initial_state is None else read_state(initial_state, width, most_qubits)
+    state = None if initial_state is None else read_state(initial_state, width, most_qubits)
     _check_layout(circuit, measured)
-    _check_resets(circuit, steps, ones or [])
+    _check_resets(circuit, steps, excited_qubits(state or [], width), as_given.get("quantity"))
+    if has_gate_noise:
+        _check_gate_noise(circuit)
     kept = sorted(circuit.touched | measured.sites)
     spec = ProblemSpec(
         model=CircuitDefaults.name,
@@ -53,14 +58,15 @@ def specify_circuit(
         requested_steps=steps,
         observable=measured.text,
         default_observable=False,
-        initial_state=ones,
+        initial_state=state,
+        has_product_state=isinstance(state, str),
         circuit=circuit.name,
-        circuit_hash=circuit.content_hash,
+        circuit_hash=circuit.hash_as_written if has_gate_noise else circuit.content_hash,
         **as_given,
     )
     if spec.register_qubits:
         _warn(dropped_qubits(spec))
-    return spec.holding(Content(circuit.gates), measured)
+    return spec.holding(Content(circuit.gates, written=circuit.written), measured)
 
 
 def as_ladder(problems: Sequence[ProblemSpec]) -> list[ProblemSpec]:
@@ -101,13 +107,26 @@ def _check_layout(circuit: Circuit, observable: Observable) -> None:
     _warn(f"{layout}. Qubits are taken by their transpiled numbers, so {advice}.")
 
 
-def _check_resets(circuit: Circuit, steps: int, ones: Sequence[int]) -> None:
+def _check_resets(circuit: Circuit, steps: int, excited: set[int], quantity: str | None) -> None:
     """A reset before a qubit's first gate does nothing only if that qubit is still 0."""
-    if overridden := circuit.reset.intersection(ones):
-        cause = f"it sets qubit {min(overridden)} to 1, which {circuit.name} then resets; remove one of the two"
+    if overridden := circuit.reset.intersection(excited):
+        cause = f"it takes qubit {min(overridden)} out of 0, which {circuit.name} then resets; remove one of the two"
         raise BadOption("initial_state", cause)
     if steps > 1 and circuit.reset & circuit.touched:
         raise BadOption("steps", f"{circuit.name} begins with resets, which a second step would have in mid-circuit")
+    if quantity == AUTOCORRELATION and circuit.reset & circuit.touched:
+        raise BadOption("quantity", f"{circuit.name} begins with resets, and an autocorrelation starts from all states")
+
+
+def _check_gate_noise(circuit: Circuit) -> None:
+    """A wide gate of the user's own may be one gate, or only a name for the gates inside it."""
+    if circuit.own_wide_gate:
+        raise BadOption(
+            "noise",
+            f"gate noise may or may not be meant for the gates inside {circuit.own_wide_gate!r}, which {circuit.name} "
+            "defines on three or more qubits; decompose it first",
+        )
+    point_out_wide_gates(circuit.name, circuit.written)
 
 
 def _warn(message: str) -> None:

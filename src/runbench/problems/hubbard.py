@@ -1,5 +1,6 @@
 from __future__ import annotations
 
+import math
 from typing import ClassVar
 
 from runbench.problems.model import Model, Parameters
@@ -7,11 +8,12 @@ from runbench_drivers.problem import Gate, Group, Rotation
 
 
 class Hubbard(Model):
-    """A chain in which mode 2s is site s with spin up, and mode 2s + 1 the same with spin down."""
+    """A chain or a grid in which mode 2s is site s with spin up, and mode 2s + 1 the same with spin down."""
 
     name = "hubbard"
     family = "majorana"
     size_unit = "sites"
+    takes_grids = True
     cutoff_kind = "support"
     defaults: ClassVar[Parameters] = {"t": 1.0, "u": 1.5, "dt": 0.07}
     steps = 20
@@ -25,7 +27,7 @@ class Hubbard(Model):
 
     @property
     def sites(self) -> int:
-        return self.shape[0]
+        return math.prod(self.shape)
 
     @property
     def num_qubits(self) -> int:
@@ -33,9 +35,8 @@ class Hubbard(Model):
 
     def gates(self) -> list[Gate]:
         t, u, dt = (self.parameters[name] for name in ("t", "u", "dt"))
-        bonds = [*range(0, self.sites - 1, 2), *range(1, self.sites - 1, 2)]
         return [
-            *(_hop(2 * site + spin, 2 * site + 2 + spin, -t * dt) for spin in (0, 1) for site in bonds),
+            *(_hop(2 * one + spin, 2 * other + spin, -t * dt) for spin in (0, 1) for one, other in self.bonds()),
             *(part for site in range(self.sites) for part in _repulsion(site, u * dt)),
         ]
 
@@ -43,7 +44,9 @@ class Hubbard(Model):
         return f"N{2 * (self.sites // 2 - 1)}"
 
     def occupied(self) -> tuple[int, ...]:
-        return tuple(2 * site + site % 2 for site in range(self.sites))
+        """A chequerboard of spins, with site 0 up."""
+        columns = self.shape[0]
+        return tuple(2 * site + (site // columns + site % columns) % 2 for site in range(self.sites))
 
 
 def _hop(left: int, right: int, phase: float) -> Group:

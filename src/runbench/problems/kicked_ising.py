@@ -5,7 +5,8 @@ from math import pi
 from typing import ClassVar
 
 from runbench.errors import BadOption
-from runbench.problems.model import Model, Parameters, Shape
+from runbench.problems.lattice import Shape
+from runbench.problems.model import Model, Parameters
 from runbench_drivers.problem import Gate, Rotation
 
 

@@ -7,10 +7,10 @@ from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from runbench.errors import BadOption
+from runbench.problems.lattice import Shape, layered_bonds, read_shape
 from runbench_drivers.problem import Gate, Term
 
 Parameters = Mapping[str, float]
-Shape = tuple[int, ...]
 
 
 class Model:
@@ -19,6 +19,7 @@ class Model:
     name: ClassVar[str]
     family: ClassVar[str] = "pauli"
     size_unit: ClassVar[str] = "qubits"
+    takes_grids: ClassVar[bool] = False  # whether a size may be NXxNY as well as one count
     cutoff_kind: ClassVar[str] = "weight"
     defaults: ClassVar[Parameters] = {}  # an integer default makes the parameter a count
     steps: ClassVar[int] = 1
@@ -40,13 +41,19 @@ class Model:
 
     def read_size(self, size: str) -> Shape:
         """A grid's sides, or one count."""
-        if not size.isdecimal() or len(size) > 12 or int(size) < 2:
-            raise BadOption("sizes", f"{size!r} is not a size of {self.name}; give 2 or more {self.size_unit}")
-        return (int(size),)
+        shape = read_shape(size)
+        if math.prod(shape) < 2 or (len(shape) > 1 and not self.takes_grids):
+            forms = f"2 or more {self.size_unit}" + (", as in 12 or 4x3" if self.takes_grids else "")
+            raise BadOption("sizes", f"{size!r} is not a size of {self.name}; give {forms}")
+        return shape
 
     @property
     def num_qubits(self) -> int:
         return math.prod(self.shape)
+
+    def bonds(self) -> list[tuple[int, int]]:
+        """Of an open chain or grid of this size, in four layers whose bonds share no site."""
+        return layered_bonds(self.shape)
 
     def gates(self) -> Sequence[Gate]:
         """One step, in the order they act on the state."""
@@ -63,3 +70,7 @@ class Model:
     def occupied(self) -> tuple[int, ...]:
         """The qubits or modes that start in state 1."""
         return ()
+
+    def initial_state(self) -> str | None:
+        """As --initial-state takes it, in place of `occupied`."""
+        return None

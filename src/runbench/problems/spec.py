@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -11,9 +12,14 @@ from runbench.errors import BadOption
 from runbench.hashing import digest
 from runbench.problems.circuits.circuit import Circuit
 from runbench.problems.models import MODELS
+from runbench.problems.noise import Noise, WrittenGate, with_noise
 from runbench.problems.observables import Observable, Register, read_observable
-from runbench.work.fields import ProblemFields
+from runbench.problems.questions import autocorrelation_weights
+from runbench.problems.state import occupied_and_bases
+from runbench.problems.validation import checked_state
+from runbench.work.fields import AUTOCORRELATION, ProblemFields
 from runbench.work.ids import problem_id
+from runbench_drivers.channels import NOISES
 from runbench_drivers.driver import further_fields
 from runbench_drivers.problem import Gate, Problem, Term
 from runbench_drivers.renumbering import on_kept_qubits
@@ -25,8 +31,9 @@ class Content(NamedTuple):
     """What a model or a circuit gives at one size, in the user's numbering."""
 
     gates: tuple[Gate, ...]
-    occupied: tuple[int, ...] = ()
+    state: Sequence[int] | str = ()
     observable: list[Term] | None = None  # where the default one's text only describes it
+    written: Sequence[WrittenGate] | None = None  # of a circuit
 
 
 class ProblemSpec(BaseModel, ProblemFields):
@@ -35,6 +42,7 @@ class ProblemSpec(BaseModel, ProblemFields):
     model_config = ConfigDict(frozen=True, protected_namespaces=())
 
     cutoff_kind: str
+    has_product_state: bool = False  # as against a basis state, or none
     _content: Content | None = PrivateAttr(None)
     _observable: Observable | None = PrivateAttr(None)
 
@@ -42,6 +50,12 @@ class ProblemSpec(BaseModel, ProblemFields):
         """Itself, with what has been read for it, so that a later edit cannot change the planned problem."""
         self._content, self._observable = content, observable
         return self
+
+    def under_noise(self, noise: Noise) -> ProblemSpec:
+        """A new one, since a copy would keep the old hash. A strength of 0 is no noise."""
+        fields = {name: getattr(self, name) for name in ProblemSpec.model_fields}
+        fields["noise"] = {key: noise[key] for key in NOISES if noise.get(key)}
+        return ProblemSpec(**fields).holding(self._content, self._observable)
 
     def on_ladder(self, ladder: list[str]) -> ProblemSpec:
         return self.model_copy(update={"ladder": ladder})
@@ -81,17 +95,22 @@ class ProblemSpec(BaseModel, ProblemFields):
         problem = Problem(
             family=self.family,
             num_qubits=self.num_qubits,
-            gates=content.gates,
+            gates=with_noise(content.gates, self.noise, self.qubits or range(self.num_qubits), content.written),
             steps=self.steps,
             observable=tuple(self._terms(content)),
-            occupied=content.occupied if self.initial_state is None else tuple(self.initial_state),
             **{name: getattr(self, name) for name in further_fields(Problem)},
         )
+        if self.quantity == AUTOCORRELATION:
+            problem = problem._replace(overlap_with=autocorrelation_weights(problem.observable))
+        else:
+            state = content.state if self.initial_state is None else self.initial_state
+            occupied, bases = occupied_and_bases(state, self.register_qubits or self.num_qubits)
+            problem = problem._replace(occupied=occupied, bases=bases)
         return problem if self.qubits is None else on_kept_qubits(problem, self.qubits)
 
     def _built_in_content(self) -> Content:
         model = MODELS[self.model](self.size, self.parameters)
-        return Content(tuple(model.gates()), model.occupied(), model.generated_observable())
+        return Content(tuple(model.gates()), checked_state(model), model.generated_observable())
 
     def _terms(self, content: Content) -> list[Term]:
         if self.default_observable and content.observable:

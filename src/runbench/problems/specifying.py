@@ -3,17 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 from runbench.errors import BadOption, unknown
 from runbench.hashing import digest
 from runbench.limits import MAX_QUBITS
 from runbench.problems.model import Model
+from runbench.problems.noise import one_by_one
 from runbench.problems.observables import Observable, Register, read_observable
+from runbench.problems.questions import point_out_wide_gates
 from runbench.problems.sources import Source, model_source, users_code
 from runbench.problems.spec import Content, ProblemSpec
 from runbench.problems.state import read_state
 from runbench.problems.validation import checked_gates, checked_state
+from runbench.work.fields import AUTOCORRELATION
+
+
+class SharedObservable:
+    """One that many problems have, and that is read once for each register."""
+
+    def __init__(self, given: object, qubit_order: str | None) -> None:
+        self.on = cache(lambda register: read_observable(given, register, qubit_order))
 
 
 def specify(
@@ -24,6 +35,7 @@ def specify(
     observable: object = None,
     initial_state: str | None = None,
     qubit_order: str | None = None,
+    has_gate_noise: bool = False,
     **as_given: Any,
 ) -> ProblemSpec:
     """One size of a model. `as_given` holds the fields that need no interpreting."""
@@ -36,6 +48,9 @@ def specify(
         raise BadOption("sizes", f"{width:,} qubits is beyond the limit of {MAX_QUBITS:,}")
     content = _users_content(model) if source.model_hash else None
     measured = _observable(source, model, observable, qubit_order)
+    state = None if initial_state is None else read_state(initial_state, width)
+    own_state = content.state if content else model.initial_state()
+    needs_state = as_given.get("quantity") != AUTOCORRELATION
     spec = ProblemSpec(
         model=model.name,
         size="x".join(map(str, model.shape)),
@@ -47,11 +62,14 @@ def specify(
         requested_steps=steps or model.steps,
         observable=measured.text if measured else model.observable(),
         default_observable=observable is None,
-        initial_state=None if initial_state is None else read_state(initial_state, width),
-        circuit_hash=content and digest([content.gates, content.occupied]),
+        initial_state=state,
+        has_product_state=needs_state and isinstance(own_state if state is None else state, str),
+        circuit_hash=content and digest([content.gates, content.state]),
         model_hash=source.model_hash,
         **as_given,
     )
+    if content and has_gate_noise:
+        point_out_wide_gates(model.name, one_by_one(content.gates))
     return spec.holding(content, measured)
 
 
@@ -64,7 +82,9 @@ def _observable(source: Source, model: Model, given: object, qubit_order: str | 
     """None for a built-in model's own, which is spelt rightly already."""
     register = Register(model.family, model.num_qubits)
     if given is not None:
-        return read_observable(given, register, qubit_order)
+        return (
+            given.on(register) if isinstance(given, SharedObservable) else read_observable(given, register, qubit_order)
+        )
     if source.model_hash is None:
         return None
     with users_code(model.name):

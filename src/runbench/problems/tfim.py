@@ -1,10 +1,10 @@
 from __future__ import annotations
 
-import re
 from typing import ClassVar
 
 from runbench.errors import BadOption
-from runbench.problems.model import Model, Parameters, Shape
+from runbench.problems.lattice import Shape, read_shape
+from runbench.problems.model import Model, Parameters
 from runbench_drivers.problem import Gate, Rotation
 
 
@@ -22,8 +22,8 @@ class TransverseFieldIsing(Model):
     quick_steps = 12
 
     def read_size(self, size: str) -> Shape:
-        match = re.fullmatch(r"(\d{1,12})(?:[x×](\d{1,12}))?", size)
-        nx, ny = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
+        sides = read_shape(size) or (0,)
+        nx, ny = sides[0], sides[-1]
         if nx * ny < 2:
             raise BadOption("sizes", f"{size!r} is not a grid of two qubits or more; write 6 or 12x4")
         return nx, ny

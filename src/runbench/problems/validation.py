@@ -6,8 +6,10 @@ import math
 import operator
 from collections.abc import Iterable
 
+from runbench.errors import BadOption
 from runbench.limits import MAX_GATES
 from runbench.problems.model import Model
+from runbench.problems.state import State, read_state
 from runbench_drivers.lowering import CLIFFORDS, rotation_on
 from runbench_drivers.problem import Clifford, Gate, Group, Rotation
 
@@ -32,8 +34,17 @@ def checked_gates(model: Model) -> tuple[Gate, ...]:
     return tuple(gates)
 
 
-def checked_state(model: Model) -> tuple[int, ...]:
-    return tuple(sorted(_sites(model.occupied(), model.num_qubits, "occupied()")))
+def checked_state(model: Model) -> State:
+    text = model.initial_state()
+    if text is None:
+        return sorted(_sites(model.occupied(), model.num_qubits, "occupied()"))
+    try:
+        state = read_state(text, model.num_qubits)
+    except BadOption as error:
+        raise ValueError(f"initial_state(): {error.problem}") from None
+    if isinstance(state, str) and model.family != "pauli":
+        raise ValueError("initial_state(): each fermionic mode is 0 or 1")
+    return state
 
 
 def _checked(gate: object, model: Model) -> Rotation | Clifford:

@@ -11,8 +11,13 @@ from runbench.work.keys import question_key
 DEFAULT_TARGET_ERROR = 1e-3
 
 
+def asks_for_race(record: Record) -> bool:
+    """The other commands can be given a reference too, but only to show errors."""
+    return bool(record.request or record.target_error or record.command == "accuracy")
+
+
 def carries_request(record: Record) -> bool:
-    return bool(record.request or record.target_error or record.reference or record.command == "accuracy")
+    return asks_for_race(record) or record.reference is not None
 
 
 def latest_request(records: Iterable[Record]) -> Record | None:

@@ -8,6 +8,7 @@ from typing import Any
 
 from runbench.records.schema import Record, Step
 from runbench.work.fields import FIELDS
+from runbench_drivers.channels import NOISES
 
 Row = dict[str, Any]
 
@@ -28,8 +29,8 @@ _OUTCOME = (
 )
 _PROGRESS = ("share_of_gates", "terms", "peak_rss_bytes")
 _STEP = tuple(field.name for field in fields(Step))
-# The shape is the size over again, and each parameter has a column of its own.
-_WORK = tuple(field for field in FIELDS if field.name not in ("shape", "parameters"))
+# The shape is the size over again, and each parameter and kind of noise has a column of its own.
+_WORK = tuple(field for field in FIELDS if field.name not in ("shape", "parameters", "noise"))
 
 
 def rows(records: Iterable[Record]) -> list[Row]:
@@ -55,6 +56,8 @@ def _point_columns(record: Record, parameters: Sequence[str]) -> Row:
         row[field.name] = field.about.column(value) if field.about.column and value is not None else value
     for name in parameters:
         row[f"parameter_{name}"] = record.parameters.get(name)
+    for name in NOISES:
+        row[f"noise_{name}"] = record.noise.get(name, 0.0)
     for name in _OUTCOME:
         row[name] = getattr(record, name)
     for name in _PROGRESS:

@@ -106,6 +106,11 @@ class Scales(BaseModel):
     unseen_effect: Annotated[
         float, _about("What the value may owe to terms and branches that start near atol or below")
     ]
+    sensitivity: Annotated[float, _about("The most that the value moves per unit of the observable's norm")] = 1.0
+
+    @property
+    def value_scale(self) -> float:
+        return self.observable_norm * self.sensitivity
 
 
 class _Heading:

@@ -30,6 +30,20 @@ def verdict(assessment: Assessment) -> str:
     return f"Times from different machines are not ranked against each other. {each}"
 
 
+def outcome(assessment: Assessment) -> str:
+    """The verdict in a clause, for one value of a sweep. A win that the verdict would qualify is provisional."""
+    if not assessment.decidable:
+        return "it is undecided"
+    race, *others = races(assessment)
+    if others:
+        return "times from different machines are not ranked"
+    if race.winner is None:
+        return "it is too close to call" if race.ranking else "no engine has been shown to reach it"
+    is_provisional = race.still_open() or _may_be_lucky(assessment, race.winner) or _could_win(race, race.winner)
+    words = f"{race.winner.series.name} {'is quickest' if len(race.ranking) > 1 else 'reaches it'}"
+    return f"{words} so far" if is_provisional else words
+
+
 def _race(race: Race) -> str:
     target = units.threshold(race.assessment.target)
     if not race.ranking:
@@ -77,16 +91,22 @@ def _setting_and_error(race: Race, cell: Cell) -> str:
     return f"{cell.setting.phrase} (error below {2 * assessment.truth.uncertainty:.1e})"
 
 
-def _coarseness(race: Race, best: Cell, runner_up: Cell) -> str:
+def _slack_of_other_rules(race: Race, best: Cell) -> dict[Cell, float]:
     """Engines of one rule share a setting, so a finer one would move them alike."""
     assessment = race.assessment
     own_family = assessment.family_of[best]
-    coarse = {cell: slack(assessment, cell) for cell in race.ranking if assessment.family_of[cell] is not own_family}
-    could_win = [
-        cell.series.name for cell, factor in coarse.items() if factor > FINE and cell.seconds / factor < best.seconds
-    ]
-    if could_win:
+    return {cell: slack(assessment, cell) for cell in race.ranking if assessment.family_of[cell] is not own_family}
+
+
+def _could_win(race: Race, best: Cell) -> list[str]:
+    coarse = _slack_of_other_rules(race, best).items()
+    return [cell.series.name for cell, factor in coarse if factor > FINE and cell.seconds / factor < best.seconds]
+
+
+def _coarseness(race: Race, best: Cell, runner_up: Cell) -> str:
+    if could_win := _could_win(race, best):
         return f" A setting between those that ran could put {listing(could_win)} ahead."
+    coarse = _slack_of_other_rules(race, best)
     if coarse.get(runner_up, 1.0) > FINE:
         return f" A finer setting could cut that to {runner_up.seconds / coarse[runner_up] / best.seconds:.2g}×."
     return ""

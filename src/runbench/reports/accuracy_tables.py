@@ -3,19 +3,24 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from runbench import units
 from runbench.analysis.accuracy import Assessment, assessments
 from runbench.analysis.brackets import FINE, slack
 from runbench.analysis.cells import Cell, by_series
+from runbench.analysis.convergence import Convergence
+from runbench.analysis.estimate import Estimate
+from runbench.analysis.grouping import one_size_key
 from runbench.analysis.races import Race, races
 from runbench.analysis.series import Series
 from runbench.analysis.spread import median_of
 from runbench.analysis.titles import describe
+from runbench.groups import group
 from runbench.reports import table as entries
 from runbench.reports.methods_apart import mixes_methods
 from runbench.reports.table import Entry, Number, Row, Table
+from runbench.work.axes import CUTOFF
 
 
 def errors_of(assessed: Sequence[Assessment]) -> dict[Cell, Entry]:
@@ -43,13 +48,29 @@ def _error(assessment: Assessment, cell: Cell) -> Entry:
     return Number(f"{'' if cell in assessment.errors else '≥'}{error:.1e}", error)
 
 
-def accuracy_tables(assessment: Assessment) -> list[Table]:
-    """For each machine: each series' cheapest run that reaches the target, quickest first."""
-    all_races = races(assessment)
-    title = f"Time to an error of {units.threshold(assessment.target)} on {describe(assessment.record, atol=False)}"
-    return [
-        Table.of(title if len(all_races) == 1 else f"{title}, on {race.machine}", _rows(race)) for race in all_races
-    ]
+def true_values_of(assessed: Sequence[Assessment]) -> dict[Cell, float]:
+    """The reference after the last step, where there is one that can be trusted."""
+    truths: dict[Cell, float] = {}
+    for assessment in assessed:
+        value = assessment.truth.values.get(assessment.record.requested_steps or 0)
+        if value is not None and math.isfinite(assessment.truth.uncertainty):
+            truths |= dict.fromkeys(assessment.cells, value)
+    return truths
+
+
+def accuracy_tables(assessed: Sequence[Assessment]) -> list[Table]:
+    """For each problem or sweep, target and machine: each series' cheapest run that reaches it, quickest first."""
+    rows: dict[Hashable, list[Row]] = {}
+    titles = {}
+    for assessment in assessed:
+        record, all_races = assessment.record, races(assessment)
+        subject = describe(record, atol=False, along=record.sweep_axes)
+        title = f"Time to an error of {units.threshold(assessment.target)} on {subject}"
+        for race in all_races:
+            key = one_size_key(record), assessment.target, race.machine
+            titles[key] = title if len(all_races) == 1 else f"{title}, on {race.machine}"
+            rows.setdefault(key, []).extend(entries.place_columns(record) | row for row in _rows(race))
+    return [Table.of(title, rows[key]) for key, title in titles.items()]
 
 
 def _rows(race: Race) -> list[Row]:
@@ -96,30 +117,31 @@ def _row(race: Race, cell: Cell) -> Row:
 
 
 def evidence_tables(assessed: Sequence[Assessment]) -> list[Table]:
-    """One for each estimated reference, which several cutoffs and targets share."""
-    tables = {}
-    for assessment in assessed:
-        estimate = assessment.truth.estimate
-        if estimate is None or not estimate.evidence or id(estimate) in tables:
-            continue
-        rows: list[Row] = []
-        for evidence in estimate.surest_by_method():
-            is_basis = evidence is estimate.evidence[0]
-            rows.append(
-                {
-                    "Engine": evidence.tightest.record.engine_title or evidence.tightest.record.engine,
-                    "Tightest": str(evidence.tightest.setting),
-                    "Runs": entries.number(len(evidence.runs), "d"),
-                    "Drift": _finite(evidence.drift),
-                    "Lost norm": entries.number(evidence.lost_norm, ".1e"),
-                    "Uncertainty": _finite(evidence.uncertainty) or "unknown",
-                    "From the first": None if is_basis else entries.number(estimate.distance_to(evidence), ".1e"),
-                    "Last value": entries.number(evidence.tightest.value, ".8g"),
-                }
-            )
-        subject = describe(estimate.evidence[0].tightest.record, atol=False)
-        tables[id(estimate)] = Table.of(f"Evidence for the reference on {subject}", rows)
-    return list(tables.values())
+    """One for each estimated reference, which several cutoffs and targets share, or for all those of a sweep."""
+    estimates = {id(each.truth.estimate): each.truth.estimate for each in assessed}.values()
+    with_evidence = [estimate for estimate in estimates if estimate and estimate.evidence]
+    tables = []
+    for alike in group(with_evidence, lambda each: one_size_key(each.evidence[0].tightest.record)).values():
+        record = alike[0].evidence[0].tightest.record
+        subject = describe(record, atol=False, along=[axis for axis in record.sweep_axes if axis != CUTOFF])
+        rows = [_evidence_row(estimate, evidence) for estimate in alike for evidence in estimate.surest_by_method()]
+        tables.append(Table.of(f"Evidence for the reference on {subject}", rows))
+    return tables
+
+
+def _evidence_row(estimate: Estimate, evidence: Convergence) -> Row:
+    record, is_basis = evidence.tightest.record, evidence is estimate.evidence[0]
+    return {
+        **entries.place_columns(record),
+        "Engine": record.engine_title or record.engine,
+        "Tightest": str(evidence.tightest.setting),
+        "Runs": entries.number(len(evidence.runs), "d"),
+        "Drift": _finite(evidence.drift),
+        "Lost norm": entries.number(evidence.lost_norm, ".1e"),
+        "Uncertainty": _finite(evidence.uncertainty) or "unknown",
+        "From the first": None if is_basis else entries.number(estimate.distance_to(evidence), ".1e"),
+        "Last value": entries.number(evidence.tightest.value, ".8g"),
+    }
 
 
 def _finite(amount: float) -> Entry:

@@ -2,39 +2,91 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
+from typing import NamedTuple
 
 from runbench import units
 from runbench.analysis.accuracy import Assessment, known_errors
 from runbench.analysis.cells import Cell, by_work
 from runbench.analysis.curves import same_value
-from runbench.analysis.grouping import across_methods, ladder_key, problem_key
+from runbench.analysis.grouping import across_methods, ladder_key, one_size_key, problem_key, table_key
 from runbench.analysis.leads import Lead
 from runbench.analysis.machines import by_machine
 from runbench.analysis.threads import at_best_threads
 from runbench.analysis.titles import describe, size_name
 from runbench.groups import group
 from runbench.records.schema import LIMITS
-from runbench.reports.accuracy_answer import verdict
+from runbench.reports.accuracy_answer import outcome, verdict
 from runbench.reports.methods_apart import error_words, mixes_methods, quickest_of_each_method
 from runbench.reports.prose import listing
+from runbench.reports.sweep_answer import outcomes_along_sweep
+from runbench.work.keys import Key, operation_key, swept_truncation_key
 from runbench.work.truncation import propagates_by_threshold
 
 
 def answers(cells: Sequence[Cell], assessments: Sequence[Assessment]) -> list[str]:
     """Answers at equal error come first, since equal thresholds are not equal accuracy. None spans two machines."""
     races = [assessment for assessment in assessments if assessment.is_race]
-    sentences = [_at_equal_error(assessment) for assessment in races]
+    sentences = []
+    for alike in group(races, lambda race: (one_size_key(race.record), race.target)).values():
+        sentences.append(_at_equal_error(alike[0]) if len(alike) == 1 else _along_sweep_at_equal_error(alike))
     raced = {problem_key(assessment.record).question for assessment in races}
     errors = known_errors(assessments)
+    for ladders in group(_ladders(cells, raced), _Ladder.sweep).values():
+        last, where = ladders[-1]
+        sentences += _at_equal_threshold(last, where) if len(ladders) == 1 else _along_sweep_at_equal_threshold(ladders)
+        sentences += _across_methods(last, errors, where)
+    return list(dict.fromkeys(sentences))
+
+
+class _Ladder(NamedTuple):
+    """The same work at any size, on one machine."""
+
+    cells: list[Cell]
+    where: str
+
+    def sweep(self) -> Hashable:
+        """Shared by the ladders at each value of one sweep."""
+        record = self.cells[0].record
+        return table_key(record), operation_key(record), swept_truncation_key(record), self.where
+
+
+def _ladders(cells: Sequence[Cell], raced: Set[Key]) -> Iterator[_Ladder]:
+    """Those that have a problem with no answer at equal error."""
     for ladder in across_methods(cells, ladder_key, lambda cell: cell.record).values():
         if all(problem_key(cell.record).question in raced for cell in ladder if cell.complete):
             continue
         machines = by_machine([cell for cell in at_best_threads(ladder) if cell.may_win])
         for machine, members in machines.items():
-            where = f", on {machine}" if len(machines) > 1 else ""
-            sentences += [*_at_equal_threshold(members, where), *_across_methods(members, errors, where)]
-    return list(dict.fromkeys(sentences))
+            yield _Ladder(members, f", on {machine}" if len(machines) > 1 else "")
+
+
+def _along_sweep_at_equal_error(races: Sequence[Assessment]) -> str:
+    record = races[0].record
+    outcomes = outcomes_along_sweep([(race.record, outcome(race)) for race in races])
+    subject = describe(record, atol=False, along=record.sweep_axes)
+    return f"On {subject}, to an error of {units.threshold(races[0].target)}: {outcomes}."
+
+
+def _along_sweep_at_equal_threshold(ladders: Sequence[_Ladder]) -> Iterator[str]:
+    """At the largest size that two series finished at any value."""
+    contests = [rivals for ladder in ladders for rivals in _contests(ladder.cells)]
+    if not contests:
+        return
+    largest = max((rivals[0].record for rivals in contests), key=lambda record: record.num_qubits)
+    outcomes = []
+    for best, *others in contests:
+        if best.record.size == largest.size:
+            is_clear = all(Lead(best, rival).is_clear for rival in others)
+            outcomes.append((best.record, f"{best.series.name} is quickest" if is_clear else "it is too close to call"))
+    subject = describe(largest, along=largest.sweep_axes)
+    yield f"On {subject}{ladders[0].where}, where two engines finished: {outcomes_along_sweep(outcomes)}."
+
+
+def _contests(cells: list[Cell]) -> list[list[Cell]]:
+    """For each size that two series finished by threshold: those, quickest first."""
+    finished = [cell for cell in cells if propagates_by_threshold(cell.record) and cell.complete and cell.time]
+    return [sorted(rivals, key=lambda cell: cell.seconds) for rivals in by_work(finished) if len(rivals) > 1]
 
 
 def _at_equal_error(assessment: Assessment) -> str:
@@ -47,13 +99,12 @@ def _at_equal_error(assessment: Assessment) -> str:
 def _at_equal_threshold(cells: list[Cell], where: str) -> Iterator[str]:
     """The winner at the largest size that two series finished."""
     eligible = [cell for cell in cells if propagates_by_threshold(cell.record)]
-    finished = [cell for cell in eligible if cell.complete and cell.time]
-    contested = [rivals for rivals in by_work(finished) if len(rivals) > 1]
+    contested = _contests(cells)
     if not contested:
         return
-    best, *others = sorted(contested[-1], key=lambda cell: cell.seconds)
+    best, *others = contested[-1]
     sentence = f"On {describe(best.record)}{where}: {_ranking(best, others)}{_agreement(best, others[0])}"
-    largest = finished[-1]
+    largest = [cell for cell in eligible if cell.complete and cell.time][-1]
     if largest.record.num_qubits > best.record.num_qubits and _others_hit_limits(largest, eligible):
         sentence += f" At {size_name(largest.record)}, {largest.series.name} alone finished within the limits."
     yield sentence

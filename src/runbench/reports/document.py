@@ -10,7 +10,7 @@ from runbench.analysis.cells import Cell, competing, make_cells
 from runbench.analysis.checks import cross_checks
 from runbench.records.schema import Record
 from runbench.reports import prose, tables
-from runbench.reports.accuracy_tables import accuracy_tables, errors_of, evidence_tables
+from runbench.reports.accuracy_tables import accuracy_tables, errors_of, evidence_tables, true_values_of
 from runbench.reports.answers import answers
 from runbench.reports.table import Table, text
 
@@ -55,11 +55,11 @@ def make_document(records: Sequence[Record], target_error: float | None = None) 
         assessments=assessed,
         answers=answers(cells, assessed),
         tables=[
-            *tables.result_tables(cells, errors_of(assessed)),
+            *tables.result_tables(cells, errors_of(assessed), true_values_of(assessed)),
             *tables.side_by_side(cells),
             *tables.thread_tables(cells),
             *evidence_tables(races),
-            *(table for race in races for table in accuracy_tables(race)),
+            *accuracy_tables(races),
         ],
         failures=tables.failure_tables(cells),
         caveats=[*cross_checks(cells), *prose.caveats(cells)],

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from runbench import units
 from runbench.analysis.spread import Spread
+from runbench.records.schema import Record
 from runbench.work.truncation import Setting
 
 
@@ -86,6 +88,15 @@ def setting_column(setting: Setting, beside: Iterable[Setting]) -> Row:
     if all(other.name == setting.name for other in beside):
         return {setting.noun.capitalize(): None if setting.value is None else Number(setting.number, setting.value)}
     return {"Setting": str(setting)}
+
+
+def place_columns(record: Record) -> Row:
+    """Where it lies in its sweep. Headings are in lower case, so that no parameter can take one of ours."""
+    row: Row = {}
+    for axis in record.sweep_axes:
+        heading = f"{axis.name} ({axis.field})" if axis.name.lower() in row else axis.name
+        row[heading.lower()] = Number(axis.number_in(record), min(axis.value_in(record), sys.float_info.max))
+    return row
 
 
 def spread(repeats: Spread | None) -> Number | None:

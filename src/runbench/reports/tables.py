@@ -8,16 +8,17 @@ from typing import NamedTuple
 
 from runbench import units
 from runbench.analysis.cells import Cell, by_series_across_studies, by_work
-from runbench.analysis.grouping import across_methods, study_key
+from runbench.analysis.grouping import across_methods, table_key
 from runbench.analysis.series import Series
 from runbench.analysis.speedup import RelativeCost, relative_costs
 from runbench.analysis.spread import median_of
-from runbench.analysis.titles import describe, size_name, task_name
+from runbench.analysis.titles import describe, place_name, size_name, task_name
 from runbench.groups import group
 from runbench.records.schema import MISSED, Record, Status
 from runbench.reports import table as entries
 from runbench.reports.methods_apart import mixes_methods
 from runbench.reports.table import Entry, Number, Row, Table
+from runbench.work.axes import place_on
 
 _MOST_PLACES_NAMED = 3
 
@@ -39,12 +40,15 @@ def status(cell: Cell) -> str:
     return words
 
 
-def result_tables(cells: Sequence[Cell], errors: Mapping[Cell, Entry]) -> list[Table]:
-    """One per study. The metrics of a cell that did not finish are those of the steps that it did."""
+def result_tables(
+    cells: Sequence[Cell], errors: Mapping[Cell, Entry], truths: Mapping[Cell, float] | None = None
+) -> list[Table]:
+    """One per study or sweep. The metrics of a cell that did not finish are those of the steps that it did."""
     costs = relative_costs(cells)
     tables = []
-    for members in across_methods(cells, study_key, lambda cell: cell.record).values():
-        study = sorted(members, key=lambda cell: (cell.record.num_qubits, cell.record.size))
+    for members in across_methods(cells, table_key, lambda cell: cell.record).values():
+        axes = members[0].record.sweep_axes
+        study = sorted(members, key=lambda c: (c.record.num_qubits, c.record.size, place_on(axes, c.record)))
         settings = {cell.setting for cell in study}
         peaked = any((cell.peak_terms or 0) > (_terms_shown(cell) or 0) for cell in study)
         no_error = "unknown" if mixes_methods(study) else None
@@ -52,8 +56,10 @@ def result_tables(cells: Sequence[Cell], errors: Mapping[Cell, Entry]) -> list[T
         for cell in study:
             setting = entries.setting_column(cell.setting, settings) if len(settings) > 1 else {}
             error = errors.get(cell, no_error if cell.last_step else None)
-            rows.append(_result_row(cell, costs[cell], error, setting, peaked))
-        title = describe(members[0].record, size=False, atol=len(settings) == 1, task=False)
+            row = _result_row(cell, costs[cell], error, setting, peaked)
+            row["Reference"] = entries.number(truths.get(cell), ".8g") if truths and axes and cell.complete else None
+            rows.append(row)
+        title = describe(members[0].record, size=False, atol=len(settings) == 1, task=False, along=axes)
         tables.append(Table.of(title, rows))
     return tables
 
@@ -62,6 +68,7 @@ def _result_row(cell: Cell, cost: RelativeCost, error: Entry, setting: Row, show
     return {
         "Size": size(cell),
         "Circuit": cell.record.circuit if cell.record.ladder else None,
+        **entries.place_columns(cell.record),
         "Operation": task_name(cell.record) or None,
         **setting,
         "Engine": cell.series.name,
@@ -78,6 +85,7 @@ def _result_row(cell: Cell, cost: RelativeCost, error: Entry, setting: Row, show
         "Terms": entries.number(_terms_shown(cell), ","),
         "Peak terms": _peak_terms(cell) if show_peak else None,
         "Value": entries.number(cell.value, ".8g"),
+        "Reference": None,
         "Error": error,
         "Status": status(cell),
     }
@@ -183,8 +191,17 @@ def failure_tables(cells: Sequence[Cell]) -> list[Table]:
     return [Table.of("Points that did not finish", rows)] if rows else []
 
 
+def _places(records: list[Record]) -> list[str]:
+    """A sweep's problem is named once."""
+    places = []
+    for subject, own in group(records, lambda each: each.circuit or f"{each.model} {size_name(each)}").items():
+        first, *others = _distinct(map(place_name, own))
+        places += [f"{subject} at {first}" if first else subject, *filter(None, others)]
+    return places
+
+
 def _failure_row(cause: _Cause, records: list[Record]) -> Row:
-    places = _distinct(record.circuit or f"{record.model} {size_name(record)}" for record in records)
+    places = _places(records)
     where = ", ".join(places) if len(places) <= _MOST_PLACES_NAMED else f"{places[0]} to {places[-1]}"
     return {
         "Engine": cause.series.name,

@@ -14,7 +14,7 @@ from runbench.engines.catalog import Catalog
 from runbench.engines.spec import EngineSpec
 from runbench.errors import BadOption
 from runbench.execution.agenda import PlannedPoint, make_agenda
-from runbench.execution.requests import recorded_question, stands_on_record
+from runbench.execution.requests import lacks_what_was_given, recorded_question, stands_on_record
 from runbench.execution.resources import Resources
 from runbench.execution.rounds import foresee
 from runbench.groups import group
@@ -92,6 +92,7 @@ def _needing_a_task(agenda: Sequence[PlannedPoint]) -> list[PlannedPoint]:
     that chain is to run.
     """
     unsettled = [planned for planned in agenda if not planned.reused and not _refusal_is_on_record(planned)]
+    to_amend = [planned for planned in agenda if lacks_what_was_given(planned) and planned.point.budget_s is None]
     still_limited = set()
     for planned in agenda:
         if planned.reused and planned.reused.status != "ok":
@@ -99,7 +100,7 @@ def _needing_a_task(agenda: Sequence[PlannedPoint]) -> list[PlannedPoint]:
     for planned in unsettled:
         if not (planned.point.skip_after_fail and _has_record(planned, "skipped")):
             still_limited.discard(planned.point.chain)
-    return [planned for planned in unsettled if planned.point.chain not in still_limited]
+    return [planned for planned in unsettled if planned.point.chain not in still_limited] + to_amend
 
 
 def _refusal_is_on_record(planned: PlannedPoint) -> bool:

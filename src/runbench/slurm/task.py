@@ -24,6 +24,7 @@ from runbench.records.reading import read_path
 from runbench.records.requests import apply_latest_requests
 from runbench.records.schema import Record
 from runbench.records.store import Store
+from runbench.records.sweeps import join_sweeps
 from runbench.slurm.manifest import Manifest, output_of, problem_folder, read_manifest
 from runbench.supervision.machine import usable_cores
 
@@ -73,6 +74,6 @@ def merge(folder: Path) -> Merged:
     path = output_of(folder) / "merged.jsonl"
     attempts = read_path(output_of(folder))
     apply_latest_requests(attempts)
-    records = join_ladders(best_attempts([attempts]))
+    records = join_sweeps(join_ladders(best_attempts([attempts])))
     write_whole(path, "".join(record.line() for record in records))
     return Merged(path, records)

@@ -22,6 +22,7 @@ from runbench.verification.probes import FIELD_PROBES, Cutoff, Probe, probes_for
 from runbench.work.truncation import THRESHOLD
 from runbench_drivers import Problem, Settings, Term
 from runbench_drivers.protocol import Done, RunJob
+from runbench_drivers.reference.light_cones import needs_whole_operator
 
 Match = Literal["every term matches", "value and gradient match", "the value matches"]
 
@@ -57,7 +58,8 @@ class Checker:
         for name in needs.further_fields:
             if name not in FIELD_PROBES:
                 return Verdict("unsupported", f"there is no correctness check for {name}")
-        for probe in probes_for(needs):
+        # A driver that reads no product state is never handed one.
+        for probe in probes_for(needs._replace(product_state=needs.product_state and engine.product_states)):
             key = (engine.spec, probe.name)
             if key not in self._by_probe:
                 self._by_probe[key] = check(engine, probe, folder=self.folder)
@@ -106,6 +108,8 @@ def check(engine: Engine, probe: Probe, use_cache: bool = True, folder: Path | N
 def _basis(probe: Probe) -> str:
     if probe.cutoff:
         return f"with a {probe.cutoff.kind} cutoff of {probe.cutoff.bound}"
+    if needs_whole_operator(probe.problem) or probe.problem.bases:
+        return f"against the exact result for {probe.name}"
     return f"at {probe.name}" if probe.truncation else "against the exact result"
 
 
@@ -126,13 +130,15 @@ def _what_matched(probe: Probe, result: Done) -> Match:
 
 def _difference(probe: Probe, steps: Sequence[Step], result: Done) -> str | None:
     """All that the driver reports must match. It need not report terms."""
+    from runbench.exact.density_matrix import density_values
     from runbench.exact.state_vector import exact_values
 
     if probe.values is not None:
         return _value_difference(steps, probe.values)
+    expected = density_values if needs_whole_operator(probe.problem) else exact_values
     return (
         _term_difference(probe.problem, result.terms, counted=steps[-1].terms)
-        or _value_difference(steps, list(exact_values(probe.problem)))
+        or _value_difference(steps, list(expected(probe.problem)))
         or _gradient_difference(probe.problem, result.gradient)
     )
 

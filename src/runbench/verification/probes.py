@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import random
-from math import cos, sin
+from collections.abc import Sequence
+from math import cos, pi, sin
 from typing import NamedTuple
 
 from runbench.engines.abilities import Needs
 from runbench.engines.engine import Engine
+from runbench.problems.noise import with_noise
+from runbench.problems.questions import autocorrelation_weights
+from runbench.work.fields import EXPECTATION, QUANTITIES
 from runbench.work.truncation import BOND_DIMENSION
+from runbench_drivers.channels import NOISES
 from runbench_drivers.problem import Clifford, Gate, Group, Problem, Rotation, Term
 
 
@@ -28,6 +33,8 @@ _REACHES = {
     "unpaired": _Reach("majorana", 2, Rotation("", (1, 2, 4, 5), 0.9), Rotation("", (2, 3, 6, 8), 0.7)),
     "length": _Reach("majorana", 4, Rotation("", (1, 2, 4, 6), 0.9), Rotation("", (2, 3, 5, 7), 0.7)),
 }
+_STRENGTHS = {"depolarizing": 0.07, "dephasing": 0.11, "damping": 0.17, "gate1": 0.03, "gate2": 0.05}
+_BASES = "XYXYZ"  # with the occupied qubits 0 and 3: -, r, +, l and 0
 
 
 class Cutoff(NamedTuple):
@@ -57,16 +64,21 @@ FIELD_PROBES: dict[str, Probe] = {}
 def probes_for(needs: Needs) -> list[Probe]:
     problem = asymmetric_problem(needs.family)
     probes = [Probe(needs.family, problem)]
+    if needs.noise or needs.product_state or needs.quantity != EXPECTATION:
+        probes += _question_probes(problem, needs)
+    subject = needs.family
+    if needs.quantity != EXPECTATION:  # which another operation, or several ranks, could get wrong in its own way
+        problem, subject = _as_autocorrelation(problem), f"{subject}, {needs.quantity}"
     if needs.cutoff_kind:
         probes.append(_cutoff_probe(needs.cutoff_kind))
     if needs.bond_dimension:
         probes += _bond_dimension_probes()
     # The propagate operation is the driver's plain stepping, which the first probe covers.
     if needs.operation not in (None, "propagate") or needs.picture != "heisenberg":
-        name = f"{needs.family}, {needs.operation}, {needs.picture}"
+        name = f"{subject}, {needs.operation}, {needs.picture}"
         probes.append(Probe(name, problem, operation=needs.operation, picture=needs.picture))
     if needs.mpi:
-        probes.append(Probe(f"{needs.family}, two ranks", problem, ranks=2))
+        probes.append(Probe(f"{subject}, two ranks", problem, ranks=2))
     return probes + [FIELD_PROBES[name] for name in needs.further_fields if name in FIELD_PROBES]
 
 
@@ -79,9 +91,54 @@ def declared_probes(engine: Engine) -> list[Probe]:
     for picture in engine.pictures:
         for operation in engine.operations:
             cases.append(Needs(engine.families[-1], operation=operation, picture=picture))
+    for family in engine.families:
+        cases += [Needs(family, quantity=quantity) for quantity in engine.quantities if quantity in QUANTITIES]
+    if "pauli" in engine.families:
+        noise = tuple(key for key in NOISES if key in engine.noises)
+        cases += [Needs("pauli", noise=noise), Needs("pauli", product_state=engine.product_states)]
     has_bonds = engine.truncation == BOND_DIMENSION
     cases.append(Needs(engine.families[0], bond_dimension=has_bonds, further_fields=engine.honours))
     return list({probe.name: probe for needs in cases for probe in probes_for(needs)}.values())
+
+
+def _question_probes(problem: Problem, needs: Needs) -> list[Probe]:
+    """Each ability alone, so that a fault has a name; and then together, since their order counts."""
+    probes = []
+    for key in needs.noise:
+        probes.append(Probe(f"{key} noise", _noisy(problem, [key])))
+        probes.append(Probe(f"{key} noise at Clifford angles", _noisy(_with_quarter_turns(problem), [key])))
+    names = [f"{', '.join(needs.noise)} noise"] if needs.noise else []
+    together = _noisy(problem, needs.noise)
+    if needs.product_state:
+        names.append("product state")
+        probes.append(Probe(names[-1], problem._replace(bases=_BASES)))
+        together = together._replace(bases=_BASES)
+    if needs.quantity != EXPECTATION:
+        names.append(f"{needs.family}, {needs.quantity}")
+        probes.append(Probe(names[-1], _as_autocorrelation(problem)))
+        together = _as_autocorrelation(together)
+    if len(names) > 1 or len(needs.noise) > 1:
+        probes.append(Probe(" with ".join(names), together))
+    return probes
+
+
+def _noisy(problem: Problem, keys: Sequence[str]) -> Problem:
+    noise = {key: _STRENGTHS[key] for key in keys}
+    return problem._replace(gates=with_noise(problem.gates, noise, range(problem.num_qubits)))
+
+
+def _with_quarter_turns(problem: Problem) -> Problem:
+    """Engines take short cuts at exactly ±π/2, where a rotation moves a string and changes its weight."""
+    edges = [Rotation("ZZ", (site, site + 1), (-1) ** site * pi / 2) for site in range(problem.num_qubits - 1)]
+    kicks = [Rotation("X", (site,), 0.4 + 0.2 * site) for site in range(problem.num_qubits)]
+    return problem._replace(gates=(*kicks, *edges, Rotation("Y", (2,), pi)), steps=3)
+
+
+def _as_autocorrelation(problem: Problem) -> Problem:
+    """The weights are not the observable's own, as they are not once Cliffords have been moved into that."""
+    absent = Term("XZ", (1, 2), 0.8) if problem.family == "pauli" else Term("", (1, 3), 0.8)
+    weights = autocorrelation_weights([*problem.observable, absent])
+    return problem._replace(occupied=(), overlap_with=weights)
 
 
 def _cutoff_probe(kind: str) -> Probe:

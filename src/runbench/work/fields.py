@@ -9,11 +9,13 @@ from typing import Annotated, Literal
 from runbench import units
 from runbench.hashing import digest
 from runbench.work import wording
+from runbench.work.axes import Axis
 from runbench.work.declaration import About, Flag, Role, WorkField, declared_in
 from runbench.work.truncation import PROPAGATION, THRESHOLD
 
 OPERATIONS = ("build_graph", "propagate", "energy", "gradient")
 PICTURES = ("heisenberg", "schrodinger")
+EXPECTATION, AUTOCORRELATION = QUANTITIES = ("expectation", "autocorrelation")
 
 
 def _always(work: object) -> bool:
@@ -28,7 +30,7 @@ class ProblemFields:
         About(
             Role.PROBLEM,
             "The model's name, or 'circuit'",
-            Flag("model", "NAME", "tfim, hubbard, kicked-ising, random, or a model's file."),
+            Flag("model", "NAME", "tfim, xxz, kicked-ising, qaoa, hubbard, random, or a model's file."),
             title=False,
             slug=False,
         ),
@@ -74,7 +76,7 @@ class ProblemFields:
         About(
             Role.PROBLEM,
             "The model's, defaults included",
-            Flag("set", "KEY=VALUE...", "Model parameters, such as dt=0.1.", many=True),
+            Flag("set", "KEY=VALUE...", "Model parameters, such as dt=0.1; or a sweep, theta=0:pi/2:17.", many=True),
             title=wording.parameters_title,
             slug=wording.parameters_slug,
         ),
@@ -97,16 +99,36 @@ class ProblemFields:
         About(Role.PROBLEM, "Whether the observable is the model's own", title=False, slug=False),
     ] = True
     initial_state: Annotated[
-        list[int] | None,
+        list[int] | str | None,
         About(
             Role.PROBLEM,
-            "Qubits set to 1; null for the model's own state",
-            Flag("initial_state", "STATE", "A bit per qubit, qubit 0 first; or 'X0 X3'."),
+            "Qubits set to 1, or a letter of 01+-rl for each qubit or one for all; null for the model's own state",
+            Flag("initial_state", "STATE", "One of 0 1 + - r l per qubit, qubit 0 first; or 'X0 X3'."),
             title=lambda ones: f"from {wording.abridged(wording.state_text(ones))}",
             slug=lambda ones: f"state={digest(ones)[:8]}",
             column=wording.state_text,
         ),
     ] = None
+    noise: Annotated[
+        dict[str, float],
+        About(
+            Role.PROBLEM,
+            "The probabilities that are not 0, by the keys of --noise",
+            Flag("noise", "KEY=P...", "Of depolarizing, dephasing, damping, gate1, gate2; or a sweep.", many=True),
+            title=wording.parameters_title,
+            slug=lambda noise: f"noise/{wording.parameters_slug(noise)}",
+        ),
+    ] = {}  # noqa: RUF012
+    quantity: Annotated[
+        str,
+        About(
+            Role.PROBLEM,
+            "expectation, or autocorrelation: Tr(O(t) O) / Tr(O²)",
+            Flag("quantity", "NAME", "expectation or autocorrelation. Default: expectation."),
+            title=str,
+            slug=str,
+        ),
+    ] = EXPECTATION
     circuit: Annotated[
         str | None,
         About(
@@ -170,7 +192,7 @@ class RunFields:
         About(
             Role.TRUNCATION,
             "The bound on a string's weight, modes or length, as the model has it",
-            Flag("cutoff", "N", "Pauli weight, modes touched or length; or 'none'."),
+            Flag("cutoff", "N...", "Pauli weight, modes touched or length; or 'none'.", many=True),
             title=lambda cutoff: f"cutoff {cutoff}",
         ),
     ] = None
@@ -277,6 +299,15 @@ class RunFields:
             slug=str,
         ),
     ] = None
+    sweep_axes: Annotated[
+        tuple[Axis, ...],
+        About(
+            Role.RESOURCE,
+            "What the sweep that it belongs to runs over, as pairs of a field and a name",
+            column=lambda axes: " ".join(axis.name for axis in axes),
+            identifies=False,
+        ),
+    ] = ()
     purpose: Annotated[
         Literal["evidence", "replay"] | None,
         About(

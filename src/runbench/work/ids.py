@@ -39,9 +39,9 @@ def point_id(problem: str, run: RunFields, engine: str, repeat: int) -> str:
 
 
 def rung_id(problem: ProblemFields, recorded_observable: str | None) -> str:
-    """What a ladder knows one of its circuits by."""
+    """What a ladder knows one of its circuits by, under any noise."""
     values = {field.name: getattr(problem, field.name) for field in _PROBLEM}
-    values["observable"] = recorded_observable
+    values |= {"observable": recorded_observable, "noise": {}}
     return digest({field.name: values[field.name] for field in _PROBLEM if values[field.name] != field.default})[:10]
 
 

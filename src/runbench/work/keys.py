@@ -6,8 +6,10 @@ Each key is a tuple to group by. Its parts mean nothing by position.
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Collection, Hashable, Iterable
+from typing import Any
 
+from runbench.work.axes import CUTOFF, Axis
 from runbench.work.declaration import Role, WorkField
 from runbench.work.fields import ProblemFields, RunFields, identifying
 from runbench.work.truncation import setting_of
@@ -15,7 +17,6 @@ from runbench.work.truncation import setting_of
 Key = tuple[Hashable, ...]
 
 _PROBLEM = identifying(Role.PROBLEM)
-_SIZED = tuple(field for field in _PROBLEM if field.about.follows_size)
 _TRUNCATION = identifying(Role.TRUNCATION)
 _SWEPT = tuple(field for field in _TRUNCATION if field.about.swept)
 _FIXED = tuple(field for field in _TRUNCATION if not field.about.swept)
@@ -35,22 +36,25 @@ def _values(work: object, fields: Iterable[WorkField]) -> Key:
     return tuple([_hashable(getattr(work, field.name)) for field in fields])
 
 
-def physics_key(problem: ProblemFields) -> Key:
-    """The same physics at any size. Circuits have that in common only by standing on one ladder."""
+def physics_key(problem: ProblemFields, along: Collection[Axis] = ()) -> Key:
+    """The same physics at any size, and anywhere `along` some axes. Circuits share it only on one ladder."""
     values = [_hashable(problem.ladder)]
     for field in _PROBLEM:
-        values.append(None if field.follows_size(problem) else _hashable(getattr(problem, field.name)))
+        value = None if field.follows_size(problem) else getattr(problem, field.name)
+        if along and type(value) is dict:
+            value = {name: number for name, number in value.items() if (field.name, name) not in along}
+        values.append(_hashable(value))
     return tuple(values)
+
+
+def sweep_key(work: Any, axes: Collection[Axis]) -> tuple[Key, Key]:
+    """The same physics under the same cutoff, at any size and anywhere along these axes. `work` has all the fields."""
+    return physics_key(work, axes), () if CUTOFF in axes else fixed_truncation_key(work)
 
 
 def question_key(problem: ProblemFields) -> Key:
     """The same problem, on whatever ladder."""
     return _values(problem, _PROBLEM)
-
-
-def size_key(problem: ProblemFields) -> Key:
-    """The size, and what follows from it."""
-    return _values(problem, _SIZED)
 
 
 def fixed_truncation_key(run: RunFields) -> Key:

@@ -54,9 +54,11 @@ def parameters_slug(parameters: Mapping[str, float]) -> str:
     return "/".join(f"{name}={value!r}" for name, value in sorted(parameters.items()))
 
 
-def state_text(ones: Sequence[int]) -> str:
-    """Not as bits, which a spreadsheet would take for a number."""
-    return " ".join(f"X{site}" for site in ones) or "all zeros"
+def state_text(state: Sequence[int] | str) -> str:
+    """Not as bare letters, which a spreadsheet would take for a number or a formula."""
+    if isinstance(state, str):
+        return f"|{state}⟩" if len(state) > 1 else f"|{state}…{state}⟩"
+    return " ".join(f"X{site}" for site in state) or "all zeros"
 
 
 def dropped_qubits(problem: ProblemFields) -> str:

@@ -46,11 +46,12 @@ class _Step(NamedTuple):
 def witnesses(entrant: Point, catalog: Catalog) -> list[Point]:
     """A template for each method that fits the entrant's problem. None has a cutoff, whose bias would stay unseen."""
     problem = entrant.problem
+    needs = Needs(problem.family, noise=tuple(problem.noise), quantity=problem.quantity)
     templates = []
     for names in _WITNESSES:
         for name in names:
             engine = catalog.find(EngineSpec(name=name))
-            if not engine.missing and not why_unsupported(engine, Needs(problem.family), problem.num_qubits):
+            if not engine.missing and not why_unsupported(engine, needs, problem.num_qubits):
                 templates.append(_template(entrant, engine))
                 break
     return templates

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from runbench.hashing import digest
 from runbench.limits import MAX_GATES
+from runbench.problems.noise import WrittenGate
 from runbench_drivers.problem import Clifford, Rotation
 
 # Gates in the order they act. A rotation about no qubit is a global phase, which matters under a control.
@@ -33,6 +34,8 @@ class Circuit:
     gates: tuple[Rotation | Clifford, ...]
     touched: frozenset[int]  # by a gate
     reset: frozenset[int] = frozenset()  # before their first gate
+    written: Sequence[WrittenGate] = ()  # which gate noise goes by
+    own_wide_gate: str | None = None  # the name of one on three or more qubits that the user defined and applied
     open_ended: bool = False  # on physical qubits, of which a device has more than the file names
     qubit_names: Mapping[str, int] = field(default_factory=dict)  # Cirq's, which its export renumbers
     layout: tuple[int, ...] | None = None  # of a transpiled circuit: where each original qubit ends up
@@ -42,16 +45,27 @@ class Circuit:
         """Part of stored ids, so it must give the same digits in every version."""
         return digest([self.num_qubits, self.gates])
 
+    @cached_property
+    def hash_as_written(self) -> str:
+        """Under gate noise, one `u3` differs from the three rotations that it becomes."""
+        return digest([self.content_hash, [(end, sorted(sites)) for end, sites in self.written]])
+
 
 class GateList:
     """Gathers gates, and drops the measurements and resets that leave a circuit unitary. Any other is refused."""
 
     def __init__(self) -> None:
         self.gates: Parts = []
+        self.own_wide_gate: str | None = None
+        self._written: list[WrittenGate] = []
         self._touched: set[int] = set()
         self._measured: set[int] = set()
         self._reset: set[int] = set()
         self._gates_seen = 0
+
+    def end_written_gate(self, sites: tuple[int, ...]) -> None:
+        """What was appended since the last call is one gate of the file."""
+        self._written.append(WrittenGate(len(self.gates), sites))
 
     def measure(self, sites: Iterable[int]) -> None:
         self._catch_up()
@@ -69,7 +83,8 @@ class GateList:
         self._catch_up()
         if not self.gates:
             raise CircuitError("it has no gates")
-        return Circuit(name, num_qubits, tuple(self.gates), frozenset(self._touched), frozenset(self._reset))
+        touched, reset = frozenset(self._touched), frozenset(self._reset)
+        return Circuit(name, num_qubits, tuple(self.gates), touched, reset, self._written, self.own_wide_gate)
 
     def _catch_up(self) -> None:
         """Gates are appended to `gates` directly, for speed, and looked at only here."""

@@ -44,7 +44,7 @@ def lower_circuit(circuit: Any, name: str) -> Circuit:
         raise CircuitError(f"it has more than the limit of {MAX_QUBITS:,} qubits")
     refuse_if_too_many(_Counter().size(circuit))
     gates = GateList()
-    _Lowering(gates.gates, gates, with_phase=False).add_circuit(circuit, range(circuit.num_qubits))
+    _Lowering(gates.gates, gates, with_phase=False).add_circuit(circuit, range(circuit.num_qubits), is_written=True)
     layout = tuple(circuit.layout.final_index_layout()) if circuit.layout else None
     return replace(gates.circuit(name, circuit.num_qubits), layout=layout)
 
@@ -73,7 +73,7 @@ class _Counter:
             return self._size_of(operation.base_op, depth)
         if isinstance(operation, QFTGate):
             return int(3 * operation.num_qubits**2 // 2)
-        if type(operation) not in (Gate, Instruction) or operation.definition is None:
+        if not _is_users_own(operation) or operation.definition is None:
             return 1
         if id(operation) not in self._sizes:
             self._sizes[id(operation)] = self.size(operation.definition, depth)
@@ -89,15 +89,25 @@ class _Lowering:
         self.whole = whole
         self.with_phase = with_phase
 
-    def add_circuit(self, circuit: Any, wires: Sequence[int]) -> None:
+    def add_circuit(self, circuit: Any, wires: Sequence[int], is_written: bool = False) -> None:
+        """`is_written`: its gates are the user's, and not the definition of one."""
         wire_of = dict(zip(circuit.qubits, wires, strict=True))
         for instruction in circuit.data:
             sites = tuple([wire_of[qubit] for qubit in instruction.qubits])
             if instruction.is_standard_gate():
                 self._add_standard(instruction.name, instruction.params, sites)
+            elif isinstance(operation := instruction.operation, ControlFlowOp):
+                self._add_control_flow(operation, sites, is_written)
+                continue
             else:
-                self._add_other(instruction.operation, sites)
+                self._add_other(operation, sites)
                 refuse_if_too_many(len(self.parts))
+                if isinstance(operation, Barrier | Delay | Measure | Reset):
+                    continue
+                if is_written and self.whole and len(sites) > 2 and _is_users_own(operation):
+                    self.whole.own_wide_gate = operation.name
+            if is_written and self.whole:
+                self.whole.end_written_gate(sites)
         if self.with_phase:
             add_phase(self.parts, _number(circuit.global_phase))
 
@@ -140,15 +150,16 @@ class _Lowering:
         else:
             self._add_defined(operation, sites)
 
-    def _add_control_flow(self, operation: Any, sites: Sites) -> None:
+    def _add_control_flow(self, operation: Any, sites: Sites, is_written: bool = False) -> None:
         """A box is its body, and a loop over constants is its body over again."""
         if isinstance(operation, BoxOp):
-            self.add_circuit(operation.body, sites)
+            self.add_circuit(operation.body, sites, is_written)
         elif isinstance(operation, ForLoopOp):
             values, counter, body = operation.params
             for value in values:
                 is_counted = counter is not None and counter in body.parameters
-                self.add_circuit(body.assign_parameters({counter: value}) if is_counted else body, sites)
+                self.add_circuit(body.assign_parameters({counter: value}) if is_counted else body, sites, is_written)
+                refuse_if_too_many(len(self.parts))
         else:
             raise CircuitError(f"it has control flow ({operation.name}); engines take a fixed list of gates")
 
@@ -158,7 +169,7 @@ class _Lowering:
         self.add_circuit(tableau.to_circuit(), sites)
 
     def _add_defined(self, operation: Any, sites: Sites) -> None:
-        if type(operation) not in (Gate, Instruction):  # a library's gate, whose definition is made only now
+        if not _is_users_own(operation):  # a library's gate, whose definition is made only now
             refuse_if_too_many(operation.num_qubits**2)
         if isinstance(operation, ControlledGate):
             if operation.num_ctrl_qubits > MAX_CONTROLS:
@@ -171,6 +182,11 @@ class _Lowering:
             self._add_standard(operation.name, operation.params, sites)
         else:
             self.add_circuit(operation.definition, sites)
+
+
+def _is_users_own(operation: Any) -> bool:
+    """The library's gates each have a class."""
+    return type(operation) in (Gate, Instruction)
 
 
 def _number(parameter: Any) -> float:

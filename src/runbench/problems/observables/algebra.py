@@ -6,6 +6,7 @@ import math
 from collections.abc import Sequence
 
 from runbench.limits import MAX_OBSERVABLE_TERMS
+from runbench.problems.observables.fermions import changes_occupation
 from runbench.problems.observables.refusals import Unreadable, check_term_count
 from runbench.problems.observables.strings import String
 
@@ -24,6 +25,8 @@ class Expansion:
 
     def product(self, coefficient: complex, sums: Sequence[Sum]) -> Sum:
         count = expanded_count(sums)
+        if len(sums) > 1 and any(changes_occupation(letters) for terms in sums for (_, letters), _ in terms):
+            raise Unreadable("put all the operators of a fermionic product in one bracket, as in [0^ 1 2^ 2]")
         if count > 1:
             longest = sum(max(len(sites) for (sites, _), _ in terms) for terms in sums)
             self._factors += count * (longest + len(sums))

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
+import operator
 import re
 import struct
+from collections.abc import Iterable
 from typing import Any
 
+from runbench.problems.observables.coefficients import coefficient
+from runbench.problems.observables.fermions import FERMIONIC, in_mode_order
 from runbench.problems.observables.lists import read_collection
 from runbench.problems.observables.reading import Reading
 from runbench.problems.observables.refusals import Unreadable, check_term_count, shown
-
-FERMIONIC = (
-    "a FermionOperator is not supported; map it to qubits first, as with openfermion.jordan_wigner, "
-    "or write occupation numbers as in 'N4 N5' for a Majorana model"
-)
 
 _HEADING = re.compile(r"\s*+(?P<kind>[A-Z][a-z]++Operator):")
 _DAMAGED = "this OpenFermion file is damaged or cut short; save it again, or with plain_text=True"
@@ -22,12 +21,12 @@ _DEEPEST = 5  # the file, its dict, a string, a factor, its index
 _END_OF_DICT = object()
 
 
-def without_heading(text: str) -> str:
+def without_heading(text: str, reading: Reading) -> str:
     """The sum in a plain-text file, whose first line names the operator's class."""
     match = _HEADING.match(text)
     if not match:
         return text
-    _check_kind(match["kind"])
+    _check_kind(match["kind"], reading)
     return text[: match.start("kind")] + text[match.end() :]
 
 
@@ -44,15 +43,30 @@ def read_marshalled(data: bytes, reading: Reading) -> None:
         raise Unreadable(_DAMAGED) from None
     if factor_count > len(data):  # only repeated references could hold more factors than bytes
         raise Unreadable(_DAMAGED)
-    _check_kind(kind)
-    read_collection({"terms": terms}, reading)
-
-
-def _check_kind(kind: object) -> None:
+    _check_kind(kind, reading)
     if kind == "FermionOperator":
+        read_fermion_terms(terms, reading)
+    else:
+        read_collection({"terms": terms}, reading)
+
+
+def read_fermion_terms(terms: Iterable[Any], reading: Reading) -> None:
+    """The items of a FermionOperator's `terms`: pairs of a mode and 1 to create or 0 to annihilate, and a number."""
+    _check_kind("FermionOperator", reading)
+    for reading.entry, (factors, value) in enumerate(terms, start=1):
+        try:
+            operators = [(operator.index(mode), {0: False, 1: True}[action]) for mode, action in factors]
+        except (TypeError, ValueError, KeyError):
+            raise Unreadable(f"{shown(factors)} is not a product of creation and annihilation operators") from None
+        for string, sign in in_mode_order(operators, reading.strings):
+            reading.add(string, sign * coefficient(value))
+
+
+def _check_kind(kind: object, reading: Reading) -> None:
+    if kind == "FermionOperator" and reading.register.family != "majorana":
         raise Unreadable(FERMIONIC)
-    if kind != "QubitOperator":
-        raise Unreadable(f"a {shown(kind)} is not supported; save a QubitOperator")
+    if kind not in ("QubitOperator", "FermionOperator"):
+        raise Unreadable(f"a {shown(kind)} is not supported; save a QubitOperator or a FermionOperator")
 
 
 class _Unmarshaller:

@@ -12,7 +12,7 @@ from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
 from runbench.files import read_bytes, read_text
 from runbench.garbage import collector_paused
 from runbench.problems.observables.observable import Observable
-from runbench.problems.observables.openfermion_forms import FERMIONIC, is_marshalled, read_marshalled
+from runbench.problems.observables.openfermion_forms import is_marshalled, read_fermion_terms, read_marshalled
 from runbench.problems.observables.qiskit_forms import is_qiskit_object, read_qiskit_object
 from runbench.problems.observables.reading import Reading
 from runbench.problems.observables.refusals import Unreadable
@@ -89,7 +89,7 @@ def _read(given: object, reading: Reading) -> None:
     elif isinstance(given, list | tuple | Mapping):
         read_data(given, reading)
     elif type(given).__name__ == "FermionOperator":
-        raise Unreadable(FERMIONIC)
+        read_fermion_terms(getattr(given, "terms", {}).items(), reading)
     else:
         raise Unreadable(
             f"cannot read an object of type {type(given).__name__}; give text, a Path, pairs, a dict, a NumPy array "

@@ -13,6 +13,7 @@ from typing import NoReturn
 from runbench.limits import MAX_OBSERVABLE_TERMS, MAX_QUBITS
 from runbench.problems.observables.algebra import Sum, expanded_count
 from runbench.problems.observables.coefficients import coefficient
+from runbench.problems.observables.fermions import read_bracket
 from runbench.problems.observables.layout import FIX, WrittenTerm, check_constants
 from runbench.problems.observables.reading import Reading
 from runbench.problems.observables.refusals import Unreadable, check_term_count
@@ -130,6 +131,8 @@ class _Parser:
         elif kind == "dense":
             term.factors.append(((strings.dense(token), 1.0),))
             term.dense = True
+        elif kind == "fermions":
+            term.factors.append(read_bracket(token, strings))
         elif kind == "open":
             term.factors.append(self._read_parentheses(depth + 1))
         else:

@@ -41,7 +41,7 @@ def read_any_text(text: str, reading: Reading) -> None:
     elif delimiter := find_delimiter(text):
         read_table(text, delimiter, reading)
     else:
-        read_sum(without_heading(text), reading)
+        read_sum(without_heading(text, reading), reading)
 
 
 def read_data(data: object, reading: Reading) -> None:

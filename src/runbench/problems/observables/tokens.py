@@ -7,7 +7,6 @@ from dataclasses import dataclass
 
 from runbench.problems.observables.cirq_forms import QUBIT_REPR, repr_site
 from runbench.problems.observables.coefficients import UNSIGNED
-from runbench.problems.observables.openfermion_forms import FERMIONIC
 from runbench.problems.observables.refusals import Unreadable, shown
 from runbench.problems.observables.strings import DENSE, IDENTITY, SPARSE, String, Strings, is_label
 
@@ -21,6 +20,7 @@ _TOKENS = {
     "call": r"(?:Pauli[XYZ]|Identity|[IXYZ])\((?:[^()\n]*+|q\([^()\n]*+\))\)",  # Z(0), PauliZ(wires=[0]), Z(q(0))
     "cirq_repr": rf"cirq\.[IXYZ](?:\.on)?\({QUBIT_REPR}\)|cirq\.PauliString\(\)",
     "dense": rf"{DENSE}(?![\w(])",
+    "fermions": r"\[[^\S\n]*+\d[^\[\]\n]*+\]",  # [3^ 1]
     "bracket": r"\[[^\[\]\n]*+\]",  # [Z0 Z1]
     "open": r"\(",
     "close": r"\)",
@@ -31,7 +31,6 @@ TOKEN = re.compile(r"(?P<gap>[\s+*@-]*+)(?:" + "|".join(f"(?P<{kind}>{form})" fo
 
 _OPERATORS = re.compile(r"[*@][+-]?|[+-]{0,2}\*?")
 _WIRE = re.compile(r"\d{1,9}")
-_LADDER_OPERATORS = re.compile(r"\[\s*+\d")
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,8 +87,6 @@ def names_cirq_qubit(call: str) -> bool:
 
 
 def _bracket(token: str, strings: Strings) -> String:
-    if _LADDER_OPERATORS.match(token):
-        raise Unreadable(FERMIONIC)
     if not is_label(token):
         raise Unreadable(f"cannot read {shown(token)}; each factor needs a letter and an integer wire, as in [Z0 Z1]")
     return strings.sparse(token)

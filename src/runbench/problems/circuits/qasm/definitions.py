@@ -66,7 +66,7 @@ class GateTable:
         if body is not None:
             outer = {constant: value for constant, value in names.items() if constant not in parameters}
             calls = list(self._calls(body, definition, outer))
-            gate = DefinedGate(name, parameters, len(qubits), calls)
+            gate = DefinedGate(name, parameters, len(qubits), calls, is_users=by_file and name not in self._gates)
             if by_file or name not in self._gates or not gate.adds_nothing_to_standard_gate():
                 self._gates[name] = gate
         elif name not in self._gates or self._gates[name].arity != arity:  # exporters declare delay as opaque

@@ -96,8 +96,11 @@ class BodyCall(NamedTuple):
 class DefinedGate(Gate):
     """A gate that a file defines. Its arguments are bound in the order of its parameters."""
 
-    def __init__(self, name: str, parameters: Sequence[str], num_qubits: int, body: Sequence[BodyCall]) -> None:
+    def __init__(
+        self, name: str, parameters: Sequence[str], num_qubits: int, body: Sequence[BodyCall], is_users: bool
+    ) -> None:
         self.name = name
+        self.is_users = is_users  # and neither a library's, nor named as a standard gate
         self.arity = Arity(num_qubits, len(parameters))
         self.parameters = parameters
         self.body = body

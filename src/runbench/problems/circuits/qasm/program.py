@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 from runbench.files import read_text
 from runbench.limits import MAX_GATES, MAX_INCLUDES, MAX_STATEMENTS
-from runbench.problems.circuits.circuit import Circuit, CircuitError, GateList, Parts, refuse_if_too_many
+from runbench.problems.circuits.circuit import Circuit, CircuitError, GateList, refuse_if_too_many
 from runbench.problems.circuits.qasm import syntax
 from runbench.problems.circuits.qasm.definitions import GateTable, loop_values
 from runbench.problems.circuits.qasm.expressions import CONSTANTS, Number, angle, integer, typed_value
-from runbench.problems.circuits.qasm.gates import Gate, Modification, apply_modified, check_call, evaluated
+from runbench.problems.circuits.qasm.gates import DefinedGate, Gate, Modification, apply_modified, check_call, evaluated
 from runbench.problems.circuits.qasm.library import BRAKET, KNOWN_INCLUDES
 from runbench.problems.circuits.qasm.parser import Parser
 from runbench.problems.circuits.qasm.pragmas import gate_in
@@ -58,14 +58,17 @@ def read_qasm(path: Path) -> Circuit:
         elif action.gate == "reset":
             gates.reset(as_sequence(action.operands[0]))
         else:
-            _expand(action, gates.gates)
+            _expand(action, gates)
     circuit = gates.circuit(path.name, plan.registers.num_qubits)
     return replace(circuit, open_ended=plan.registers.is_physical, qubit_names=_cirq_names(text))
 
 
-def _expand(action: _Action, parts: Parts) -> None:
-    gate, operands = action.gate, action.operands
+def _expand(action: _Action, gates: GateList) -> None:
+    gate, operands, parts = action.gate, action.operands, gates.gates
     assert isinstance(gate, Gate)
+    if isinstance(gate, DefinedGate) and gate.arity.num_qubits > 2 and gate.is_users:
+        gates.own_wide_gate = gate.name
+    controls = sum(each.controls for each in action.modifications) if action.modifications else 0
     try:
         for turn in range(action.times):
             sites = tuple([operand if isinstance(operand, int) else operand[turn] for operand in operands])
@@ -76,6 +79,8 @@ def _expand(action: _Action, parts: Parts) -> None:
             else:
                 gate.expand(parts, action.angles, sites, False)
             refuse_if_too_many(len(parts))
+            if gate.name != "delay":  # which is no gate
+                gates.end_written_gate(sites[: controls + gate.arity.num_qubits])  # a phase may name further qubits
     except CircuitError as error:
         raise action.tokens.error(action.at, error) from None
 

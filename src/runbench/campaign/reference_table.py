@@ -1,0 +1,141 @@
+"""The true values of a sweep, from a CSV file with a row for each swept value."""
+
+from __future__ import annotations
+
+import csv
+import io
+import math
+import warnings
+from bisect import bisect_left
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from runbench.errors import BadOption, RunbenchWarning, unknown
+from runbench.files import read_text
+from runbench.problems.spec import ProblemSpec
+from runbench.work.axes import Axis, place_on
+
+_ROUNDING = 1e-5  # relative: a row is a value's if it has it to five digits or more
+_ZERO = 1e-14
+_VALUE_HEADINGS = ("value", "reference", "exact")
+
+
+class _Row(NamedTuple):
+    """Where on the axes a true value holds."""
+
+    place: tuple[float, ...]
+    value: float
+    line: int
+
+
+def true_values(
+    path: Path, column: str | None, axes: Sequence[Axis], problems: Sequence[ProblemSpec]
+) -> dict[str, float]:
+    """By the problem's hash. Nothing is interpolated, so a problem that has no row gets no value."""
+    if not axes:
+        raise BadOption("reference", f"{path.name} has a row for each value of --set or --noise, and none is given")
+    rows = sorted(_read_rows(path, column, axes))
+    values = {}
+    for problem in problems:
+        if row := _row_at(place_on(axes, problem), rows, path):
+            values[problem.hash] = row.value
+    lacking = [problem for problem in problems if problem.hash not in values]
+    if lacking:
+        where = ", ".join(axis.words_in(lacking[0]) for axis in axes)
+        others = f", nor for {len(lacking) - 1:,} more" if len(lacking) > 1 else ""
+        cause = f"{path} has no row for {where}{others}; a row must give the swept value to five digits"
+        if not values:
+            raise BadOption("reference", cause)
+        warnings.warn(cause, RunbenchWarning, stacklevel=2)
+    return values
+
+
+def _row_at(place: tuple[float, ...], rows: list[_Row], path: Path) -> _Row | None:
+    """The nearest, of those that are within rounding of it."""
+    reach = _ROUNDING * abs(place[0]) + _ZERO
+    first, last = (bisect_left(rows, place[0] + side, key=lambda row: row.place[0]) for side in (-reach, reach))
+    near = [
+        row
+        for row in rows[first:last]
+        if all(math.isclose(*pair, rel_tol=_ROUNDING, abs_tol=_ZERO) for pair in zip(row.place, place, strict=True))
+    ]
+    nearest = min(near, key=lambda row: math.dist(row.place, place), default=None)
+    for row in near:
+        if nearest and row.place == nearest.place and row.value != nearest.value:
+            raise BadOption("reference", f"{path}: lines {nearest.line} and {row.line} give one point different values")
+    return nearest
+
+
+def _read_rows(path: Path, column: str | None, axes: Sequence[Axis]) -> list[_Row]:
+    """Spreadsheets that write decimal commas part their columns with semicolons or tabs."""
+    text = read_text(path)
+    first_line = next((line for line in text.splitlines() if line.strip() and not line.startswith("#")), "")
+    delimiter = next((mark for mark in "\t;" if mark in first_line), ",")
+    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
+    lines = {}
+    try:
+        for cells in reader:
+            if "".join(cells).strip() and not cells[0].startswith("#"):
+                lines[reader.line_num] = [cell.strip() for cell in cells]
+    except csv.Error as error:
+        raise BadOption("reference", f"{path}, line {reader.line_num}: {error}") from None
+    if not lines:
+        raise BadOption("reference", f"{path} is empty")
+    headings = [cell.lower() for cell in next(iter(lines.values()))]
+    if all(_number(cell) is not None for cell in headings if cell):
+        headings = [f"column {count}" if cell else "" for count, cell in enumerate(headings, start=1)]
+    else:
+        del lines[min(lines)]
+    places = _place_columns(headings, axes, path)
+    wanted = _value_column(headings, places, column, path)
+    rows = []
+    for number, cells in lines.items():
+        if any(cells[len(headings) :]):
+            raise BadOption("reference", f"{path}, line {number} has more columns than the first; a decimal comma?")
+        cells += [""] * len(headings)
+        if cells[wanted]:
+            *place, value = (_cell_number(cells[index], f"{path}, line {number}") for index in (*places, wanted))
+            rows.append(_Row(tuple(place), value, number))
+    return rows
+
+
+def _place_columns(headings: list[str], axes: Sequence[Axis], path: Path) -> list[int]:
+    """Those headed by the axes' names. A lone axis may also be the first column that has a heading."""
+    names = [axis.name.lower() for axis in axes]
+    if all(headings.count(name) == 1 for name in names):
+        return [headings.index(name) for name in names]
+    if len(axes) > 1 or names[0] in headings:
+        raise BadOption("reference", f"{path} needs one column for each of {', '.join(names)}, headed by that name")
+    return [next(index for index, heading in enumerate(headings) if heading)]
+
+
+def _value_column(headings: list[str], places: list[int], column: str | None, path: Path) -> int:
+    others = {index: heading for index, heading in enumerate(headings) if heading and index not in places}
+    if column is not None:
+        fitting = [index for index, heading in others.items() if heading == column.strip().lower()]
+        if not fitting:
+            raise BadOption("reference_column", f"in {path}, {unknown('column', column, others.values())}")
+    else:
+        fitting = [index for index, heading in others.items() if heading in _VALUE_HEADINGS] or list(others)
+    if not fitting:
+        raise BadOption("reference", f"{path} needs a column of swept values and one of true values")
+    if len(fitting) > 1:
+        names = ", ".join(others[index] for index in fitting)
+        raise BadOption("reference_column", f"name the column of {path} that holds the true values, of {names}")
+    return fitting[0]
+
+
+def _cell_number(cell: str, where: str) -> float:
+    number = _number(cell)
+    if number is None:
+        raise BadOption("reference", f"{where}: {cell[:30]!r} is not a finite number")
+    return number
+
+
+def _number(cell: str) -> float | None:
+    try:
+        number = float(cell.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+    return number if math.isfinite(number) else None

@@ -1,0 +1,166 @@
+"""Value, error, time and memory against a swept quantity."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from itertools import groupby
+
+from matplotlib.axes import Axes
+
+from runbench import units
+from runbench.analysis.accuracy import Assessment, assessments
+from runbench.analysis.cells import Cell, by_series, make_cells
+from runbench.analysis.grouping import problem_key
+from runbench.analysis.spread import Spread
+from runbench.analysis.sweeps import Line, shown_runs
+from runbench.analysis.threads import at_best_threads
+from runbench.analysis.titles import describe_group, value_name
+from runbench.plots.canvas import GREY, Canvas
+from runbench.plots.curves import REFERENCE, Marker, curve, log_axis, time_bound
+from runbench.plots.finished import FigureOptions, FinishedFigure
+from runbench.plots.scaling import MEDIANS, memory_bound, note_failures
+from runbench.plots.style import colour, hollow
+from runbench.plots.swept_axis import SweptAxis
+from runbench.records.schema import LIMITS, Record
+from runbench.reports import tables
+from runbench.reports.accuracy_tables import errors_of, true_values_of
+from runbench.work.keys import question_key
+
+_MOST_MARKERS = 40  # on one curve
+_ERROR_SPAN = 1e-6  # of the largest; an exact value's error would stretch the axis over a dozen empty decades
+_ROUNDING = 1e-15
+_ROW_HEIGHT = 0.055  # of a panel, for one series' marks
+_STOPPED = (*LIMITS, "skipped")
+
+Metric = Callable[[Cell], Spread | None]
+
+
+def draw_sweep(line: Line, records: Sequence[Record], options: FigureOptions) -> FinishedFigure | None:
+    """`records` holds whatever else is known of the line's problems, which references may rest on."""
+    questions = {question_key(record) for record in line.records}
+    every_cell = make_cells([record for record in records if question_key(record) in questions])
+    on_line = set(map(id, line.records))
+    cells = at_best_threads([cell for cell in every_cell if id(cell.record) in on_line])
+    assessed = _at_tightest_target(assessments(every_cell, options.target_error), cells)
+    shown = shown_runs(cells, line.axis, assessed)
+    if not any(cell.last_step or cell.status == "timeout" for cell in shown):
+        return None
+    return _SweepFigure(line, shown, assessed, options).finish()
+
+
+def _at_tightest_target(assessed: Sequence[Assessment], cells: list[Cell]) -> list[Assessment]:
+    wanted = {problem_key(cell.record) for cell in cells}
+    loosest_first = sorted(assessed, key=lambda assessment: -assessment.target)
+    by_problem = {problem_key(assessment.record): assessment for assessment in loosest_first}
+    return [assessment for problem, assessment in by_problem.items() if problem in wanted]
+
+
+def _single(amount: float | None) -> Spread | None:
+    return None if amount is None else Spread(amount, amount, amount)
+
+
+class _SweepFigure:
+    """The error has a panel only if some value has a reference."""
+
+    def __init__(self, line: Line, cells: list[Cell], assessed: list[Assessment], options: FigureOptions) -> None:
+        self.cells, self.assessed = cells, assessed
+        self.x = SweptAxis(line.axis, [cell.record for cell in cells])
+        known = [each for each in assessed if math.isfinite(each.truth.uncertainty)]
+        self.assessment_of = {cell: each for each in known for cell in each.errors}
+        self.races = [each for each in assessed if each.is_race and each.record.request]
+        self.credited = {cell for race in self.races for cell in race.cheapest.values()}
+        self.has_errors = any(cell in self.assessment_of for cell in cells)
+        first = line.records[0]
+        title = describe_group(
+            first, atol=len({cell.setting for cell in cells}) == 1 or not self.races, along=[line.axis]
+        )
+        self.canvas = Canvas(4 if self.has_errors else 3, title, options)
+        self.canvas.name_series(cells, sizes=False)
+
+    def finish(self) -> FinishedFigure:
+        canvas = self.canvas
+        self._draw_values(canvas.axes[0])
+        if self.has_errors:
+            self._draw_errors(canvas.axes[1])
+        else:
+            canvas.notes.append("The errors are unknown, since there is no reference.")
+        self._draw_cost(canvas.axes[-2], lambda cell: cell.time, time_bound, 1)
+        log_axis(canvas.axes[-2], "Runtime (s)")
+        self._draw_cost(canvas.axes[-1], lambda c: c.memory, lambda c: memory_bound(c, c.memory), units.MIB)
+        log_axis(canvas.axes[-1], "Peak host memory (MiB)")
+        for axes in canvas.axes:
+            self.x.finish(axes)
+        note_failures(canvas, self.cells)
+        self._note_refusals()
+        numbers = tables.result_tables(self.cells, errors_of(self.assessed), true_values_of(self.assessed))
+        quantities = "Value, error, runtime" if self.has_errors else "Value, runtime"
+        caption = f"{quantities} and peak memory against {self.x.axis.name}. {MEDIANS}"
+        return canvas.finish("sweep", caption, numbers, self.cells)
+
+    def _draw_curves(self, axes: Axes, metric: Metric, unit: float = 1) -> None:
+        """A curve breaks where a run did not finish, so that nothing is drawn that was not measured."""
+        for series, cells in by_series(self.cells).items():
+            markers = [Marker(self.x.position(cell.record), metric(cell) if cell.complete else None) for cell in cells]
+            for _, stretch in groupby(markers, lambda marker: marker.spread is None):
+                curve(axes, series, list(stretch), unit, bars=len(markers) <= _MOST_MARKERS)
+
+    def _draw_values(self, axes: Axes) -> None:
+        truths = true_values_of(self.assessed)
+        known = {self.x.position(cell.record): truths[cell] for cell in self.cells if cell in truths}
+        if known:
+            axes.plot(list(known), list(known.values()), **REFERENCE)
+            kinds = {each.truth.kind for each in self.assessed if math.isfinite(each.truth.uncertainty)}
+            self.canvas.explain(f"reference ({', '.join(sorted(kinds))})", **REFERENCE)
+        self._draw_curves(axes, lambda cell: _single(cell.value))
+        axes.set_ylabel(value_name(self.cells[0].record))
+        self._mark_unfinished(axes)
+
+    def _mark_unfinished(self, axes: Axes) -> None:
+        """They have no value, so each series has a row of marks above the curves."""
+        rows = by_series([cell for cell in self.cells if cell.status in _STOPPED])
+        bottom, top = axes.get_ylim()
+        axes.set_ylim(bottom, bottom + (top - bottom) / max(0.4, 1 - _ROW_HEIGHT * len(rows)))
+        for row, (series, cells) in enumerate(rows.items()):
+            height = 1 - _ROW_HEIGHT * (row + 0.6)
+            xs = [self.x.position(cell.record) for cell in cells]
+            axes.plot(xs, [height] * len(xs), transform=axes.get_xaxis_transform(), **hollow(series))
+            self.canvas.explain_hollow("hit a limit: no value, and a lower bound on the cost")
+
+    def _draw_errors(self, axes: Axes) -> None:
+        """No error is drawn smaller than its reference can resolve."""
+        judged = {cell: self.assessment_of[cell] for cell in self.cells if cell in self.assessment_of}
+        errors = {cell: max(each.errors[cell], each.truth.uncertainty) for cell, each in judged.items()}
+        floor = max(_ROUNDING, 10 ** math.floor(math.log10(_ERROR_SPAN * max(_ROUNDING, *errors.values()))))
+        self._draw_curves(axes, lambda cell: _single(max(errors[cell], floor)) if cell in errors else None)
+        if min(errors.values()) < floor:
+            self.canvas.notes.append(f"Errors below {units.threshold(floor)} are drawn at that.")
+        if not all(each.resolved(cell) for cell, each in judged.items()):
+            self.canvas.notes.append(
+                "An error inside an estimated reference's uncertainty is drawn at that uncertainty."
+            )
+        for target in sorted({race.target for race in self.races}):
+            axes.axhline(target, color=GREY, linestyle="--", linewidth=0.8)
+            self.canvas.explain(f"target {units.threshold(target)}", color=GREY, linestyle="--", linewidth=0.8)
+        log_axis(
+            axes, "Worst error over the steps" if any(len(each.steps) > 1 for each in judged.values()) else "Error"
+        )
+
+    def _draw_cost(self, axes: Axes, cost: Metric, lower_bound: Callable[[Cell], float | None], unit: float) -> None:
+        """In a race, a run that was not shown to reach the target stands off the curve, since it did less."""
+
+        def counts(cell: Cell) -> bool:
+            return not self.races or cell in self.credited
+
+        self._draw_curves(axes, lambda cell: cost(cell) if counts(cell) else None, unit)
+        for cell in self.cells:
+            x = self.x.position(cell.record)
+            if cell.status in LIMITS and (bound := lower_bound(cell)):
+                axes.plot(x, bound / unit, **hollow(cell.series, face="none"))
+            elif cell.complete and not counts(cell) and (spread := cost(cell)):
+                axes.plot(x, spread.median / unit, color=colour(cell.series), marker="x")
+                self.canvas.explain("not shown to reach the target", color=GREY, marker="x", linestyle="none")
+
+    def _note_refusals(self) -> None:
+        if names := dict.fromkeys(cell.series.name for cell in self.cells if cell.status == "unsupported"):
+            self.canvas.notes.append(f"Not drawn where the engine cannot take the problem: {'; '.join(names)}.")
