@@ -126,6 +126,12 @@ class FakeLibrary:
     def create_clifford_gate_operator(self, *arguments):
         return self._new("clifford", arguments=arguments)
 
+    def create_pauli_noise_channel_operator(self, *arguments):
+        return self._new("pauli noise", arguments=arguments)
+
+    def create_amplitude_damping_channel_operator(self, *arguments):
+        return self._new("damping", arguments=arguments)
+
     def create_pauli_expansion(self, handle, width, encoding, paulis, paulis_size, coeffs, size, data_type, terms, *_):
         return self._new("expansion", number=next(self._expansions), width=width, data_type=data_type, terms=terms)
 

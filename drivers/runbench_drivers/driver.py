@@ -71,6 +71,7 @@ class Declaration:
     truncation_ladder: tuple[int | float, ...] = ()  # of any but "atol": loose to tight, ending in the default
     rule: str = UNDECLARED_RULE  # how that setting is applied
     cutoff_rule: str | None = None  # anything peculiar about the cutoff
+    noise_rule: str | None = None  # anything that noise changes in how it truncates
     notice: str | None = None  # what `runbench engines` should say to someone about to choose it
     only_when_named: bool = False  # `accuracy` races every other variant of an engine
 

@@ -52,7 +52,7 @@ def test_what_an_engine_prints_goes_to_its_log_alone(toy):
         "depth", "--engines", f"{toy}:noisy", "--sizes", 2, "--steps", 5, "--json", "--no-plot", "-o", "out.jsonl"
     )
     assert [len(record["steps"]) for record in json.loads(result.stdout)["records"]] == [5]
-    assert "noise" not in result.stdout + result.stderr
+    assert "native noise" not in result.stdout + result.stderr
     assert b"native noise" in next(Path("out.jsonl.work").glob("*.log")).read_bytes()
 
 

@@ -89,7 +89,8 @@ class PauliStrings(Driver):
         return float(self.sum.expectation(self.state).real)
 
     def overlap(self) -> float:
-        return float(self.weights.overlap(self.sum).real)
+        """The other way round, it would first regroup every term as the weights are."""
+        return float(self.sum.overlap(self.weights).real)
 
     def count_terms(self) -> int:
         return len(self.sum)

@@ -9,7 +9,6 @@ from runbench_drivers.driver import CUT_MERGED, Driver
 from runbench_drivers.imports import skip_package_init
 from runbench_drivers.lowering import lower
 from runbench_drivers.problem import Channel, Clifford, Gate, Rotation, Term, label
-from runbench_drivers.product_states import turns_into_bases
 
 FEWEST_GATES = 10  # it takes one gate at a time in any case
 AXES = ("X", "Y", "Z", "XX", "YY", "ZZ")
@@ -18,8 +17,6 @@ CLIFFORDS = {name: name for name in ("h", "s", "x", "y", "z", "cx", "cz")} | {
     "sx": "sqrt_x",
     "sxdg": "sqrt_x_dag",
 }
-
-INVERSES = {"h": "h", "s": "sdg", "sdg": "s"}
 
 
 class Ppvm(Driver):
@@ -49,9 +46,12 @@ class Ppvm(Driver):
         terms = [(label(term, width), term.coefficient) for term in self.problem.observable]
         self.sum = PauliSum.new(width, terms, self.settings.atol, self.settings.cutoff)
         self.calls = [self._calls(stretch) for stretch in self.stretches.cut(self.problem.gates, FEWEST_GATES)]
-        turns = turns_into_bases(self.problem)
-        self.into_z_basis = [self._call(gate, False) for gate in reversed(turns)]
-        self.out_of_z_basis = [self._call(gate._replace(name=INVERSES[gate.name]), False) for gate in turns]
+        bases = self.problem.bases
+        self.pattern = "".join(f"{basis}?{site}" for site, basis in enumerate(bases))  # that letter or none, on each
+        flipped_by_z = [site for site in self.problem.occupied if bases and bases[site] == "X"]
+        flipped_by_x = sorted({*self.problem.occupied}.difference(flipped_by_z))
+        flips = ((self.sum.x, flipped_by_x), (self.sum.z, flipped_by_z))
+        self.flips = [partial(gate, *sites, truncate=False) for gate, sites in flips if sites]
         if self.problem.overlap_with:
             weights = [(label(term, width), term.coefficient) for term in self.problem.overlap_with]
             self.weights = PauliSum.new(width, weights, 0.0)
@@ -98,19 +98,12 @@ class Ppvm(Driver):
                 call()
 
     def value(self) -> float:
-        for call in self.into_z_basis:
-            call()
-        value = self._value_in_basis_state()
-        for call in self.out_of_z_basis:
-            call()
-        return value
-
-    def _value_in_basis_state(self) -> float:
-        if not self.problem.occupied:
-            return float(self.sum.overlap_with_zero())
-        self.sum.x(*self.problem.occupied, truncate=False)
-        value = float(self.sum.overlap_with_zero())
-        self.sum.x(*self.problem.occupied, truncate=False)
+        """It reads only states whose eigenvalues are all +1, so the other qubits are flipped meanwhile."""
+        for flip in self.flips:
+            flip()
+        value = float(self.sum.trace(self.pattern) if self.pattern else self.sum.overlap_with_zero())
+        for flip in self.flips:
+            flip()
         return value
 
     def overlap(self) -> float:

@@ -22,6 +22,7 @@ class Propaq(Driver):
     cutoffs = ("weight",)
     cutoff_caveat = "its Majorana cutoff bounds Jordan-Wigner weight"
     noises = ("depolarizing",)
+    noise_rule = "every term is cut after each layer of noise"
     noise_caveat = "it has only depolarising noise on every qubit at once"
     quantities = ("expectation", "autocorrelation")
     max_qubits = 2048

@@ -33,7 +33,7 @@ class ConeByCone(Driver):
             self.values = self._all_values(self._cones())
         self.steps_done += 1
 
-    def value(self) -> float:
+    def read_out(self) -> float:
         return self.values[self.steps_done - 1]
 
     def _cones(self) -> list[Problem]:

@@ -81,7 +81,8 @@ def _other_problem(planned: PlannedPoint) -> str | None:
 def _rule(planned: PlannedPoint) -> str:
     """How the engine applies the threshold and, if there is one, the cutoff."""
     engine = planned.engine
+    rule = f"{engine.rule}, but {engine.noise_rule}" if planned.needs.noise and engine.noise_rule else engine.rule
     if planned.point.cutoff is None:
-        return engine.rule
-    rule = f"{engine.rule}; {planned.needs.cutoff_kind} cutoff"
+        return rule
+    rule = f"{rule}; {planned.needs.cutoff_kind} cutoff"
     return f"{rule} ({engine.cutoff_rule})" if engine.cutoff_rule else rule

@@ -13,7 +13,8 @@ DEFAULT_TARGET_ERROR = 1e-3
 
 def asks_for_race(record: Record) -> bool:
     """The other commands can be given a reference too, but only to show errors."""
-    return bool(record.request or record.target_error or record.command == "accuracy")
+    has_exact_reference = record.reference is not None and record.reference.kind == "exact"
+    return bool(record.request or record.target_error or has_exact_reference or record.command == "accuracy")
 
 
 def carries_request(record: Record) -> bool:

@@ -152,11 +152,11 @@ def test_a_file_of_terms_may_be_untidy_and_its_mistakes_have_a_line():
 def test_a_product_of_occupation_numbers_expands_to_majorana_strings():
     observable = read_observable("n1 N0", MODES)
     assert (observable.text, observable.sites) == ("N0 N1", {0, 1})
-    assert observable.terms() == [
+    assert sorted(observable.terms()) == [
         Term("", (), 0.25),
         Term("", (0, 1), 0.25),
-        Term("", (2, 3), 0.25),
         Term("", (0, 1, 2, 3), -0.25),
+        Term("", (2, 3), 0.25),
     ]
     assert read_observable("N0 * (N0 + N1)", MODES).text == "N0 + N0 N1"
 
