@@ -18,7 +18,8 @@ from unittest.mock import create_autospec
 import pytest
 
 from helpers import ROOT
-from runbench_drivers import Clifford, Group, Problem, Rotation, Settings, Term, Unavailable
+from runbench_drivers import Channel, Clifford, Group, Problem, Rotation, Settings, Term, Unavailable
+from runbench_drivers.channels import STEP_NOISES
 from runbench_drivers.engines.cupauliprop import CuPauliProp, CuPauliPropBindings
 from runbench_drivers.lowering import CLIFFORDS
 from runbench_drivers.stretches import Stretches
@@ -32,6 +33,7 @@ Expansion = api.PauliExpansion
 OBSERVABLE = (Term("", (), 0.5), Term("XY", (1, 69), 0.7))
 HOP = Group((Rotation("XY", (1, 2), 0.3), Rotation("YX", (1, 2), -0.3)))
 EVERY_CLIFFORD = [Clifford(name, (4, 2) if name in ("cx", "cz", "swap") else (4,)) for name in CLIFFORDS]
+EVERY_CHANNEL = [Channel(kind, (5,), 0.3) for kind in STEP_NOISES] + [Channel("depolarizing", (2, 69), 0.15)]
 
 
 class Recorder:
@@ -187,7 +189,7 @@ def test_the_bindings_get_the_arguments_that_the_package_gives_them(new_library,
         library = new_library()
         library.scratch_per_term = dict(zip(library.scratch_per_term, scratch_per_term, strict=True))
         wide = Rotation("ZXY", (0, 7, 69), 1.1)
-        driver = built(HOP, *EVERY_CLIFFORD, wide, atol=atol, cutoff=cutoff, kind=kind, stretches=3)
+        driver = built(HOP, *EVERY_CLIFFORD, *EVERY_CHANNEL, wide, atol=atol, cutoff=cutoff, kind=kind, stretches=3)
         shares = []
         driver.stretches.on_progress = shares.append
         for call in (driver.warm_up, driver.advance, driver.value, driver.advance):
@@ -280,3 +282,22 @@ def test_the_benchmark_drives_all_three_ways(new_library, monkeypatch):
     compare = runpy.run_path(str(ROOT / "benchmarks/gpu_buffers.py"))["compare"]
     row = compare("6", Problem("pauli", 70, (HOP,), 2, OBSERVABLE, occupied=()), atol=1e-6, repeats=2)
     assert row.split()[:2] == ["6", "6"]
+
+
+def test_channels_have_the_identitys_share_and_are_applied_as_adjoints(recorder: Recorder) -> None:
+    built(*EVERY_CHANNEL).advance()
+    pair, damping, dephasing, depolarizing = (call["operator"] for call in recorder.applied)
+    assert depolarizing.noise_probabilities == pytest.approx((0.7, 0.1, 0.1, 0.1))
+    assert dict(zip(dephasing.noise_paulis, dephasing.noise_probabilities, strict=True))["Z"] == 0.3
+    assert (damping.damping_probability, damping.excitation_probability, damping.qubit_index) == (0.3, 0.0, 5)
+    assert pair.noise_probabilities == pytest.approx((0.85, *[0.01] * 15))
+    assert all(call["adjoint"] and call["truncation"] for call in recorder.applied)
+
+
+def test_an_overlap_leaves_the_dimension_out_of_the_trace(recorder: Recorder) -> None:
+    problem = Problem("pauli", 70, (HOP,), 1, OBSERVABLE, overlap_with=OBSERVABLE)
+    driver = CuPauliProp(problem, Settings(1e-6, None, "weight", 1, 2**30))
+    driver.build()
+    driver.sum.product_trace.return_value = (0.75, 69.0)
+    assert driver.read_out() == 0.375
+    driver.sum.product_trace.assert_called_once_with(driver.weights)
