@@ -23,6 +23,6 @@ driver.warm_up()
 start = perf_counter()
 for _ in range(problem.steps if driver.stepped else 1):
     driver.advance()
-    driver.value()
+    driver.read_out()
 print(perf_counter() - start, flush=True)
 os._exit(0)

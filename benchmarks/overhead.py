@@ -1,6 +1,6 @@
 """What runbench adds to the bare engines.
 
-Usage: python benchmarks/overhead.py [ladder] [points] [drivers] [progress]
+Usage: python benchmarks/overhead.py [ladder] [points] [drivers] [questions] [progress]
 """
 
 import random
@@ -10,6 +10,8 @@ from pathlib import Path
 
 from timing import FOLDER, campaign, in_turns, show, wall
 
+import runbench
+from runbench.campaign.planner import first_points
 from runbench.engines.catalog import Catalog
 from runbench.problems.specifying import specify
 from runbench.supervision.launcher import worker_command
@@ -28,12 +30,21 @@ DRIVER_CASES = (
     ("hubbard", "14", 9, 1e-8, 1),
     ("tfim", "5x4", 7, 1e-6, 1),
 )
+QUESTION_CASES = (
+    ("tfim", "5x4", 14, 1e-6, {"noise": "depolarizing=0.005"}),
+    ("xxz", "20", 9, 1e-5, {"noise": "gate1=0.001,gate2=0.002"}),
+    ("tfim", "5x4", 12, 1e-6, {"noise": "damping=0.02"}),
+    ("xxz", "24", 8, 1e-5, {"quantity": "autocorrelation"}),
+    ("qaoa", "32", 1, 3e-4, {"quantity": "autocorrelation"}),
+)
 
 
-def bare(engine, model, size, steps, atol, threads=1):
-    spec, path = specify(model, size, steps), FOLDER / f"{model}-{size}-{steps}.json"
-    path.write_text(wire.encode(spec.build()))
-    settings = wire.encode(Settings(atol, None, spec.cutoff_kind, threads, 8 * 2**30))
+def bare(engine, model, size, steps, atol, threads=1, **asked):
+    sweep = runbench.Sweep(model=model, sizes=size, steps=steps, engines=engine, **asked)
+    (point,) = first_points(runbench.Campaign(sweeps=[sweep]), Catalog())
+    path = FOLDER / f"{point.problem.hash}.json"
+    path.write_text(wire.encode(point.problem.build()))
+    settings = wire.encode(Settings(atol, None, point.problem.cutoff_kind, threads, 8 * 2**30))
     return [sys.executable, str(Path(__file__).with_name("bare.py").absolute()), engine, str(path), settings]
 
 
@@ -67,17 +78,20 @@ def points():
     show("monoprop's resident size before step 1", f"{baseline / 2**20:.1f} MiB", "at most 40 MiB")
 
 
-def against_bare(engine, model, size, steps, atol, threads):
+def against_bare(engine, model, size, steps, atol, threads, target=1.02, **asked):
     """The best of each, in shuffled order: on a shared machine, medians differ by more than the target."""
-    command, ours, plain = bare(str(engine), model, size, steps, atol, threads), [], []
-    flags = ("--model", model, "--sizes", size, "--steps", steps, "--atol", atol, "--cutoff", "none")
+    command, ours, plain = bare(str(engine), model, size, steps, atol, threads, **asked), [], []
+    flags = ["--model", model, "--sizes", size, "--steps", steps, "--atol", atol, "--cutoff", "none"]
+    flags += [f"--{name.replace('_', '-')}={value}" for name, value in asked.items()]
     for through_runbench in random.sample([True, False] * 11, 22):
         if through_runbench:
-            ours.append(stepping(campaign("depth", *flags, "--engines", engine, "--threads", threads)[1][0]))
+            ours.append(campaign("depth", *flags, "--engines", engine, "--threads", threads)[1][0])
         else:
             plain.append(float(subprocess.check_output(command, stderr=subprocess.DEVNULL)))
-    what = f"Reported over bare: {engine}, {model} {size}, {threads} thread(s)"
-    show(what, f"{min(ours) / min(plain):.3f} of {min(plain):.3f} s", "at most 1.02")
+    best = min(ours, key=stepping)
+    reading = sum(step["readout_s"] for step in best["steps"]) / stepping(best)
+    what = f"Reported over bare: {engine}, {model} {size}, {', '.join(asked.values()) or f'{threads} thread(s)'}"
+    show(what, f"{stepping(best) / min(plain):.3f} of {min(plain):.3f} s, {reading:.1%} reading", f"at most {target}")
 
 
 def drivers():
@@ -86,6 +100,16 @@ def drivers():
             fits = specify(model, size).family in engine.families and (engine.threaded or threads == 1)
             if fits and not engine.missing and engine.truncation == "atol":
                 against_bare(engine, model, size, steps, atol, threads)
+
+
+def questions():
+    """Noise and read-outs. The share of the time that reading takes shows whether its call is a quick one."""
+    for model, size, steps, atol, asked in QUESTION_CASES:
+        for engine in Catalog().choose([]):
+            is_able = asked.get("quantity", "expectation") in engine.quantities
+            is_able &= all(key.partition("=")[0] in engine.noises for key in asked.get("noise", "").split(",") if key)
+            if is_able and not engine.missing and not engine.only_when_named and engine.truncation == "atol":
+                against_bare(engine, model, size, steps, atol, 1, target=1.05, **asked)
 
 
 def progress():
@@ -115,6 +139,6 @@ def cut_against_whole(engine, problem, atol, what):
 
 if __name__ == "__main__":
     campaign("scaling", "--sizes", 2, "--steps", 1)  # the correctness check runs once and is then cached
-    for part in (ladder, points, drivers, progress):
+    for part in (ladder, points, drivers, questions, progress):
         if part.__name__ in sys.argv[1:] or not sys.argv[1:]:
             part()

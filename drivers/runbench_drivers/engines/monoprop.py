@@ -69,8 +69,12 @@ class Monoprop(Driver):
             self.parameters = _parameters(gates)
             self.whole = monoprop.Circuit(self._gates(gates) * problem.steps, problem.num_qubits, self.parameters)
         self.bound: list[float] | None = None
-        if problem.overlap_with:
-            self.wanted, self.weights = self._overlap_terms(problem.overlap_with)
+        if problem.overlap_with:  # every rank reports the identity, which must count once
+            own = [term for term in problem.overlap_with if term.sites or self._is_first_rank()]
+            self.wanted, self.weights = self._overlap_terms(own)
+
+    def _is_first_rank(self) -> bool:
+        return self.communicator is None or self.communicator.Get_rank() == 0
 
     def _overlap_terms(self, terms: Sequence[Term]) -> tuple[list[Any], Any]:
         """The strings to ask for, and what to multiply each answer by: it gives those of bare Majorana products."""
@@ -112,13 +116,14 @@ class Monoprop(Driver):
         return float(self.propagator.expectation_value(self.bound))
 
     def overlap(self) -> float:
-        return float((self.propagator.evolved_operator_coefficients(self.wanted, self.bound) @ self.weights).real)
+        """Unlike its expectation value, coefficients are each rank's own."""
+        own = float((self.propagator.evolved_operator_coefficients(self.wanted, self.bound) @ self.weights).real)
+        return own if self.communicator is None else float(self.communicator.allreduce(own))
 
     def count_terms(self) -> int:
         """Its own count omits the observable's identity term, which no gate makes or changes."""
-        first_rank = self.communicator is None or self.communicator.Get_rank() == 0
         apart = self.settings.picture == "heisenberg" and any(not t.sites for t in self.problem.observable)
-        return int(self.propagator.size()) + (first_rank and apart)
+        return int(self.propagator.size()) + (self._is_first_rank() and apart)
 
     def squared_norm(self) -> float:
         coefficients = self.propagator.contract_partially(inplace=False)  # there is no graph, so they are as they stand
