@@ -22,7 +22,7 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["first-steps.md", "adding-an-engine.md", "regression-checks.md"])
+@pytest.mark.parametrize("page", ["first-steps.md", "adding-an-engine.md", "noise-and-sweeps.md", "regression-checks.md"])
 @pytest.mark.slow
 def test_the_commands_run(page, toy):
     shutil.copy(Path(toy).with_name("dictionary_engine.py"), ".")
@@ -35,6 +35,13 @@ def test_the_commands_run(page, toy):
     )
     assert result.returncode == 0, result.stderr
     assert list(Path().rglob("*.jsonl"))
+
+
+def test_the_model_example_runs():
+    Path("ring.py").write_text(blocks("models.md", "python")[0])
+    cli(*blocks("models.md", "sh")[0].split()[1:])
+    assert [record.status for record in runbench.load("results/local")] == ["ok"] * 4
+    assert len(list(Path("results/local").glob("*.sweep-*.png"))) == 2
 
 
 def test_the_api_example_runs():

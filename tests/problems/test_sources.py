@@ -110,3 +110,11 @@ def test_a_stored_problem_that_was_tampered_with_is_not_run():
     (stored,) = Path("cluster/problems").iterdir()
     stored.write_text(stored.read_text().replace("0.3", "0.4"))
     assert "missing or has been changed" in cli("slurm-task", folder, "cpu", 0, expect=1).stderr
+
+
+def test_a_model_may_take_grids_and_start_from_a_product_state():
+    text = MANUALS_MODEL.replace("    steps = 6", "    takes_grids = True").replace('"Z0"', '"X1"')
+    text += '\n    def initial_state(self):\n        return "-"\n'
+    text += '\n    def gates(self):\n        return [Rotation("ZZ", bond, 0.4) for bond in self.bonds()]\n'
+    (record,) = run(model=model_file(text), sizes="3x2", **ONE_POINT)
+    assert (record.size, record.steps[-1].value) == ("3x2", pytest.approx(-(math.cos(0.4) ** 3)))
