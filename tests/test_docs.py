@@ -22,7 +22,9 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["first-steps.md", "adding-an-engine.md", "noise-and-sweeps.md", "regression-checks.md"])
+@pytest.mark.parametrize(
+    "page", ["first-steps.md", "adding-an-engine.md", "noise-and-sweeps.md", "regression-checks.md"]
+)
 @pytest.mark.slow
 def test_the_commands_run(page, toy):
     shutil.copy(Path(toy).with_name("dictionary_engine.py"), ".")

@@ -33,6 +33,7 @@ class RunJob(NamedTuple):
     export: bool = False  # whether `Done` carries the terms and the gradient
     stretches: int = 1  # into how many a driver may cut each step, to show its progress
     replay: bool = False  # a one-call driver starts afresh for each number of steps, to give the value after each
+    cpus: tuple[int, ...] = ()  # to which ranks keep, where other points run beside them; srun does not hand that down
 
 
 Job = DescribeJob | LoadJob | RunJob
@@ -48,6 +49,12 @@ class Exited(NamedTuple):
     """From the keeper: the worker and all its descendants have ended."""
 
     code: int
+
+
+class OverLimit(NamedTuple):
+    """From a rank's guard: the ranks on its node passed the memory limit, and are being killed."""
+
+    resident_bytes: int
 
 
 class DriverDescription(NamedTuple):
@@ -137,4 +144,4 @@ class Failed(NamedTuple):
     detail: str
 
 
-Event = Spawned | Exited | Described | Ready | Progressed | Stepped | Done | Failed
+Event = Spawned | Exited | OverLimit | Described | Ready | Progressed | Stepped | Done | Failed

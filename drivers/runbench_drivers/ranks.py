@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import os
+import sys
+from collections.abc import Collection, Iterable
+from pathlib import Path
 from typing import Any, TypeVar
 
 from runbench_drivers.cores import physical_cores
@@ -29,10 +32,27 @@ class World:
         os._exit(code)
 
 
+class Guard:
+    """A process that holds the memory limit on this node. Start it before MPI, after which a fork is unsafe."""
+
+    def __init__(self, limit_bytes: int, events: int) -> None:
+        import subprocess
+
+        command = [sys.executable, "-I", "-S", str(Path(__file__).with_name("rank_guard.py")), str(limit_bytes)]
+        self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=events, text=True)
+        self.watch([os.getpid()])
+
+    def watch(self, pids: Iterable[int]) -> None:
+        print(*pids, file=self._process.stdin, flush=True)
+
+    def dismiss(self) -> None:
+        self._process.communicate()
+
+
 class MpiWorld(World):
     """The ranks that a launcher started. It refuses a build or a world that would repeat the problem."""
 
-    def __init__(self, driver: type[Driver], ranks: int) -> None:
+    def __init__(self, driver: type[Driver], ranks: int, cpus: Collection[int], guard: Guard) -> None:
         if not driver.built_with_mpi():
             raise Unavailable(
                 f"this build of {driver.name} has no MPI, so every rank would repeat the whole problem; "
@@ -46,15 +66,25 @@ class MpiWorld(World):
         if (size := self.communicator.Get_size()) != ranks:
             raise Unavailable(
                 f"{ranks} ranks were launched but MPI's world has {size}: the launcher does not match "
-                "the MPI library; name the right one in RUNBENCH_MPI_LAUNCHER"
+                "the MPI library; name the right one in RUNBENCH_MPI_LAUNCHER, or for srun in SLURM_MPI_TYPE"
             )
-        self._take_own_cores()
+        self._take_own_cores(cpus)
+        self._guard_node(guard)
 
-    def _take_own_cores(self) -> None:
+    def _guard_node(self, guard: Guard) -> None:
+        """The limit holds for all the ranks on a node together, and the first one's guard watches them."""
+        host = os.uname().nodename
+        pids = [pid for other, pid in self.gather((host, os.getpid())) if other == host]
+        if pids[0] == os.getpid():
+            guard.watch(pids)
+        else:
+            guard.dismiss()
+
+    def _take_own_cores(self, allowed: Collection[int]) -> None:
         """Ranks that were left on one set of CPUs would pin their threads to the same ones."""
         if not hasattr(os, "sched_getaffinity"):
             return
-        cpus = sorted(os.sched_getaffinity(0))
+        cpus = sorted(os.sched_getaffinity(0).intersection(allowed) or os.sched_getaffinity(0))
         place = (os.uname().nodename, cpus)
         sharers = [rank for rank, other in enumerate(self.gather(place)) if other == place]
         cores = physical_cores(cpus)

@@ -15,7 +15,7 @@ from runbench_drivers.imports import drivers_in
 from runbench_drivers.measure import Measurement
 from runbench_drivers.problem import Problem, Term
 from runbench_drivers.protocol import DescribeJob, Done, Event, Failed, Job, LoadJob, Process, Ready, RunJob, Startup
-from runbench_drivers.ranks import MpiWorld, World
+from runbench_drivers.ranks import Guard, MpiWorld, World
 from runbench_drivers.replay import Replayed
 from runbench_drivers.stretches import Stretches
 
@@ -23,8 +23,9 @@ from runbench_drivers.stretches import Stretches
 class Worker:
     """One job, on one rank."""
 
-    def __init__(self, send: Callable[[Event], None]) -> None:
+    def __init__(self, send: Callable[[Event], None], event_pipe: int) -> None:
         self.send = send
+        self.event_pipe = event_pipe
         self.world = World()
 
     def events(self, job: Job) -> Iterator[Event]:
@@ -37,17 +38,19 @@ class Worker:
             return
         driver = next(each for each in drivers if each.variant == job.variant)
         if isinstance(job, LoadJob):
-            self._load(driver, threads=1, ranks=1)
+            self._load(driver)
             yield Done(device_uuid=_device_uuid(driver))
             return
-        self._load(driver, job.settings.threads, job.ranks)
+        self._load(driver, job)
         yield from self._run(driver, job, import_s=perf_counter() - start)
 
-    def _load(self, driver: type[Driver], threads: int, ranks: int) -> None:
+    def _load(self, driver: type[Driver], job: RunJob | None = None) -> None:
+        # It is kept, since a guard ends when its pipe closes.
+        self.guard = Guard(job.settings.memory_limit, self.event_pipe) if job and job.ranks > 1 else None
         try:
-            driver.load(threads)
-            if ranks > 1:
-                self.world = MpiWorld(driver, ranks)
+            driver.load(job.settings.threads if job else 1)
+            if job and self.guard:
+                self.world = MpiWorld(driver, job.ranks, job.cpus, self.guard)
         except ImportError as error:
             raise Unavailable(f"{driver.name} does not import: {error}") from error
 
@@ -122,7 +125,7 @@ def main(job_path: str) -> None:
         print(wire.encode(event), file=pipe, flush=True)
         os.sched_yield()  # the kernel tends to wake the supervisor on this core; let it run before the clock does
 
-    worker = Worker(send)
+    worker = Worker(send, pipe.fileno())
     try:
         for event in worker.events(wire.decode(Path(job_path).read_bytes())):
             if worker.world.rank == 0:

@@ -16,6 +16,7 @@ from runbench.records.requests import apply_latest_requests
 from runbench.records.schema import Record
 from runbench.records.selection import select
 from runbench.records.sweeps import join_sweeps
+from runbench.remote.urls import is_url
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -118,6 +119,14 @@ def submit(campaign: Campaign, dry_run: bool = False, *, command_line: str | Non
     return submission.submit(campaign, command_line, dry_run)
 
 
+def _read(place: StrPath) -> list[Record]:
+    if not is_url(place):
+        return read_path(Path(place))
+    from runbench.remote.reading import read_url
+
+    return read_url(str(place))
+
+
 def load(
     *paths: StrPath,
     engines: Names = (),
@@ -126,13 +135,13 @@ def load(
     tag: Names = (),
     keep_evidence: bool = False,
 ) -> list[Record]:
-    """The records of result files or folders, with the best of each point's attempts.
+    """The records of result files, folders or URLs, with the best of each point's attempts.
 
     With `keep_evidence`, runs of `accuracy` that the filters leave out stay as evidence, so that no reference changes.
     """
     filters = {"engines": engines, "model": model, "sizes": sizes, "tag": tag}
     wanted = {name: _names(given) for name, given in filters.items()}
-    files = [read_path(Path(path)) for path in paths]
+    files = list(map(_read, paths))
     if not any(files):
         raise BadInput(f"there are no records in {', '.join(map(str, paths))}")
     attempts = [record for records in files for record in records]

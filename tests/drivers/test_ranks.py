@@ -9,7 +9,7 @@ import pytest
 from helpers import MIB, installed, needs_two_cores, run
 from runbench.supervision.launcher import mpi_launcher
 
-pytestmark = [needs_two_cores, pytest.mark.skipif(not mpi_launcher(sys.executable, 2, 1), reason="there is no mpiexec")]
+pytestmark = [needs_two_cores, pytest.mark.skipif(not mpi_launcher(sys.executable, 2), reason="there is no mpiexec")]
 POINT = {"sizes": "3x2", "steps": 3, "atol": 0, "observable": "Z0 + 0.5*X5", "ranks": 2}
 
 

@@ -141,6 +141,7 @@ class Campaign(Options):
     retry: bool = False
     plot: bool = True
     slurm: Path | None = None
+    mirror: Annotated[str, BeforeValidator(spellings.url)] | None = None
 
     def output_path(self) -> Path:
         """A JSONL file, or with `slurm` a folder."""

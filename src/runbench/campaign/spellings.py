@@ -16,6 +16,7 @@ from runbench.limits import MAX_POINTS
 from runbench.problems.models import MODELS
 from runbench.problems.observables import split_observables
 from runbench.problems.sources import model_names
+from runbench.remote.urls import is_url, without_credentials
 from runbench.units import parse_memory
 
 _DECIMAL_COMMA = re.compile(r"(?:^|[,\s])(\d+),(\d+(?:[eE][+-]?\d+)?)(?![^,\s])")
@@ -110,6 +111,15 @@ def model(given: Any) -> str:
     with suppress(ValueError):  # looking for entry points takes a while
         return one_of("model", MODELS)(text)
     return one_of("model", model_names())(text)
+
+
+def url(given: Any) -> Any:
+    """A folder is named by its whole path, which a SLURM task finds too."""
+    if not isinstance(given, str | os.PathLike) or not (text := str(given).strip()):
+        raise ValueError("give a URL such as s3://bucket/prefix")
+    if not is_url(text) and re.match(r"[A-Za-z]\w+:", text):
+        raise ValueError("a URL begins as in s3://bucket/prefix, with two slashes")
+    return without_credentials(text) if is_url(text) else f"file://{Path(text).expanduser().absolute()}"
 
 
 def circuits(given: Any) -> list[Any]:

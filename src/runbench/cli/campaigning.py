@@ -20,7 +20,7 @@ from runbench.cli.progress import progress
 from runbench.cli.streams import emit, say, terminal_width
 from runbench.errors import BadInput, FailedMidway
 from runbench.records.schema import FAULTS, Record
-from runbench.supervision.endings import without_secrets
+from runbench.redaction import without_secrets
 from runbench.text import STANDARD_OUTPUT, printable
 
 

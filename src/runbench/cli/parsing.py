@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from runbench.remote.urls import is_url
 from runbench_drivers.places import shipped
 
 _RESULT_SUFFIXES = (".jsonl", ".json", ".toml")
@@ -48,7 +49,7 @@ class ListCommand(TyperCommand):
             return False
         if takes_one_file and os.path.isfile(shipped("settings") / f"{argument}.toml"):  # noqa: PTH113
             return True
-        return argument.endswith(_RESULT_SUFFIXES) or os.path.isdir(argument)  # noqa: PTH112
+        return argument.endswith(_RESULT_SUFFIXES) or is_url(argument) or os.path.isdir(argument)  # noqa: PTH112
 
 
 def option(help: str, *flags: str, metavar: str | None = None) -> Any:

@@ -14,7 +14,7 @@ from runbench.text import STANDARD_OUTPUT
 if TYPE_CHECKING:
     from runbench.records.schema import Record
 
-Files = Annotated[list[Path], typer.Argument(help="Result files or folders.", metavar="FILE...")]
+Files = Annotated[list[str], typer.Argument(help="Result files, folders or URLs.", metavar="FILE...")]
 TargetError = Annotated[float | None, option("The error to reach. Default: as recorded, or 1e-3.", metavar="X")]
 
 
@@ -28,7 +28,7 @@ def _filters(
 ) -> None: ...
 
 
-def _load(files: list[Path], filters: dict[str, Any], keep_evidence: bool = False) -> "list[Record]":
+def _load(files: list[str], filters: dict[str, Any], keep_evidence: bool = False) -> "list[Record]":
     from runbench import api
 
     wanted = {name: split(values) for name, values in filters.items()}
@@ -116,7 +116,7 @@ def report(
 @with_options_of(_filters)
 def compare(
     files: Annotated[
-        list[Path],
+        list[str],
         typer.Argument(
             help="The baseline's results, then the candidate's; or one file with both.", metavar="FILE [FILE]"
         ),

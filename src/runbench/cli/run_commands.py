@@ -48,6 +48,7 @@ def _shared(
         ),
     ] = None,
     slurm: Annotated[Path | None, option("Submit to a cluster, as this profile says.", metavar="PROFILE")] = None,
+    mirror: Annotated[One, option("Also copy each record there, as to s3://bucket/prefix.", metavar="URL")] = None,
     quick: Annotated[bool | None, option("Shrink the defaults to under a minute.", "--quick")] = None,
     plot: Annotated[bool | None, option("Draw figures beside the output. Default: on.")] = None,
     dry_run: Annotated[bool, option("Show the plan and run nothing.", "--dry-run")] = False,

@@ -17,8 +17,8 @@ from runbench.execution.resources import Resources, needs_all_its_threads
 from runbench.groups import group
 from runbench.records.attempts import Conditions, best_attempts, conditions
 from runbench.records.schema import FAULTS, LIMITS, NOT_RUN, Record
+from runbench.supervision.allocation import ranks_per_node
 from runbench.supervision.launcher import mpi_launcher
-from runbench.supervision.machine import ranks_per_node
 from runbench.supervision.outcome import Ending
 
 
@@ -135,7 +135,7 @@ def _refusal(point: Point, engine: Engine, resources: Resources) -> Ending | Non
     if needed > resources.cores:
         shortage = f"it needs {needed} cores and {resources.cores} can be used here"
         return Ending("skipped", f"{shortage}; it is not oversubscribed")
-    if point.ranks > 1 and not mpi_launcher(engine.python, point.ranks, 1):
+    if point.ranks > 1 and not mpi_launcher(engine.python, point.ranks):
         return Ending("unavailable", "no mpiexec was found; put it on the PATH or name it in RUNBENCH_MPI_LAUNCHER")
     return None
 
@@ -159,8 +159,8 @@ def _warn_of_cuts(agenda: list[PlannedPoint], resources: Resources) -> None:
     for planned in agenda:
         if _was_cut_down(planned):
             cuts.add(
-                f"{planned.engine} was given {planned.point.threads} threads, but the affinity mask "
-                f"holds {units.plural(resources.cores or 0, 'core')}, so it runs on {planned.threads}"
+                f"{planned.engine} was given {planned.point.threads} threads, but the affinity mask, allocation and "
+                f"CPU quota leave {units.plural(resources.cores or 0, 'core')}, so it runs on {planned.threads}"
             )
         if lowered := resources.lowered_memory_limit(planned.point):
             cuts.add(f"--memory-limit is more than there is here, so it is lowered to {units.memory(lowered)}")

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from runbench.execution.agenda import PlannedPoint
-from runbench.supervision.machine import Core, ranks_per_node
+from runbench.supervision.allocation import ranks_per_node
+from runbench.supervision.machine import Core
 
 
 class CorePool:

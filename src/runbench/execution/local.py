@@ -14,6 +14,7 @@ from runbench.execution.agenda import PlannedPoint, make_agenda
 from runbench.execution.drafts import Invocation
 from runbench.execution.executor import Executor
 from runbench.execution.expected import forget_expected, note_expected
+from runbench.execution.mirroring import mirrored
 from runbench.execution.observer import Observer
 from runbench.execution.outlook import add_forecasts
 from runbench.execution.processes import ProcessExecutor
@@ -46,7 +47,9 @@ def run_locally(
 ) -> list[Record]:
     resources, catalog = Resources.here(campaign.jobs), Catalog(may_install=True)
     points, output = first_points(campaign, catalog), campaign.output_path()
-    with Store(output) as store:
+    on_disk: list[Record] = []  # the store is opened only once the mirror has accepted us, so a refusal leaves nothing
+    with mirrored(campaign.mirror, lambda: on_disk, must_be_accepted=True) as mirror, Store(output) as store:
+        on_disk = store.records
         runner = Runner(
             store=store,
             history=list(store.records),
@@ -55,6 +58,7 @@ def run_locally(
             cores=usable_cores(),
             invocation=Invocation(command_line=command_line, jobs=campaign.jobs),
             observer=observer,
+            mirror=mirror,
         )
 
         def decide(this_round: Sequence[Point]) -> list[PlannedPoint]:

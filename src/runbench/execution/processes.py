@@ -95,13 +95,14 @@ class Attempt(Listener):
         journal.note_record(record)
 
         point, engine = planned.point, planned.engine
-        job = RunJob(engine.source, engine.variant, problem, _settings(planned), point.ranks)
+        pinned = tuple(self._cpus) if record.machine.jobs > 1 else ()
+        job = RunJob(engine.source, engine.variant, problem, _settings(planned), point.ranks, cpus=pinned)
         self.supervisor = Supervisor(
-            command=worker_command(engine.python, point.ranks, planned.threads),
+            command=worker_command(engine.python, point.ranks),
             job=job._replace(stretches=_stretches(point), replay=point.purpose == "replay"),
             files=journal.path,
             limits=Limits(point.timeout_s, planned.memory_limit),
-            cpus=self._cpus if record.machine.jobs > 1 else (),
+            cpus=pinned,
             listener=self,
         )
 

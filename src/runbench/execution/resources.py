@@ -8,6 +8,7 @@ from runbench import units
 from runbench.campaign.point import Point
 from runbench.errors import BadOption
 from runbench.supervision import machine
+from runbench.supervision.allocation import ranks_per_node
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,7 @@ class Resources:
         """By default a job's share of the cores. A count that was asked for is cut down to the cores, if it may be."""
         if self.cores is None:
             return point.threads
-        cores_per_rank = max(1, self.cores // machine.ranks_per_node(point.ranks))
+        cores_per_rank = max(1, self.cores // ranks_per_node(point.ranks))
         if point.threads is None:
             return max(1, cores_per_rank // self.jobs)
         if needs_all_its_threads(point):

@@ -8,6 +8,7 @@ from collections import deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from runbench.execution.agenda import PlannedPoint
 from runbench.execution.cores import CorePool
@@ -24,6 +25,9 @@ from runbench.records.store import Store
 from runbench.records.sweeps import merged_axes
 from runbench.supervision.machine import Core
 from runbench.supervision.signals import deferred_signals
+
+if TYPE_CHECKING:
+    from runbench.remote.mirror import Mirror
 
 _BUDGET_SPENT = "the budget ran out"
 
@@ -55,6 +59,7 @@ class Runner:
         cores: Sequence[Core],
         invocation: Invocation,
         observer: Observer,
+        mirror: Mirror | None = None,
     ) -> None:
         self.store = store
         self.history = history
@@ -62,6 +67,7 @@ class Runner:
         self.executor = executor
         self.invocation = invocation
         self.observer = observer
+        self.mirror = mirror
         self.was_stopped = False  # by a signal
         self._preparer = Preparer(problems)
         self._requests = Requests(history, problems, executor, invocation.jobs)
@@ -108,7 +114,7 @@ class Runner:
         }
         if any(getattr(record, name) != value for name, value in wanted.items()):
             record = record.model_copy(update=wanted | {"amended_utc": utc_now()})
-            self.store.append(record)
+            self._store(record)
         self._records[planned.point.id] = record
 
     def _passes_check(self, planned: PlannedPoint) -> bool:
@@ -136,6 +142,8 @@ class Runner:
                     started.running.stop("stopped", cause)
             self._collect(signals)
             self.store.claim.renew()
+            if self.mirror and not self._started and not signals:
+                self.mirror.take_turn()
 
     def _cause_to_stop(self, started: _Started) -> str | None:
         """A run that has reached its last step is left to end by itself."""
@@ -197,9 +205,14 @@ class Runner:
     def _decline(self, planned: PlannedPoint, status: Status, detail: str) -> None:
         self._keep(planned, self._draft(planned, status, detail))
 
+    def _store(self, record: Record) -> None:
+        self.store.append(record)
+        if self.mirror:
+            self.mirror.add(record)
+
     def _keep(self, planned: PlannedPoint, record: Record) -> None:
         if not _repeats_a_refusal(record, planned.earlier):
-            self.store.append(record)
+            self._store(record)
         self._records[planned.point.id] = record
         self._limits_hit.note(planned, record)
         self.observer.finished(planned, record)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import codecs
 import json
 import warnings
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -41,12 +42,30 @@ def read_path(path: Path) -> list[Record]:
     for file in result_files(path):
         content = _content(file)
         records += [record for record in map(replay, journals(file)) if record]
-        try:
-            records += read_published(content, file) or _parse(content, file)
-        except NotResults as error:
-            if file == path:
-                raise
-            warnings.warn(f"{error}, so it is passed over", RunbenchWarning, stacklevel=2)
+        records += read_content(content, str(file)) if file == path else read_among_others({str(file): content})
+    return records
+
+
+def stored_records(folder: Path) -> list[Record]:
+    """Without what is only journalled, which is no attempt's last word."""
+    files = result_files(folder) if folder.exists() else []
+    return read_among_others({str(file): _content(file) for file in files if file.suffix == ".jsonl"})
+
+
+def read_content(content: bytes, place: str) -> list[Record]:
+    content = content.removeprefix(codecs.BOM_UTF8)
+    return read_published(content, Path(place)) or _parse(content, place)
+
+
+def read_among_others(contents: Mapping[str, bytes]) -> list[Record]:
+    """By the place of each file. One that holds no record is passed over with a warning."""
+    records = []
+    with collector_paused():
+        for place, content in contents.items():
+            try:
+                records += read_content(content, place)
+            except NotResults as error:
+                warnings.warn(f"{error}, so it is passed over", RunbenchWarning, stacklevel=2)
     return records
 
 
@@ -67,7 +86,7 @@ def _content(path: Path) -> bytes:
         raise BadInput(f"cannot read {path}: {error.strerror}") from None
 
 
-def _parse(content: bytes, path: Path) -> list[Record]:
+def _parse(content: bytes, path: Path | str) -> list[Record]:
     records, damaged = [], []
     with collector_paused():
         for number, line in enumerate(content.splitlines(), start=1):
@@ -96,7 +115,7 @@ def _version_of(line: bytes) -> object:
         return None
 
 
-def _refuse_newer(version: object, path: Path, number: int) -> None:
+def _refuse_newer(version: object, path: Path | str, number: int) -> None:
     if isinstance(version, int) and version > SCHEMA_VERSION:
         raise BadInput(
             f"{path}, line {number} has record format {version}, newer than this runbench's {SCHEMA_VERSION}; "

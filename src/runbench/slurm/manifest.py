@@ -28,6 +28,7 @@ class Manifest(BaseModel):
     plot: bool
     points: list[Point]  # the whole campaign, including what earlier submissions finished
     tasks: dict[str, list[list[str]]]  # by node class and array index: point ids
+    mirror: str | None = None
     problem_files: dict[str, str] = {}  # by the problem's hash: its name in the output's `problems` folder
     circuit_paths: dict[str, Path] = {}  # by the problem's hash: format 1 stored no circuit, only where it was
 
@@ -95,6 +96,16 @@ def submissions(output: Path) -> list[Path]:
 
 def was_submitted(folder: Path) -> bool:
     return (folder / "job-ids").exists()
+
+
+def receipt_clusters(folder: Path) -> list[str]:
+    """Those that sbatch named in its replies."""
+    return (folder / "clusters").read_text().split() if (folder / "clusters").exists() else []
+
+
+def read_manifests(output: Path) -> dict[Path, Manifest]:
+    """By submission folder, oldest first."""
+    return {folder: read_manifest(folder) for folder in submissions(output)}
 
 
 def output_of(folder: Path) -> Path:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 from pathlib import Path
 from typing import Annotated, Any
@@ -14,9 +15,12 @@ from runbench.campaign.spellings import Count, Memory
 from runbench.errors import BadInput, BadOption
 from runbench.files import read_table
 
+SLURM_NAME = re.compile(r"[\w.,:+@/-]+")
+_NO_LIMIT_S = 365 * 24 * 3600  # which SLURM too takes an unlimited job to run for
+
 
 def _name(text: str) -> str:
-    if not re.fullmatch(r"[\w.,:+@/-]+", text := text.strip()):
+    if not SLURM_NAME.fullmatch(text := text.strip()):
         raise ValueError(f"{text!r} is not a name that SLURM takes")
     return text
 
@@ -29,14 +33,18 @@ def _directive(line: str) -> str:
 
 
 def _seconds(given: Any) -> int:
-    """Minutes, HH:MM:SS or D-HH:MM:SS, as sbatch reads them."""
-    text = str(given).strip()
-    if text.isdecimal():
-        return 60 * int(text)
-    if not (match := re.fullmatch(r"(?:(\d+)-)?(\d+):(\d\d):(\d\d)", text)):
-        raise ValueError(f"write HH:MM:SS or D-HH:MM:SS, not {text!r}")
-    days, hours, minutes, seconds = (int(part or 0) for part in match.groups())
-    return ((24 * days + hours) * 60 + minutes) * 60 + seconds
+    """In any form that sbatch's --time takes. 0 means no limit there, and sinfo calls that infinite."""
+    text = str(given).strip().lower()
+    if text in ("infinite", "unlimited", "inf", "-1"):
+        return _NO_LIMIT_S
+    if not (match := re.fullmatch(r"(?:(\d+)-)?(\d+(?::\d+){0,2})", text)):
+        raise ValueError(f"write M, M:S, H:M:S, D-H, D-H:M, D-H:M:S or infinite, not {text!r}")
+    fields = list(map(int, match[2].split(":")))
+    if match[1] is None and len(fields) < 3:  # without days, a short form begins with the minutes
+        fields.insert(0, 0)
+    hours, minutes, seconds = [*fields, 0, 0][:3]
+    total = ((24 * int(match[1] or 0) + hours) * 60 + minutes) * 60 + seconds
+    return 60 * math.ceil(total / 60) or _NO_LIMIT_S  # SLURM rounds up to a minute
 
 
 def _script(given: Any) -> Any:
@@ -53,6 +61,7 @@ class NodeClass(Options):
     gres: Name | None = None
     memory: Memory | None = None
     cpus: Count | None = None
+    nodes: Count = 1  # that one point's MPI ranks may spread over
     exclusive: bool = True
     max_time: Annotated[int, BeforeValidator(_seconds)] = 24 * 3600
     extra: tuple[Annotated[str, AfterValidator(_directive)], ...] = ()

@@ -5,21 +5,21 @@ from __future__ import annotations
 from pathlib import Path
 
 from runbench.execution.status import Expected
-from runbench.slurm.manifest import read_manifest, submissions, was_submitted
+from runbench.slurm.manifest import read_manifests, was_submitted
 from runbench.slurm.queue import queued_points
 
 
 def scheduled_points(output: Path) -> Expected:
     """Empty for a path that has no submissions."""
-    folders = submissions(output)
-    manifests = [read_manifest(folder) for folder in folders]
+    manifests = read_manifests(output)
+    folders = list(manifests)
     task_states = queued_points(manifests)
     expected = Expected(
         waiting=set(task_states),
         in_running_task={point for point, state in task_states.items() if state == "RUNNING"},
         is_scheduled=bool(folders),
     )
-    for folder, manifest in zip(folders, manifests, strict=True):
+    for folder, manifest in manifests.items():
         sent = manifest.points_in_tasks() if was_submitted(folder) else set()
         expected.submitted |= sent
         # Scripts that were only written count while they are the latest word on the campaign.

@@ -13,9 +13,10 @@ from runbench.campaign.point import Point
 from runbench.engines.catalog import Catalog
 from runbench.errors import BadInput, BadOption, FailedMidway
 from runbench.execution.drafts import Invocation
+from runbench.execution.mirroring import mirrored
 from runbench.problems.store import ProblemStore
-from runbench.records.reading import read_path
-from runbench.slurm.manifest import Manifest, problem_folder, read_manifest, submissions, was_submitted
+from runbench.records.reading import read_path, stored_records
+from runbench.slurm.manifest import Manifest, problem_folder, read_manifests, was_submitted
 from runbench.slurm.pending import work_by_node_class
 from runbench.slurm.profile import Profile, read_profile
 from runbench.slurm.queue import queued_points
@@ -42,7 +43,7 @@ def submit(campaign: Campaign, command_line: str | None, dry_run: bool) -> Submi
     if not dry_run and not shutil.which("sbatch"):
         raise BadOption("slurm", "there is no sbatch here; run this on a login node, or add --dry-run")
     # The queue comes first: a task that ends between the two looks is then seen in one of them.
-    queued = queued_points([read_manifest(folder) for folder in submissions(output)], must_know=not dry_run)
+    queued = queued_points(read_manifests(output), must_know=not dry_run)
     history = read_path(output) if output.exists() else []
     catalog = Catalog(may_install=not dry_run, probe_gpus=False)
 
@@ -57,14 +58,16 @@ def submit(campaign: Campaign, command_line: str | None, dry_run: bool) -> Submi
         unfinished += len(pending)
         new += len(unqueued)
 
-    folder = _write_submission(campaign, command_line, profile, all_points, arrays) if arrays else None
+    with mirrored(None if dry_run else campaign.mirror, lambda: stored_records(output), must_be_accepted=True):
+        folder = _write_submission(campaign, command_line, profile, all_points, arrays) if arrays else None
+        receipt = _run_submit_script(folder) if folder and not dry_run else None
     return Submission(
         folder=folder,
         points=new,
         tasks=sum(len(array) for array in arrays.values()),
         finished=len(all_points) - unfinished,
         still_queued=unfinished - new,
-        receipt=_run_submit_script(folder) if folder and not dry_run else None,
+        receipt=receipt,
     )
 
 
@@ -92,6 +95,7 @@ def _write_submission(
         jobs=campaign.jobs,
         retry=campaign.retry,
         plot=campaign.plot,
+        mirror=campaign.mirror,
         points=points,
         tasks=ids,
         problem_files=problems.files,
@@ -103,7 +107,7 @@ def _write_submission(
 
 
 def _run_submit_script(folder: Path) -> str:
-    result = subprocess.run(["bash", str(folder / "submit.sh")], capture_output=True, text=True)
+    result = subprocess.run(["bash", str(folder / "submit.sh")], capture_output=True, text=True, errors="replace")
     if result.returncode == 0:
         return result.stdout.strip()
     refusal = f"sbatch refused a script in {folder}: {' '.join(result.stderr.split())}"

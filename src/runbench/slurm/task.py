@@ -10,6 +10,7 @@ from runbench.engines.catalog import Catalog
 from runbench.errors import BadInput
 from runbench.execution.agenda import make_agenda
 from runbench.execution.drafts import Invocation
+from runbench.execution.mirroring import mirrored
 from runbench.execution.observer import Observer
 from runbench.execution.processes import ProcessExecutor
 from runbench.execution.resources import Resources
@@ -20,7 +21,7 @@ from runbench.problems.circuits.loading import load_circuit
 from runbench.problems.store import ProblemStore
 from runbench.records.attempts import best_attempts
 from runbench.records.ladders import join_ladders
-from runbench.records.reading import read_path
+from runbench.records.reading import read_path, stored_records
 from runbench.records.requests import apply_latest_requests
 from runbench.records.schema import Record
 from runbench.records.store import Store
@@ -45,7 +46,10 @@ def run_task(folder: Path, node_class: str, index: int, observer: Observer) -> l
     chains = {point.chain for point in manifest.points if point.id in own}
     related = [point for point in manifest.points if point.chain in chains]
     # SLURM runs a task once at a time, so a claim that a requeued one finds is its own old one.
-    with Store(manifest.result_file(output, node_class, index), sole_writer=True) as store:
+    with (
+        Store(manifest.result_file(output, node_class, index), sole_writer=True) as store,
+        mirrored(manifest.mirror, lambda: store.records, must_be_accepted=False) as mirror,
+    ):
         resources, catalog, history = Resources.here(manifest.jobs, any_machine=True), Catalog(), read_path(output)
         decide = partial(make_agenda, catalog=catalog, resources=resources, history=history, retry=manifest.retry)
         runner = Runner(
@@ -56,6 +60,7 @@ def run_task(folder: Path, node_class: str, index: int, observer: Observer) -> l
             cores=usable_cores(),
             invocation=Invocation(manifest.run_id, manifest.command_line, manifest.jobs),
             observer=observer,
+            mirror=mirror,
         )
         runner.learn_limits(decide(related))  # from other tasks, where they have finished
         return run_courses([point for point in related if point.id in own], catalog, decide, runner)
@@ -76,4 +81,5 @@ def merge(folder: Path) -> Merged:
     apply_latest_requests(attempts)
     records = join_sweeps(join_ladders(best_attempts([attempts])))
     write_whole(path, "".join(record.line() for record in records))
-    return Merged(path, records)
+    with mirrored(read_manifest(folder).mirror, lambda: stored_records(output_of(folder)), must_be_accepted=False):
+        return Merged(path, records)

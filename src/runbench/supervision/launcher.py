@@ -5,26 +5,49 @@ from __future__ import annotations
 import os
 import shlex
 import shutil
+import subprocess
+from functools import cache
 from pathlib import Path
 
 import runbench_drivers
-from runbench.supervision.machine import node_count, ranks_per_node
+from runbench.supervision.allocation import node_count, ranks_per_node, site_setting, task_count
 
 _LAUNCH = str(Path(runbench_drivers.__file__).with_name("launch.py"))
-_UNBOUND = ("OMPI_MCA_hwloc_base_binding_policy=none", "PRTE_MCA_hwloc_default_binding_policy=none")
+# Open MPI would bind each rank, with all its threads, to one core, and in a job of one task it would find one slot.
+# runbench has counted the cores, and the ranks share them out themselves.
+_FOR_OPEN_MPI = (
+    "OMPI_MCA_hwloc_base_binding_policy=none",
+    "PRTE_MCA_hwloc_default_binding_policy=none",
+    "OMPI_MCA_rmaps_base_oversubscribe=1",
+    "PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe",
+)
+_ASK_LIBRARY = "import mpi4py; mpi4py.rc.initialize = False; from mpi4py import MPI; print(MPI.Get_library_version())"
 
 
-def worker_command(python: str, ranks: int = 1, threads: int = 1) -> list[str]:
+def worker_command(python: str, ranks: int = 1) -> list[str]:
     """The job's path goes last."""
-    return [*(mpi_launcher(python, ranks, threads) or () if ranks > 1 else ()), python, _LAUNCH]
+    return [*(mpi_launcher(python, ranks) or () if ranks > 1 else ()), python, _LAUNCH]
 
 
-def mpi_launcher(python: str, ranks: int, threads: int) -> list[str] | None:
+def mpi_launcher(python: str, ranks: int) -> list[str] | None:
     if chosen := os.environ.get("RUNBENCH_MPI_LAUNCHER"):
         return [*shlex.split(chosen), "-n", str(ranks)]
-    if node_count() > 1 or int(os.environ.get("SLURM_NTASKS", 0)) >= ranks:
-        shape = [f"--ntasks={ranks}", f"--ntasks-per-node={ranks_per_node(ranks)}"]
-        return ["srun", "--mpi=pmi2", "--kill-on-bad-exit=1", "--cpu-bind=none", f"--cpus-per-task={threads}", *shape]
+    if node_count() > 1 or task_count() >= ranks:
+        return _srun(python, ranks)
     mpiexec = shutil.which("mpiexec", path=str(Path(python).parent)) or shutil.which("mpiexec")
-    # Open MPI would bind each rank, with all its threads, to one core; the ranks share out the cores themselves.
-    return ["env", *_UNBOUND, mpiexec, "-n", str(ranks)] if mpiexec else None
+    return ["env", *_FOR_OPEN_MPI, mpiexec, "-n", str(ranks)] if mpiexec else None
+
+
+def _srun(python: str, ranks: int) -> list[str]:
+    """The step gets all the job's CPUs, whether SLURM counts threads or cores, and may share them with other steps."""
+    shape = [f"--nodes={min(ranks, node_count())}", f"--ntasks={ranks}", f"--ntasks-per-node={ranks_per_node(ranks)}"]
+    return ["srun", *_mpi_option(python), "--kill-on-bad-exit=1", "--overlap", "--whole", "--cpu-bind=none", *shape]
+
+
+@cache
+def _mpi_option(python: str) -> tuple[str, ...]:
+    """The site's default, or the user's, stands. With none each rank would be alone, so the library's own is named."""
+    if "SLURM_MPI_TYPE" in os.environ or site_setting("MpiDefault") not in ("none", "(null)"):
+        return ()
+    library = subprocess.run([python, "-c", _ASK_LIBRARY], capture_output=True, text=True, errors="replace").stdout
+    return ("--mpi=pmix",) if "Open MPI" in library else ("--mpi=pmi2",)

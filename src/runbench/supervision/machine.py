@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import math
 import os
 import platform
 import socket
 import subprocess
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache
 from itertools import groupby
 from pathlib import Path
@@ -16,8 +15,8 @@ import psutil
 
 from runbench.errors import BadInput
 from runbench.records.schema import Machine
+from runbench.supervision import allocation, cgroups
 from runbench.supervision.device import first_gpu_name
-from runbench.units import MIB
 from runbench_drivers.cores import physical_cores
 
 MEMORY_SHARE = 0.75  # the default limit
@@ -28,21 +27,11 @@ Core = tuple[int, ...]
 
 
 def usable_cores() -> list[Core]:
-    """The physical cores in the affinity mask, and no more than a SLURM allocation holds."""
+    """The physical cores in the affinity mask, and no more than a SLURM allocation holds or a CPU quota pays for."""
     if not hasattr(os, "sched_getaffinity"):
         return [(core,) for core in range(psutil.cpu_count(logical=False) or 1)]
     cores = physical_cores(os.sched_getaffinity(0))
-    if allocated := os.environ.get("SLURM_CPUS_ON_NODE"):
-        return cores[: max(1, int(allocated) // len(cores[0]))]
-    return cores
-
-
-def node_count() -> int:
-    return int(os.environ.get("SLURM_JOB_NUM_NODES", 1))
-
-
-def ranks_per_node(ranks: int) -> int:
-    return math.ceil(ranks / node_count())
+    return cores[: max(1, int(min([allocation.allocated_cores(cores), *cgroups.cpu_quotas()])))]
 
 
 def default_memory_limit() -> int:
@@ -53,21 +42,7 @@ def usable_memory() -> int:
     """The least of the machine's, the control group's and the SLURM allocation's."""
     if platform.system() == "Linux" and not Path("/proc/self/status").exists():
         raise BadInput("/proc is not mounted, so memory can be neither measured nor limited; mount it and run again")
-    per_node = int(os.environ.get("SLURM_MEM_PER_NODE", 0))
-    per_cpu = int(os.environ.get("SLURM_MEM_PER_CPU", 0)) * int(os.environ.get("SLURM_CPUS_ON_NODE", 1))
-    return min(filter(None, (psutil.virtual_memory().total, (per_node or per_cpu) * MIB, *_cgroup_limits())))
-
-
-def _cgroup_limits() -> Iterator[int]:
-    membership = Path("/proc/self/cgroup")
-    for line in membership.read_text().splitlines() if membership.exists() else ():
-        _, controllers, group = line.split(":", 2)
-        if controllers in ("", "memory"):
-            name = "memory.limit_in_bytes" if controllers else "memory.max"
-            for folder in (Path(group), *Path(group).parents):
-                limit = Path(f"/sys/fs/cgroup/{controllers}/{folder}/{name}")
-                if os.access(limit, os.R_OK) and (text := limit.read_text().strip()).isdigit():
-                    yield int(text)
+    return min(filter(None, (psutil.virtual_memory().total, allocation.allocated_memory(), *cgroups.memory_limits())))
 
 
 @cache

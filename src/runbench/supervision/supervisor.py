@@ -16,11 +16,24 @@ from pathlib import Path
 
 from runbench import units
 from runbench.records.schema import Progress, Status, Step
-from runbench.supervision.endings import explain_death, log_tail, without_secrets
+from runbench.redaction import without_secrets
+from runbench.supervision.endings import explain_death, log_tail
 from runbench.supervision.outcome import Limits, Listener, Outcome, WatchedStep
 from runbench.supervision.watcher import MemoryWatcher
 from runbench_drivers import wire
-from runbench_drivers.protocol import Described, Done, Exited, Failed, Job, Progressed, Ready, RunJob, Spawned, Stepped
+from runbench_drivers.protocol import (
+    Described,
+    Done,
+    Exited,
+    Failed,
+    Job,
+    OverLimit,
+    Progressed,
+    Ready,
+    RunJob,
+    Spawned,
+    Stepped,
+)
 
 STARTUP_LIMIT_S = 600.0
 POLL_S = 0.04
@@ -131,6 +144,8 @@ class Supervisor:
                 self._on_step(event)
             case Progressed():
                 self._on_progress(event)
+            case OverLimit():
+                self._conclude_over_memory(event.resident_bytes)
             case Spawned():
                 self._watcher.follow(event.pid)
             case Exited():
@@ -177,8 +192,8 @@ class Supervisor:
         """A step counts unless its peak passed the memory limit, sampled or not, or its value is no number."""
         if self.outcome.status in ("out_of_memory", "error"):
             return
-        peak = event.peak_rss_bytes or 0
-        if not self._has_ranks and peak > self.limits.memory_bytes:
+        peak = event.peak_rank_rss_bytes or event.peak_rss_bytes or 0  # the limit is for each node, and not their sum
+        if peak > self.limits.memory_bytes:
             self._conclude_over_memory(peak)
         elif not math.isfinite(event.value):
             self._conclude("error", f"its value at step {event.step} is {event.value}")

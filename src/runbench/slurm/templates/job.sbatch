@@ -3,6 +3,11 @@
 #SBATCH {{ directive }}
 {% endfor %}
 
+{% if "--mem=0" in directives %}
+# For the whole node's memory SLURM sets neither, so any that is set belongs to the job that submitted this one.
+unset SLURM_MEM_PER_NODE SLURM_MEM_PER_CPU
+
+{% endif %}
 {% if preamble %}
 {{ preamble }}
 

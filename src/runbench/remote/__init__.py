@@ -1,0 +1,1 @@
+"""Records in an object store, or behind any other fsspec URL."""

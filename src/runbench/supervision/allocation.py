@@ -1,0 +1,66 @@
+"""What the SLURM job that runbench runs in has been given, and how its site is set up."""
+
+from __future__ import annotations
+
+import math
+import os
+import re
+import subprocess
+from collections.abc import Sequence
+
+from runbench.units import MIB
+
+_SCONTROL_S = 20
+
+
+def node_count() -> int:
+    return int(os.environ.get("SLURM_JOB_NUM_NODES", 1))
+
+
+def ranks_per_node(ranks: int) -> int:
+    return math.ceil(ranks / node_count())
+
+
+def task_count() -> int:
+    return int(os.environ.get("SLURM_NTASKS", 0))
+
+
+def allocated_memory() -> int | None:
+    per_node = int(os.environ.get("SLURM_MEM_PER_NODE", 0))
+    per_cpu = int(os.environ.get("SLURM_MEM_PER_CPU", 0)) * int(os.environ.get("SLURM_CPUS_ON_NODE", 1))
+    return (per_node or per_cpu) * MIB or None
+
+
+def allocated_cores(cores: Sequence[Sequence[int]]) -> int:
+    """How many of the affinity mask's cores are the job's. A site's "CPUs" are hardware threads, or else cores."""
+    cpus, in_mask = int(os.environ.get("SLURM_CPUS_ON_NODE", 0)), sum(map(len, cores))
+    is_confined = in_mask < (os.cpu_count() or 0)
+    if not cpus or cpus >= in_mask or (is_confined and cpus >= len(cores)):
+        return len(cores)
+    if in_mask == len(cores) or not _counts_threads(unless_known=cpus < len(cores)):
+        return min(cpus, len(cores))
+    return max(1, cpus * len(cores) // in_mask)
+
+
+def _counts_threads(unless_known: bool) -> bool:
+    """Where it counts cores, a node has no more CPUs than its sockets have cores."""
+    node = os.environ.get("SLURMD_NODENAME")
+    facts = dict(
+        re.findall(r"\b(CPUTot|Sockets|CoresPerSocket|ThreadsPerCore)=(\d+)", _show("node", node) if node else "")
+    )
+    if len(facts) < 4:
+        return unless_known
+    return int(facts["CPUTot"]) > int(facts["Sockets"]) * int(facts["CoresPerSocket"])
+
+
+def site_setting(name: str) -> str | None:
+    """From slurm.conf. None if it cannot be found out."""
+    match = re.search(rf"^{name}\s*=\s*(\S+)", _show("config"), re.MULTILINE)
+    return match[1] if match else None
+
+
+def _show(*what: str) -> str:
+    try:
+        return subprocess.run(["scontrol", "show", *what], capture_output=True, text=True, timeout=_SCONTROL_S).stdout
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
