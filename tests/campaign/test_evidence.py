@@ -5,7 +5,7 @@ import json
 import pytest
 
 import runbench
-from helpers import cli, installed, made_up
+from helpers import cli, installed, made_up, run
 from simulated_engines import TRUTH, SimulatedEngines
 
 
@@ -135,3 +135,33 @@ def test_real_runs_that_agree_on_a_wrong_value_are_not_credited(options, last_va
     (answer,) = json.loads(cli("accuracy", *options.split(), "--target-error", 1e-2, *limits).stdout)["accuracy"]
     assert (answer["reference"], answer["decided"], answer["cheapest"]) == ("estimated", True, {"monoprop": None})
     assert list(answer["reference_values"].values())[-1] == pytest.approx(last_value, abs=answer["uncertainty"] + 1e-4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("damping", "qubits"), [(1e-3, 30), (5e-5, 1)])
+def test_damping_below_every_early_threshold_is_not_taken_for_none(damping, qubits):
+    """These Clifford steps only permute the qubits, so each Z of |1…1⟩ decays as if alone."""
+    records = run(
+        command="accuracy",
+        model="xxz",
+        sizes=30,
+        steps=20,
+        set=["dt=pi/4", "delta=1"],
+        noise={"damping": damping},
+        observable=" + ".join(f"{1 / qubits}*Z{site}" for site in range(qubits)),
+        initial_state="1" * 30,
+        engines="paulistrings",
+        memory_limit="1G",
+        budget=60,
+    )
+    (answer,) = json.loads(runbench.report(records, "json"))["accuracy"]
+    assert (answer["reference"], answer["decided"]) == ("estimated", True)
+    assert abs(answer["reference_values"]["20"] - (1 - 2 * (1 - damping) ** 20)) <= answer["uncertainty"]
+
+
+@pytest.mark.slow
+def test_evidence_under_damping_needs_no_more_memory_than_its_terms():
+    free_fermions = {"model": "xxz", "sizes": 30, "steps": 12, "set": ["dt=0.4", "delta=0"], "noise": "damping=0.01"}
+    records = run(command="accuracy", engines="paulistrings", memory_limit="300M", budget=5, **free_fermions)
+    evidence = [record for record in records if record.purpose == "evidence"]
+    assert (evidence[0].status, evidence[0].steps[-1].kept_norm) == ("ok", pytest.approx(1, abs=0.1))

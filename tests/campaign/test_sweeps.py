@@ -91,6 +91,9 @@ def test_true_values_are_read_as_people_save_them(content):
         ("dt,a\n0,0,5\n", {}, "decimal comma"),
         ("dt,a\n0,1\n", {"sizes": [2, 3]}, "several sizes"),
         ("dt,a\n0,1\n", {"noise": "gate1=0:1:2"}, "one column for each of gate1, dt"),
+        ("hx,value\n0,1\n", {}, "one column for each of dt"),
+        ("dt,hx,value\n0,77,1\n", {}, "no row for dt=0, hx="),
+        ("dt,damping,value\n0,0.1,1\n", {}, "no row for dt=0, damping=0"),
         ("", {"reference": 0.5}, "one value cannot serve a sweep"),
     ],
 )
@@ -128,6 +131,36 @@ def test_a_sweep_has_one_table_and_one_figure_which_marks_what_timed_out():
     assert [line.get_ydata()[0] for line in error.lines] == pytest.approx([0.01, 0.03])
 
 
+def test_only_the_rows_of_the_other_parameters_values_are_taken():
+    rows = "".join(f"{hx},{dt},{hx + dt}\n" for hx in (1, 2) for dt in (0.25, 0.5))
+    assert references(f"hx,dt,z\n{rows}", set=["dt=0.25", "dt=0.5", "hx=2"]) == [2.25, 2.5]
+
+
+@pytest.mark.filterwarnings("ignore:.*no row for")
+def test_the_reference_is_not_drawn_across_a_value_that_has_none():
+    Path("true.csv").write_text("dt,value\n0.3,0.33\n0.5,0.55\n")
+    value, *_ = runbench.figure("sweep", fake_sweep(set="dt=0.3:0.5:3", reference="true.csv")).axes
+    assert value.lines[0].get_ydata().tolist() == pytest.approx([0.33, math.nan, 0.55], nan_ok=True)
+
+
+def test_the_answer_names_the_values_at_which_there_was_no_contest():
+    records = fake_sweep(set="dt=0.1:0.3:3", engines=["monoprop", "qiskit"])
+    (answer,) = json.loads(runbench.report(records, "json"))["answers"]
+    assert answer.endswith("at dt=0.1, dt=0.3; fewer than two engines finished at dt=0.2.")
+
+
+def test_a_given_reference_that_an_exact_run_contradicts_is_pointed_out():
+    Path("true.csv").write_text("dt,value\n0.1,0.1\n0.3,0.7\n")
+    records = fake_sweep(set=["dt=0.1", "dt=0.3"], reference="true.csv", atol=0)
+    check, *_ = json.loads(runbench.report(records, "json"))["checks"]
+    assert check.startswith("A given reference cannot be right: monoprop truncates nothing on tfim 2×2, dt=0.3")
+
+
+def test_the_plan_shows_the_values_that_are_not_swept():
+    plan = cli("depth", "--engines", "ppvm", "--set", "j=0.7", "--noise", "gate1=0.01", "--dry-run").stdout
+    assert ("j=0.7" in plan, "gate1=0.01" in plan) == (True, True)
+
+
 def test_single_runs_join_a_sweep_and_can_be_drawn_as_one_without():
     fake_sweep(set="dt=0.1")
     apart = fake_sweep(set="dt=0.3")
@@ -155,7 +188,7 @@ def test_accuracy_gives_a_verdict_for_each_value_in_one_sentence():
     report = json.loads(runbench.report(records, "json"))
     assert [each["noise"] for each in report["accuracy"]] == [{}, {"damping": 0.1}, {"damping": 0.2}]
     (answer,) = report["answers"]
-    assert answer.endswith("swept over damping, to an error of 1e-3: paulistrings reaches it at all 3 values.")
+    assert answer.endswith("1e-3: paulistrings reaches it at each of the 3 values. The references are exact.")
 
 
 @pytest.mark.parametrize("command", ["scaling", "depth", "ops"])

@@ -118,3 +118,18 @@ def test_a_model_may_take_grids_and_start_from_a_product_state():
     text += '\n    def gates(self):\n        return [Rotation("ZZ", bond, 0.4) for bond in self.bonds()]\n'
     (record,) = run(model=model_file(text), sizes="3x2", **ONE_POINT)
     assert (record.size, record.steps[-1].value) == ("3x2", pytest.approx(-(math.cos(0.4) ** 3)))
+
+
+def test_a_count_reaches_a_model_as_an_integer_and_a_mistake_is_told_by_its_line():
+    text = """import runbench, runbench_drivers
+class Repeated(runbench.Model):
+    name, defaults = "repeated", {"reps": 1}
+    def gates(self):
+        return [runbench_drivers.Rotation("X", (0,), 0.25)] * self.parameters["reps"]
+    def observable(self):
+        return "Z0"
+"""
+    (record,) = run(model=model_file(text), sizes=2, set="reps=2", **ONE_POINT)
+    assert record.steps[-1].value == pytest.approx(math.cos(0.5))
+    with pytest.raises(runbench.BadInput, match=r"KeyError: 'repz', at line 5"):
+        run(model=model_file(text.replace('["reps"]', '["repz"]')), sizes=2, **ONE_POINT)

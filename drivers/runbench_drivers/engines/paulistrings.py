@@ -60,7 +60,8 @@ class PauliStrings(Driver):
         """In the order in which the observable meets them. Channels stand apart only to show what they take."""
         if self.taken_by_noise is None:
             return [_Circuit(self._circuit(gates), is_watched=False)]
-        return [_Circuit(self._circuit(run), is_watched=has_channels(run)) for run in alternating_runs(gates)][::-1]
+        runs = [piece for run in alternating_runs(gates) for piece in _with_one_damping_each(run)]
+        return [_Circuit(self._circuit(run), is_watched=has_channels(run)) for run in reversed(runs)]
 
     def _circuit(self, gates: Sequence[Gate]) -> Any:
         from paulistrings import Circuit
@@ -104,6 +105,15 @@ class PauliStrings(Driver):
     def export(self) -> Iterator[Term]:
         for x, z, coefficient in zip(*self.sum.to_arrays(), strict=True):
             yield Term.from_bits(int.from_bytes(x.data, "little"), int.from_bytes(z.data, "little"), coefficient.real)
+
+
+def _with_one_damping_each(run: Sequence[Gate]) -> Iterator[Sequence[Gate]]:
+    """Watched channels are applied uncut, and k dampings would make 2^k strings of one."""
+    start = 0
+    for end, gate in enumerate(run, start=1):
+        if end == len(run) or (isinstance(gate, Channel) and gate.kind == DAMPING):
+            yield run[start:end]
+            start = end
 
 
 def _add_channel(circuit: Any, channel: Channel) -> None:

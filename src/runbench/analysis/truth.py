@@ -51,7 +51,7 @@ def truth_of(cells: Sequence[Cell], families: Sequence[Family]) -> Truth:
         if record.reference and record.reference.kind == "exact":
             is_pure = not record.noise and record.quantity == EXPECTATION
             return Truth("exact", record.reference.values, exact_method="state vector" if is_pure else "operator")
-    exact = [cell for cell in cells if _truncates_nothing(cell)]
+    exact = list(filter(truncates_nothing, cells))
     if exact and all(same_curve(exact[0].curve, other.curve) for other in exact):
         fullest = max(exact, key=lambda cell: len(cell.curve))
         return Truth("exact", fullest.curve, exact_run=fullest)
@@ -59,7 +59,7 @@ def truth_of(cells: Sequence[Cell], families: Sequence[Family]) -> Truth:
     return Truth("estimated", estimated.values, estimated)
 
 
-def _truncates_nothing(cell: Cell) -> bool:
+def truncates_nothing(cell: Cell) -> bool:
     """Such a run is as exact as the one that passed the correctness check."""
     record = cell.record
     is_uncut = (record.atol == 0 or record.truncated_by is None) and record.cutoff is None and not record.pare

@@ -15,6 +15,7 @@ from runbench.errors import BadOption, RunbenchWarning, unknown
 from runbench.files import read_text
 from runbench.problems.spec import ProblemSpec
 from runbench.work.axes import Axis, place_on
+from runbench_drivers.channels import NOISES
 
 _ROUNDING = 1e-5  # relative: a row is a value's if it has it to five digits or more
 _ZERO = 1e-14
@@ -35,7 +36,10 @@ def true_values(
     """By the problem's hash. Nothing is interpolated, so a problem that has no row gets no value."""
     if not axes:
         raise BadOption("reference", f"{path.name} has a row for each value of --set or --noise, and none is given")
-    rows = sorted(_read_rows(path, column, axes))
+    headings, lines = _read_cells(path)
+    places = _place_columns(headings, axes, _other_axes(problems[0], axes), path)
+    rows = sorted(_rows(headings, lines, list(places.values()), column, path))
+    axes = list(places)
     values = {}
     for problem in problems:
         if row := _row_at(place_on(axes, problem), rows, path):
@@ -67,8 +71,8 @@ def _row_at(place: tuple[float, ...], rows: list[_Row], path: Path) -> _Row | No
     return nearest
 
 
-def _read_rows(path: Path, column: str | None, axes: Sequence[Axis]) -> list[_Row]:
-    """Spreadsheets that write decimal commas part their columns with semicolons or tabs."""
+def _read_cells(path: Path) -> tuple[list[str], dict[int, list[str]]]:
+    """The headings, and the other lines by number. Spreadsheets with decimal commas use semicolons or tabs."""
     text = read_text(path)
     first_line = next((line for line in text.splitlines() if line.strip() and not line.startswith("#")), "")
     delimiter = next((mark for mark in "\t;" if mark in first_line), ",")
@@ -87,7 +91,12 @@ def _read_rows(path: Path, column: str | None, axes: Sequence[Axis]) -> list[_Ro
         headings = [f"column {count}" if cell else "" for count, cell in enumerate(headings, start=1)]
     else:
         del lines[min(lines)]
-    places = _place_columns(headings, axes, path)
+    return headings, lines
+
+
+def _rows(
+    headings: list[str], lines: dict[int, list[str]], places: list[int], column: str | None, path: Path
+) -> list[_Row]:
     wanted = _value_column(headings, places, column, path)
     rows = []
     for number, cells in lines.items():
@@ -100,14 +109,24 @@ def _read_rows(path: Path, column: str | None, axes: Sequence[Axis]) -> list[_Ro
     return rows
 
 
-def _place_columns(headings: list[str], axes: Sequence[Axis], path: Path) -> list[int]:
-    """Those headed by the axes' names. A lone axis may also be the first column that has a heading."""
-    names = [axis.name.lower() for axis in axes]
+def _other_axes(problem: ProblemSpec, swept: Sequence[Axis]) -> list[Axis]:
+    every = [Axis("parameters", name) for name in problem.parameters] + [Axis("noise", name) for name in NOISES]
+    return [axis for axis in every if axis not in swept]
+
+
+def _place_columns(headings: list[str], swept: Sequence[Axis], others: list[Axis], path: Path) -> dict[Axis, int]:
+    """Those headed by an axis' name, swept or not, since a row for another `hx` is of another problem.
+
+    A lone swept axis may also be the first column that has a heading, unless that names another.
+    """
+    names = [axis.name.lower() for axis in swept]
+    fixed = {axis: headings.index(axis.name.lower()) for axis in others if axis.name.lower() in headings}
     if all(headings.count(name) == 1 for name in names):
-        return [headings.index(name) for name in names]
-    if len(axes) > 1 or names[0] in headings:
+        return {axis: headings.index(axis.name.lower()) for axis in swept} | fixed
+    first = next(index for index, heading in enumerate(headings) if heading)
+    if len(swept) > 1 or names[0] in headings or first in fixed.values():
         raise BadOption("reference", f"{path} needs one column for each of {', '.join(names)}, headed by that name")
-    return [next(index for index, heading in enumerate(headings) if heading)]
+    return {swept[0]: first} | fixed
 
 
 def _value_column(headings: list[str], places: list[int], column: str | None, path: Path) -> int:

@@ -85,6 +85,8 @@ def _split(top: Table, path: Path) -> tuple[list[Table], Table]:
     shared = {key: top.pop(key) for key in _CAMPAIGN_KEYS if key in top}
     if isinstance(profile := shared.get("slurm"), str) and (path.parent / profile).exists():
         shared["slurm"] = path.parent / profile
+    if isinstance(mirror := shared.get("mirror"), str) and mirror.strip() and ":" not in mirror:
+        shared["mirror"] = path.parent / Path(mirror).expanduser()
     sweeps = top.pop("sweep", [{}])
     sweeps = sweeps if isinstance(sweeps, list) else [sweeps]
     if not all(isinstance(sweep, dict) for sweep in sweeps):

@@ -37,6 +37,9 @@ def parameters(given: Any) -> Values:
 
 def noise(given: Any) -> Values:
     by_kind: Values = {}
+    for name, value in _pairs(given):
+        if value == "":
+            raise ValueError(f"cannot read {name!r}; give KIND=STRENGTH, where the kinds are {', '.join(NOISES)}")
     for name, values in parameters(given).items():
         kind = one_of("kind of noise", NOISES)(name.replace("ising", "izing"))
         for value in values:

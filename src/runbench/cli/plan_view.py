@@ -6,6 +6,7 @@ import json
 from pathlib import Path
 
 from runbench import units
+from runbench.campaign.point import Point
 from runbench.cli.progress import summarise_agenda
 from runbench.cli.streams import emit
 from runbench.execution.agenda import PlannedPoint
@@ -13,6 +14,7 @@ from runbench.reports import table as entries
 from runbench.reports import terminal
 from runbench.reports.predictions import forecast_as_json, with_range
 from runbench.reports.table import Entry, Table
+from runbench.work.axes import CUTOFF, axes_of
 
 
 def show_plan(agenda: list[PlannedPoint], jobs: int, output: Path, as_json: bool) -> None:
@@ -59,11 +61,18 @@ def _as_json(planned: PlannedPoint) -> dict[str, object]:
     }
 
 
+def _fixed_values(point: Point) -> str:
+    """The parameters and noise that are not swept, as flags and file have left them."""
+    fixed = [axis for axis in axes_of(point.problem) if axis not in (*point.sweep_axes, CUTOFF)]
+    return ", ".join(axis.words_in(point.problem) for axis in fixed)
+
+
 def _as_row(planned: PlannedPoint) -> dict[str, Entry]:
     point, forecast = planned.point, planned.forecast
     return {
         "Engine": str(planned.engine),
         "Point": point.particulars(),
+        "With": _fixed_values(point) or None,
         "Steps": entries.number(point.problem.steps, "d"),
         "Cores": entries.number(planned.threads and planned.threads * point.ranks, "d"),
         "Memory limit": entries.memory(planned.memory_limit),

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections import Counter
 
 from runbench.records.schema import Scales
 from runbench_drivers import Problem, Rotation
-from runbench_drivers.problem import flattened_with_channels
+from runbench_drivers.channels import DAMPING
+from runbench_drivers.problem import Channel, flattened_with_channels
 
 _MARGIN = 30  # a branch must be this many thresholds large, before a tighter run is sure to show what becomes of it
 _MANY = 10  # turns of one size on one site, which can add up to more than any one of them shows
@@ -29,6 +31,11 @@ def scales_of(problem: Problem, atol: float) -> Scales:
             if branch < unseen_below:
                 unseen_turn = max(unseen_turn, turns[site])
     unseen_terms = sum(coefficient for coefficient in coefficients if coefficient < _MARGIN * atol)
+    for strength, meetings in _dampings(problem).items():
+        if strength < unseen_below:
+            unseen_terms += min(1.0, strength * meetings) * sum(coefficients)
+        elif meetings >= _MANY:
+            gentlest_turn = min(gentlest_turn, strength)
     return Scales(
         observable_norm=norm,
         gentlest_turn=gentlest_turn,
@@ -46,3 +53,12 @@ def _branches(problem: Problem) -> list[tuple[float, tuple[int, ...]]]:
             if branch > _ROUNDING:
                 branches.append((branch, gate.sites))
     return sorted(branches)
+
+
+def _dampings(problem: Problem) -> Counter[float]:
+    """By strength, how many a string can meet. Each splits that share off a Z, and the shares of all sites add up."""
+    meetings = Counter[float]()
+    for gate in problem.gates:
+        if isinstance(gate, Channel) and gate.kind == DAMPING:
+            meetings[gate.probability] += problem.steps
+    return meetings

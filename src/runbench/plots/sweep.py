@@ -107,20 +107,26 @@ class _SweepFigure:
 
     def _draw_values(self, axes: Axes) -> None:
         truths = true_values_of(self.assessed)
-        known = {self.x.position(cell.record): truths[cell] for cell in self.cells if cell in truths}
+        known = {self.x.position(cell.record): truths[cell].amount for cell in self.cells if cell in truths}
         if known:
-            axes.plot(list(known), list(known.values()), **REFERENCE)
+            xs = sorted({self.x.position(cell.record) for cell in self.cells})
+            axes.plot(xs, [known.get(x, math.nan) for x in xs], **REFERENCE)  # it breaks where there is none
             kinds = {each.truth.kind for each in self.assessed if math.isfinite(each.truth.uncertainty)}
             self.canvas.explain(f"reference ({', '.join(sorted(kinds))})", **REFERENCE)
-        self._draw_curves(axes, lambda cell: _single(cell.value))
+        self._draw_outcomes(axes, lambda cell: _single(cell.value))
         axes.set_ylabel(value_name(self.cells[0].record))
         self._mark_unfinished(axes)
 
     def _mark_unfinished(self, axes: Axes) -> None:
-        """They have no value, so each series has a row of marks above the curves."""
+        """They have no value, so each series has a row of marks in a band above the scale."""
         rows = by_series([cell for cell in self.cells if cell.status in _STOPPED])
+        if not rows:
+            return
         bottom, top = axes.get_ylim()
-        axes.set_ylim(bottom, bottom + (top - bottom) / max(0.4, 1 - _ROW_HEIGHT * len(rows)))
+        ceiling = bottom + (top - bottom) / max(0.4, 1 - _ROW_HEIGHT * (len(rows) + 0.2))
+        axes.set_yticks([tick for tick in axes.get_yticks() if bottom <= tick <= top])
+        axes.axhspan(top, ceiling, color=GREY, alpha=0.12, linewidth=0)
+        axes.set_ylim(bottom, ceiling)
         for row, (series, cells) in enumerate(rows.items()):
             height = 1 - _ROW_HEIGHT * (row + 0.6)
             xs = [self.x.position(cell.record) for cell in cells]
@@ -143,23 +149,26 @@ class _SweepFigure:
             axes.axhline(target, color=GREY, linestyle="--", linewidth=0.8)
             self.canvas.explain(f"target {units.threshold(target)}", color=GREY, linestyle="--", linewidth=0.8)
         log_axis(
-            axes, "Worst error over the steps" if any(len(each.steps) > 1 for each in judged.values()) else "Error"
+            axes, "Worst error over the steps" if all(len(each.steps) > 1 for each in judged.values()) else "Error"
         )
 
-    def _draw_cost(self, axes: Axes, cost: Metric, lower_bound: Callable[[Cell], float | None], unit: float) -> None:
+    def _draw_outcomes(self, axes: Axes, metric: Metric, unit: float = 1) -> None:
         """In a race, a run that was not shown to reach the target stands off the curve, since it did less."""
 
         def counts(cell: Cell) -> bool:
             return not self.races or cell in self.credited
 
-        self._draw_curves(axes, lambda cell: cost(cell) if counts(cell) else None, unit)
+        self._draw_curves(axes, lambda cell: metric(cell) if counts(cell) else None, unit)
         for cell in self.cells:
-            x = self.x.position(cell.record)
-            if cell.status in LIMITS and (bound := lower_bound(cell)):
-                axes.plot(x, bound / unit, **hollow(cell.series, face="none"))
-            elif cell.complete and not counts(cell) and (spread := cost(cell)):
-                axes.plot(x, spread.median / unit, color=colour(cell.series), marker="x")
+            if cell.complete and not counts(cell) and (spread := metric(cell)):
+                axes.plot(self.x.position(cell.record), spread.median / unit, color=colour(cell.series), marker="x")
                 self.canvas.explain("not shown to reach the target", color=GREY, marker="x", linestyle="none")
+
+    def _draw_cost(self, axes: Axes, cost: Metric, lower_bound: Callable[[Cell], float | None], unit: float) -> None:
+        self._draw_outcomes(axes, cost, unit)
+        for cell in self.cells:
+            if cell.status in LIMITS and (bound := lower_bound(cell)):
+                axes.plot(self.x.position(cell.record), bound / unit, **hollow(cell.series, face="none"))
 
     def _note_refusals(self) -> None:
         if names := dict.fromkeys(cell.series.name for cell in self.cells if cell.status == "unsupported"):

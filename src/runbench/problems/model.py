@@ -36,7 +36,8 @@ class Model:
 
     def __init__(self, size: str, parameters: Parameters) -> None:
         """Checks the size and builds nothing, so that an absurd one costs nothing."""
-        self.parameters = parameters
+        counts = {name: int(parameters[name]) for name, default in self.defaults.items() if isinstance(default, int)}
+        self.parameters = {**parameters, **counts}
         self.shape = self.read_size(size)
 
     def read_size(self, size: str) -> Shape:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import importlib.util
 import inspect
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from runbench.problems.model import Model
 from runbench.problems.models import MODELS
 
 ENTRY_POINTS = "runbench.models"
+_USERS_MODULE = "runbench_user_model"
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,14 @@ def users_code(name: str) -> Iterator[None]:
     except BadInput:
         raise
     except Exception as error:
-        raise BadOption("model", f"{name} raised {type(error).__name__}: {error}") from error
+        raise BadOption("model", f"{name} raised {type(error).__name__}: {error}{_line_of(error)}") from error
+
+
+def _line_of(error: Exception) -> str:
+    """The last one in the user's file, if it was raised there or in something that it called."""
+    frames = traceback.walk_tb(error.__traceback__)
+    lines = [line for frame, line in frames if frame.f_globals.get("__name__") == _USERS_MODULE]
+    return f", at line {lines[-1]}" if lines else ""
 
 
 def _plug_ins() -> dict[str, EntryPoint]:
@@ -67,7 +76,7 @@ def _plug_ins() -> dict[str, EntryPoint]:
 
 def _run_file(path: Path, text: str) -> ModuleType:
     """From its text: cached bytecode can outlive an edit that is made within a second."""
-    spec = importlib.util.spec_from_file_location("runbench_user_model", path)
+    spec = importlib.util.spec_from_file_location(_USERS_MODULE, path)
     assert spec
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
     exec(compile(text, path, "exec", dont_inherit=True), vars(module))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 
 from runbench import units
 from runbench.analysis.accuracy import Assessment
@@ -12,6 +13,8 @@ from runbench.analysis.convergence import Convergence
 from runbench.analysis.forecast import Growth, NoForecast
 from runbench.analysis.leads import Lead
 from runbench.analysis.races import Race, races
+from runbench.analysis.titles import describe
+from runbench.analysis.truth import truncates_nothing
 from runbench.records.schema import FAULTS, LIMITS
 from runbench.reports.prose import listing
 from runbench.work.truncation import BOND_DIMENSION, propagates_by_threshold
@@ -42,6 +45,22 @@ def outcome(assessment: Assessment) -> str:
     is_provisional = race.still_open() or _may_be_lucky(assessment, race.winner) or _could_win(race, race.winner)
     words = f"{race.winner.series.name} {'is quickest' if len(race.ranking) > 1 else 'reaches it'}"
     return f"{words} so far" if is_provisional else words
+
+
+def doubted_references(assessed: Sequence[Assessment]) -> list[str]:
+    """A given reference that an exact run misses is wrong, or of another problem."""
+    gaps: dict[Cell, float] = {}
+    for assessment in assessed:
+        if assessment.truth.kind == "given":
+            exact = filter(truncates_nothing, assessment.errors)
+            gaps |= {cell: assessment.errors[cell] for cell in exact if assessment.misses(cell)}
+    if not gaps:
+        return []
+    worst = max(gaps, key=lambda cell: gaps[cell])
+    return [
+        f"A given reference cannot be right: {worst.series.name} truncates nothing on {describe(worst.record)}, "
+        f"and is {gaps[worst]:.1e} from it."
+    ]
 
 
 def _race(race: Race) -> str:

@@ -48,13 +48,14 @@ def _error(assessment: Assessment, cell: Cell) -> Entry:
     return Number(f"{'' if cell in assessment.errors else '≥'}{error:.1e}", error)
 
 
-def true_values_of(assessed: Sequence[Assessment]) -> dict[Cell, float]:
-    """The reference after the last step, where there is one that can be trusted."""
-    truths: dict[Cell, float] = {}
+def true_values_of(assessed: Sequence[Assessment]) -> dict[Cell, Number]:
+    """The reference after the last step, where there is one that can be trusted. An estimate is marked."""
+    truths: dict[Cell, Number] = {}
     for assessment in assessed:
         value = assessment.truth.values.get(assessment.record.requested_steps or 0)
         if value is not None and math.isfinite(assessment.truth.uncertainty):
-            truths |= dict.fromkeys(assessment.cells, value)
+            mark = "≈" if assessment.truth.kind == "estimated" else ""
+            truths |= dict.fromkeys(assessment.cells, Number(f"{mark}{value:.8g}", value))
     return truths
 
 

@@ -19,7 +19,7 @@ from runbench.records.schema import LIMITS
 from runbench.reports.accuracy_answer import outcome, verdict
 from runbench.reports.methods_apart import error_words, mixes_methods, quickest_of_each_method
 from runbench.reports.prose import listing
-from runbench.reports.sweep_answer import outcomes_along_sweep
+from runbench.reports.sweep_answer import outcomes_along_sweep, references_along_sweep
 from runbench.work.keys import Key, operation_key, swept_truncation_key
 from runbench.work.truncation import propagates_by_threshold
 
@@ -54,7 +54,8 @@ class _Ladder(NamedTuple):
 def _ladders(cells: Sequence[Cell], raced: Set[Key]) -> Iterator[_Ladder]:
     """Those that have a problem with no answer at equal error."""
     for ladder in across_methods(cells, ladder_key, lambda cell: cell.record).values():
-        if all(problem_key(cell.record).question in raced for cell in ladder if cell.complete):
+        finished = [cell for cell in ladder if cell.complete]
+        if all(problem_key(cell.record).question in raced for cell in finished or ladder):
             continue
         machines = by_machine([cell for cell in at_best_threads(ladder) if cell.may_win])
         for machine, members in machines.items():
@@ -65,7 +66,9 @@ def _along_sweep_at_equal_error(races: Sequence[Assessment]) -> str:
     record = races[0].record
     outcomes = outcomes_along_sweep([(race.record, outcome(race)) for race in races])
     subject = describe(record, atol=False, along=record.sweep_axes)
-    return f"On {subject}, to an error of {units.threshold(races[0].target)}: {outcomes}."
+    return (
+        f"On {subject}, to an error of {units.threshold(races[0].target)}: {outcomes}.{references_along_sweep(races)}"
+    )
 
 
 def _along_sweep_at_equal_threshold(ladders: Sequence[_Ladder]) -> Iterator[str]:
@@ -75,12 +78,27 @@ def _along_sweep_at_equal_threshold(ladders: Sequence[_Ladder]) -> Iterator[str]
         return
     largest = max((rivals[0].record for rivals in contests), key=lambda record: record.num_qubits)
     outcomes = []
-    for best, *others in contests:
-        if best.record.size == largest.size:
-            is_clear = all(Lead(best, rival).is_clear for rival in others)
-            outcomes.append((best.record, f"{best.series.name} is quickest" if is_clear else "it is too close to call"))
+    for ladder in ladders:
+        if cells := [cell for cell in ladder.cells if cell.record.size == largest.size]:
+            outcomes.append((cells[0].record, _outcome_at_equal_threshold(cells)))
     subject = describe(largest, along=largest.sweep_axes)
-    yield f"On {subject}{ladders[0].where}, where two engines finished: {outcomes_along_sweep(outcomes)}."
+    among = _among([cell for ladder in ladders for cell in ladder.cells])
+    yield f"On {subject}{ladders[0].where}{among}: {outcomes_along_sweep(outcomes)}."
+
+
+def _outcome_at_equal_threshold(cells: list[Cell]) -> str:
+    """Of one value of a sweep, at one size."""
+    contests = _contests(cells)
+    if not contests:
+        return "fewer than two engines finished"
+    best, *others = contests[-1]
+    is_clear = all(Lead(best, rival).is_clear for rival in others)
+    return f"{best.series.name} is quickest" if is_clear else "it is too close to call"
+
+
+def _among(cells: Sequence[Cell]) -> str:
+    """Another method may be quicker than any of those that are ranked."""
+    return ", among the engines that have a threshold" if mixes_methods(cells) else ""
 
 
 def _contests(cells: list[Cell]) -> list[list[Cell]]:
@@ -103,7 +121,9 @@ def _at_equal_threshold(cells: list[Cell], where: str) -> Iterator[str]:
     if not contested:
         return
     best, *others = contested[-1]
-    sentence = f"On {describe(best.record)}{where}: {_ranking(best, others)}{_agreement(best, others[0])}"
+    sentence = (
+        f"On {describe(best.record)}{where}{_among(cells)}: {_ranking(best, others)}{_agreement(best, others[0])}"
+    )
     largest = [cell for cell in eligible if cell.complete and cell.time][-1]
     if largest.record.num_qubits > best.record.num_qubits and _others_hit_limits(largest, eligible):
         sentence += f" At {size_name(largest.record)}, {largest.series.name} alone finished within the limits."

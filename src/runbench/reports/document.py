@@ -10,6 +10,7 @@ from runbench.analysis.cells import Cell, competing, make_cells
 from runbench.analysis.checks import cross_checks
 from runbench.records.schema import Record
 from runbench.reports import prose, tables
+from runbench.reports.accuracy_answer import doubted_references
 from runbench.reports.accuracy_tables import accuracy_tables, errors_of, evidence_tables, true_values_of
 from runbench.reports.answers import answers
 from runbench.reports.table import Table, text
@@ -62,7 +63,7 @@ def make_document(records: Sequence[Record], target_error: float | None = None) 
             *accuracy_tables(races),
         ],
         failures=tables.failure_tables(cells),
-        caveats=[*cross_checks(cells), *prose.caveats(cells)],
+        caveats=[*doubted_references(assessed), *cross_checks(cells), *prose.caveats(cells)],
         methods=prose.methods(cells),
         provenance=tables.provenance_table(cells),
         commands=commands_of(cells),

@@ -5,8 +5,12 @@ from __future__ import annotations
 from collections.abc import Sequence
 from itertools import groupby
 
+from runbench import units
+from runbench.analysis.accuracy import Assessment
 from runbench.analysis.titles import place_name
+from runbench.groups import group
 from runbench.records.schema import Record
+from runbench.reports.prose import listing
 from runbench.work.axes import place_on
 
 _MOST_RANGES = 6
@@ -20,8 +24,19 @@ def outcomes_along_sweep(outcomes: Sequence[tuple[Record, str]]) -> str:
     for (outcome, _), alike in groupby(in_order, lambda each: (each[1], place_on(axes[:-1], each[0]))):
         ranges.setdefault(outcome, []).append([record for record, _ in alike])
     if len(ranges) == 1:
-        return f"{next(iter(ranges))} at all {len(outcomes):,} values" if len(outcomes) > 1 else _places(ranges)
+        return f"{next(iter(ranges))} at each of the {len(outcomes):,} values" if len(outcomes) > 1 else _places(ranges)
     return _places(ranges)
+
+
+def references_along_sweep(assessed: Sequence[Assessment]) -> str:
+    """What the errors were measured from. It is empty if no value has a reference."""
+    kinds = group([each.truth for each in assessed if each.decidable], lambda truth: truth.kind)
+    words = []
+    for kind, truths in kinds.items():
+        doubt = f", uncertain by at most {max(truth.uncertainty for truth in truths):.1e},"
+        count = f" at {units.plural(len(truths), 'value')}" if len(kinds) > 1 else ""
+        words.append(f"{kind}{doubt if kind == 'estimated' else ''}{count}".rstrip(","))
+    return f" The references are {listing(words)}." if words else ""
 
 
 def _places(ranges: dict[str, list[list[Record]]]) -> str:

@@ -91,11 +91,12 @@ def setting_column(setting: Setting, beside: Iterable[Setting]) -> Row:
 
 
 def place_columns(record: Record) -> Row:
-    """Where it lies in its sweep. Headings are in lower case, so that no parameter can take one of ours."""
+    """Where it lies in its sweep. A long name is in lower case, so that no parameter can take a heading of ours."""
     row: Row = {}
     for axis in record.sweep_axes:
-        heading = f"{axis.name} ({axis.field})" if axis.name.lower() in row else axis.name
-        row[heading.lower()] = Number(axis.number_in(record), min(axis.value_in(record), sys.float_info.max))
+        name = axis.name if len(axis.name) < len("Size") else axis.name.lower()
+        heading = f"{name} ({axis.field})" if name in row else name
+        row[heading] = Number(axis.number_in(record), min(axis.value_in(record), sys.float_info.max))
     return row
 
 

@@ -41,7 +41,7 @@ def status(cell: Cell) -> str:
 
 
 def result_tables(
-    cells: Sequence[Cell], errors: Mapping[Cell, Entry], truths: Mapping[Cell, float] | None = None
+    cells: Sequence[Cell], errors: Mapping[Cell, Entry], truths: Mapping[Cell, Number] | None = None
 ) -> list[Table]:
     """One per study or sweep. The metrics of a cell that did not finish are those of the steps that it did."""
     costs = relative_costs(cells)
@@ -57,7 +57,7 @@ def result_tables(
             setting = entries.setting_column(cell.setting, settings) if len(settings) > 1 else {}
             error = errors.get(cell, no_error if cell.last_step else None)
             row = _result_row(cell, costs[cell], error, setting, peaked)
-            row["Reference"] = entries.number(truths.get(cell), ".8g") if truths and axes and cell.complete else None
+            row["Reference"] = truths.get(cell) if truths and axes and cell.complete else None
             rows.append(row)
         title = describe(members[0].record, size=False, atol=len(settings) == 1, task=False, along=axes)
         tables.append(Table.of(title, rows))
@@ -202,7 +202,8 @@ def _places(records: list[Record]) -> list[str]:
 
 def _failure_row(cause: _Cause, records: list[Record]) -> Row:
     places = _places(records)
-    where = ", ".join(places) if len(places) <= _MOST_PLACES_NAMED else f"{places[0]} to {places[-1]}"
+    separator = "; " if len(records[0].sweep_axes) > 1 else ", "
+    where = separator.join(places) if len(places) <= _MOST_PLACES_NAMED else f"{places[0]} to {places[-1]}"
     return {
         "Engine": cause.series.name,
         "Where": where,

@@ -33,22 +33,24 @@ def allocated_memory() -> int | None:
 
 def allocated_cores(cores: Sequence[Sequence[int]]) -> int:
     """How many of the affinity mask's cores are the job's. A site's "CPUs" are hardware threads, or else cores."""
-    cpus, in_mask = int(os.environ.get("SLURM_CPUS_ON_NODE", 0)), sum(map(len, cores))
-    is_confined = in_mask < (os.cpu_count() or 0)
-    if not cpus or cpus >= in_mask or (is_confined and cpus >= len(cores)):
+    cpus = int(os.environ.get("SLURM_CPUS_ON_NODE", 0))
+    threads_in_mask = sum(map(len, cores))
+    is_confined = threads_in_mask < (os.cpu_count() or 0)
+    if not cpus or cpus >= threads_in_mask or (is_confined and cpus >= len(cores)):
         return len(cores)
-    if in_mask == len(cores) or not _counts_threads(unless_known=cpus < len(cores)):
+    if threads_in_mask == len(cores) or not _counts_threads(unless_known=cpus < len(cores)):
         return min(cpus, len(cores))
-    return max(1, cpus * len(cores) // in_mask)
+    return max(1, cpus * len(cores) // threads_in_mask)
 
 
 def _counts_threads(unless_known: bool) -> bool:
     """Where it counts cores, a node has no more CPUs than its sockets have cores."""
+    if os.environ.get("SLURM_THREADS_PER_CORE") == "1":
+        return False
     node = os.environ.get("SLURMD_NODENAME")
-    facts = dict(
-        re.findall(r"\b(CPUTot|Sockets|CoresPerSocket|ThreadsPerCore)=(\d+)", _show("node", node) if node else "")
-    )
-    if len(facts) < 4:
+    description = _show("node", node) if node else ""
+    facts = dict(re.findall(r"\b(CPUTot|Sockets|CoresPerSocket)=(\d+)", description))
+    if len(facts) < 3:
         return unless_known
     return int(facts["CPUTot"]) > int(facts["Sockets"]) * int(facts["CoresPerSocket"])
 
