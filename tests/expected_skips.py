@@ -9,6 +9,7 @@ EXPECTED = (
     r"cuquantum-python.* is not installed|cupauliprop(:bindings)?: no usable NVIDIA GPU",
     r"\.\./shared/reference/\S+ is absent",
     r"needs the right to mount",
+    r"minio is not installed",
 )
 
 

@@ -183,6 +183,17 @@ class FailingRank(Ranks):
             raise RuntimeError("rank 1 gave up")
 
 
+class GreedyRank(Ranks):
+    """The last rank outgrows the memory limit, and then holds the interpreter's lock."""
+
+    variant = "greedyrank"
+
+    def misbehave(self):
+        if self.rank == 1:
+            self.ballast = b"x" * 400 * MIB
+            ctypes.PyDLL(None).sleep(200)
+
+
 class Reversed(Toy):
     variant = "reversed"
 

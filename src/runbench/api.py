@@ -16,7 +16,7 @@ from runbench.records.requests import apply_latest_requests
 from runbench.records.schema import Record
 from runbench.records.selection import select
 from runbench.records.sweeps import join_sweeps
-from runbench.remote.urls import is_url
+from runbench.remote.urls import is_url, local
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -74,6 +74,8 @@ def status(path: StrPath) -> list[PointStatus]:
     from runbench.execution.status import point_statuses
     from runbench.slurm.status import scheduled_points
 
+    if is_url(path):
+        raise BadInput("a mirror holds only finished attempts, so ask for the status of the local file or folder")
     return point_statuses(Path(path), scheduled_points(Path(path)))
 
 
@@ -174,7 +176,8 @@ def figure(kind: str, records: Sequence[Record], **options: Any) -> Figure:
 
 def save_figures(kind: str, records: Sequence[Record], folder: StrPath, **options: Any) -> list[Path]:
     """Write each figure in `formats` (default PDF and PNG), with its numbers in a Markdown file."""
-    return [path for drawn in _drawn(kind, records, options) for path in drawn.save(Path(folder))]
+    folder = local(Path(folder), "output_dir")
+    return [path for drawn in _drawn(kind, records, options) for path in drawn.save(folder)]
 
 
 def report(

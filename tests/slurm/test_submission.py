@@ -8,7 +8,7 @@ import pytest
 import runbench
 from helpers import cli, wait_until
 from runbench.slurm.manifest import read_manifest
-from slurm_cluster import running_cluster, slurm
+from slurm_cluster import drain, running_cluster, slurm
 
 PROFILE = """
 preamble = "export FROM_PREAMBLE=1"
@@ -48,17 +48,15 @@ def hold(toy):
     flag.unlink(missing_ok=True)
 
 
-def submit(dry_run=False, plot=False, **options):
+def submit(dry_run=False, plot=False, mirror=None, **options):
     sweep = runbench.Sweep(**{"sizes": ["2x1", "2"], "steps": 4, "threads": 1} | options)
-    return runbench.submit(runbench.Campaign(sweeps=[sweep], slurm="profile.toml", output=OUTPUT, plot=plot), dry_run)
+    return runbench.submit(
+        runbench.Campaign(sweeps=[sweep], slurm="profile.toml", output=OUTPUT, plot=plot, mirror=mirror), dry_run
+    )
 
 
 def states():
     return sorted(point.state for point in runbench.status(OUTPUT))
-
-
-def drain():
-    wait_until(lambda: not slurm("squeue", "--noheader"), seconds=120)
 
 
 def held_at_step_two(count):
@@ -180,6 +178,21 @@ def test_a_requeued_task_carries_on_where_it_stopped(cluster, toy, hold):
     drain()
     (result_file,) = OUTPUT.glob("tasks/*.jsonl")
     assert [json.loads(line)["status"] for line in result_file.read_text().splitlines()] == ["ok", "interrupted", "ok"]
+
+
+@pytest.mark.slow
+def test_a_noisy_sweep_runs_a_task_for_each_value_and_is_merged_drawn_and_mirrored(cluster):
+    noisy = {"command": "depth", "engines": "paulistrings", "sizes": "2x1", "steps": 1, "set": ["dt=0"]}
+    assert (
+        submit(
+            plot=True, mirror="copy", noise="depolarizing=0:0.3:2", initial_state="+", observable="X0", **noisy
+        ).tasks
+        == 2
+    )
+    drain()
+    assert sorted(record.steps[-1].value for record in runbench.load(OUTPUT)) == pytest.approx([0.6, 1])
+    assert [path.name for path in OUTPUT.glob("*.png")] == ["merged.sweep.png"]
+    assert runbench.report(runbench.load("copy"), "json") == runbench.report(runbench.load(OUTPUT), "json")
 
 
 @pytest.mark.slow

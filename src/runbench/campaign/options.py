@@ -14,6 +14,7 @@ from runbench.campaign.strategies import STRATEGIES
 from runbench.campaign.sweep_values import Values
 from runbench.errors import BadOption, unknown
 from runbench.limits import MAX_STEPS
+from runbench.remote.urls import local
 from runbench.text import STANDARD_OUTPUT
 from runbench.work.axes import CUTOFF, Axis
 from runbench.work.declaration import WorkField
@@ -147,6 +148,7 @@ class Campaign(Options):
         """A JSONL file, or with `slurm` a folder."""
         if self.output == STANDARD_OUTPUT:
             raise BadOption("output", "- is standard output, which only the command line's local runs can write to")
+        local(self.output or Path(), "output")
         name = self.name or f"{self.sweeps[0].command}-{self.sweeps[0].model_name}"
         if self.slurm:
             return (self.output or Path("results", "local", name)).expanduser()

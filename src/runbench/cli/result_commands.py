@@ -9,6 +9,7 @@ import typer
 from runbench.cli.parsing import AsJson, Many, given, option, positive, split, with_options_of
 from runbench.cli.streams import emit, say, terminal_width
 from runbench.errors import BadInput, BadOption, unknown
+from runbench.remote.urls import local
 from runbench.text import STANDARD_OUTPUT
 
 if TYPE_CHECKING:
@@ -96,7 +97,7 @@ def report(
     positive("target_error", target_error)
     if output == STANDARD_OUTPUT:
         output = None
-    if output and holds_results(output):
+    if output and holds_results(local(output, "output")):
         raise BadOption("output", f"{output} holds results, or is named for them, and they are never overwritten")
     if not (form := form or BY_SUFFIX.get(output.suffix.lower() if output and output.suffix else ".txt")):
         raise BadOption("output", f"{output} names no format; end it in {', '.join(BY_SUFFIX)}, or give --format")
@@ -167,7 +168,7 @@ def predict(
 
 
 def status(
-    path: Annotated[Path, typer.Argument(help="A result file, or a --slurm output folder.")], as_json: AsJson = False
+    path: Annotated[str, typer.Argument(help="A result file, or a --slurm output folder.")], as_json: AsJson = False
 ) -> None:
     """Show done, running, queued, failed and lost points."""
     import json

@@ -3,8 +3,12 @@
 from __future__ import annotations
 
 import re
+from pathlib import Path
+
+from runbench.errors import BadOption
 
 _URL = re.compile(r"(?:\w+::)*[A-Za-z][\w+.-]*://")
+_URL_AS_PATH = re.compile(r"[A-Za-z][\w+.-]+:/")
 _CREDENTIAL = re.compile(r"://[^/]*:.*@|\?")
 
 
@@ -17,3 +21,10 @@ def without_credentials(url: str) -> str:
     if is_url(url) and _CREDENTIAL.search(url):
         raise ValueError("a URL may hold neither a password nor a query; give credentials in the environment")
     return url
+
+
+def local(path: Path, option: str) -> Path:
+    """As a path, s3://bucket would quietly be a folder here that is called "s3:"."""
+    if _URL_AS_PATH.match(str(path)):
+        raise BadOption(option, "it takes a local path and no URL; --mirror copies records to one")
+    return path

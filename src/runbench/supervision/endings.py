@@ -30,6 +30,6 @@ def explain_death(exit_code: int | None, tail: str) -> Ending:
         cause = f"the worker died of {name}"
     else:
         cause = f"the worker exited with status {exit_code} before it had finished"
-    if tail:
-        cause += f"; its log ends: {tail.splitlines()[-1][-200:]}"
+    if lines := [line for line in tail.splitlines() if line.strip("-=* ")]:  # launchers frame their messages
+        cause += f"; its log ends: {lines[-1][-200:]}"
     return Ending("crashed", cause)

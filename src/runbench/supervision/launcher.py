@@ -6,6 +6,7 @@ import os
 import shlex
 import shutil
 import subprocess
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 
@@ -32,22 +33,30 @@ def worker_command(python: str, ranks: int = 1) -> list[str]:
 def mpi_launcher(python: str, ranks: int) -> list[str] | None:
     if chosen := os.environ.get("RUNBENCH_MPI_LAUNCHER"):
         return [*shlex.split(chosen), "-n", str(ranks)]
-    if node_count() > 1 or task_count() >= ranks:
-        return _srun(python, ranks)
+    has_tasks = node_count() > 1 or task_count() >= ranks
+    if has_tasks and (mpi_option := _mpi_option(python)) is not None:
+        return _srun(mpi_option, ranks)
     mpiexec = shutil.which("mpiexec", path=str(Path(python).parent)) or shutil.which("mpiexec")
     return ["env", *_FOR_OPEN_MPI, mpiexec, "-n", str(ranks)] if mpiexec else None
 
 
-def _srun(python: str, ranks: int) -> list[str]:
+def _srun(mpi_option: Sequence[str], ranks: int) -> list[str]:
     """The step gets all the job's CPUs, whether SLURM counts threads or cores, and may share them with other steps."""
     shape = [f"--nodes={min(ranks, node_count())}", f"--ntasks={ranks}", f"--ntasks-per-node={ranks_per_node(ranks)}"]
-    return ["srun", *_mpi_option(python), "--kill-on-bad-exit=1", "--overlap", "--whole", "--cpu-bind=none", *shape]
+    return ["srun", *mpi_option, "--kill-on-bad-exit=1", "--overlap", "--whole", "--cpu-bind=none", *shape]
 
 
 @cache
-def _mpi_option(python: str) -> tuple[str, ...]:
-    """The site's default, or the user's, stands. With none each rank would be alone, so the library's own is named."""
+def _mpi_option(python: str) -> tuple[str, ...] | None:
+    """The site's default, or the user's, stands. With none each rank would be alone, so the library's own is named.
+
+    None if srun cannot start this library's ranks.
+    """
     if "SLURM_MPI_TYPE" in os.environ or site_setting("MpiDefault") not in ("none", "(null)"):
         return ()
     library = subprocess.run([python, "-c", _ASK_LIBRARY], capture_output=True, text=True, errors="replace").stdout
-    return ("--mpi=pmix",) if "Open MPI" in library else ("--mpi=pmi2",)
+    if "Open MPI" not in library:
+        return ("--mpi=pmi2",)
+    # `srun --mpi=list` names PMIx even where its library is missing.
+    trial = subprocess.run([*_srun(["--mpi=pmix"], 1), "true"], stdin=subprocess.DEVNULL, capture_output=True)
+    return ("--mpi=pmix",) if trial.returncode == 0 else None
