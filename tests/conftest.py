@@ -38,3 +38,11 @@ def toy(tmp_path_factory):
     example = re.search(r"```python\n(.*?)```", (ROOT / "docs/adding-an-engine.md").read_text(), re.DOTALL)[1]
     (folder / "dictionary_engine.py").write_text(example)
     return str(shutil.copy(ROOT / "tests/toy_engine.py", folder / "toy.py"))
+
+
+@pytest.fixture
+def on_loopback(monkeypatch):
+    """For MPICH. Its other transport, UCX, now and then fails to start on a busy machine."""
+    settings = {"HYDRA_IFACE": "lo", "MPIR_CVAR_CH4_NETMOD": "ofi", "FI_PROVIDER": "tcp", "FI_TCP_IFACE": "lo"}
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)

@@ -184,12 +184,13 @@ class FailingRank(Ranks):
 
 
 class GreedyRank(Ranks):
-    """The last rank outgrows the memory limit, and then holds the interpreter's lock."""
+    """A rank outgrows the memory limit before the supervisor knows of it, as it never does of one on another host."""
 
     variant = "greedyrank"
 
-    def misbehave(self):
-        if self.rank == 1:
+    def build(self):
+        super().build()
+        if self.rank == 1 and self.problem.num_qubits != 5:
             self.ballast = b"x" * 400 * MIB
             ctypes.PyDLL(None).sleep(200)
 

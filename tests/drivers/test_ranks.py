@@ -9,14 +9,12 @@ import pytest
 from helpers import MIB, installed, needs_two_cores, run
 from runbench.supervision.launcher import mpi_launcher
 
-pytestmark = [needs_two_cores, pytest.mark.skipif(not mpi_launcher(sys.executable, 2), reason="there is no mpiexec")]
+pytestmark = [
+    needs_two_cores,
+    pytest.mark.usefixtures("on_loopback"),
+    pytest.mark.skipif(not mpi_launcher(sys.executable, 2), reason="there is no mpiexec"),
+]
 POINT = {"sizes": "3x2", "steps": 3, "atol": 0, "observable": "Z0 + 0.5*X5", "ranks": 2}
-
-
-@pytest.fixture(autouse=True)
-def on_loopback(monkeypatch):
-    for name, value in {"HYDRA_IFACE": "lo", "FI_TCP_IFACE": "lo", "UCX_TLS": "self,sm"}.items():
-        monkeypatch.setenv(name, value)
 
 
 def test_time_is_the_makespan_and_terms_and_memory_are_summed(toy):

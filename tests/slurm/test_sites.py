@@ -146,12 +146,6 @@ def test_a_profiles_time_is_read_as_sbatch_reads_it(text):
     assert read_profile(Path("profile.toml")).cpu.max_time == seconds + 86400 * sum(map(int, days))
 
 
-@pytest.fixture
-def on_loopback(monkeypatch):
-    for name, value in {"FI_TCP_IFACE": "lo", "UCX_TLS": "self,sm,tcp", "UCX_NET_DEVICES": "lo"}.items():
-        monkeypatch.setenv(name, value)
-
-
 RANKS = ("--ranks", 2, "--threads", 1, "--atol", 0, "--observable", "Z0 + 0.5*X5")
 
 
@@ -176,4 +170,4 @@ def test_the_memory_limit_holds_on_a_rank_of_another_node(toy, on_loopback):
     submit(profile, *RANKS, "--memory-limit", "300M", engine=f"{toy}:greedyrank")
     drain()
     (record,) = runbench.load("out")
-    assert (record.status, record.last_step, record.over_memory_limit) == ("out_of_memory", 2, True), record.detail
+    assert (record.status, record.last_step, record.over_memory_limit) == ("out_of_memory", 0, True), record.detail
