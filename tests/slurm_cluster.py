@@ -1,6 +1,7 @@
 """A real SLURM with a daemon for each of several nodes, on loopback, with all its state in one folder."""
 
 import os
+import secrets
 import shutil
 import socket
 import subprocess
@@ -35,6 +36,7 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 ReturnToService=2
 KillWait=5
+FirstJobId={first_job}
 TmpFS={folder}/tmp-%n
 GresTypes=gpu
 {nodes}
@@ -70,7 +72,9 @@ def _configure(folder):
         f"NodeName={name} NodeHostname={host} NodeAddr=127.0.0.1 Port={port} RealMemory=8000 {shape}"
         for (name, shape), port in zip(NODES.items(), ports[1:], strict=True)
     )
-    (folder / "slurm.conf").write_text(CONFIGURATION.format(host=host, ports=ports, folder=folder, nodes=nodes))
+    first_job = 1 + secrets.randbelow(10**7)  # MPICH names its shared memory by the job, and a killed rank's stays
+    settings = CONFIGURATION.format(host=host, ports=ports, folder=folder, nodes=nodes, first_job=first_job)
+    (folder / "slurm.conf").write_text(settings)
     for node in NODES:
         (folder / f"tmp-{node}").mkdir()
     (folder / "gres.conf").write_text("NodeName=n1 Name=gpu File=/dev/null\nNodeName=n1 Name=gpu File=/dev/zero\n")

@@ -175,6 +175,21 @@ class Ranks(Toy):
         return self.communicator.allreduce(super().value()) if self.communicator else super().value()
 
 
+class SlowToLeave(Ranks):
+    """MPI deletes an attribute of COMM_SELF as it finalises."""
+
+    variant = "slowtoleave"
+
+    def misbehave(self):
+        from mpi4py import MPI
+
+        def leave(*_):
+            time.sleep(0.3)
+            Path(f"finalised-{self.rank}").touch()
+
+        MPI.COMM_SELF.Set_attr(MPI.Comm.Create_keyval(delete_fn=leave), None)
+
+
 class FailingRank(Ranks):
     variant = "failingrank"
 

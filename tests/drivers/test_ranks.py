@@ -29,6 +29,11 @@ def test_time_is_the_makespan_and_terms_and_memory_are_summed(toy):
     )
 
 
+def test_ranks_that_have_finished_are_left_to_finalise(toy):
+    run(engines=f"{toy}:slowtoleave", **POINT)
+    assert sorted(path.name for path in Path().glob("finalised-*")) == ["finalised-0", "finalised-1"]
+
+
 def test_one_failing_rank_ends_the_point_promptly(toy):
     started = time.monotonic()
     (record,) = run(engines=f"{toy}:failingrank", timeout=200, **POINT)

@@ -221,9 +221,20 @@ class Supervisor:
             gradient_norm=event.gradient_norm,
         )
 
+    def _let_ranks_leave(self) -> None:
+        """Ranks that are killed before MPI has finalised leave their shared memory behind."""
+        deadline = time.monotonic() + _LAUNCHER_GRACE_S
+        with selectors.PollSelector() as selector:
+            selector.register(self, selectors.EVENT_READ)
+            while self.outcome.exit_code is None and selector.select(deadline - time.monotonic()):
+                if not self._read_events() or time.monotonic() > deadline:
+                    return
+
     def _finish(self) -> None:
         assert self._keeper.stdin and self._keeper.stdout
         self.finished = True
+        if self._has_ranks and self.outcome.status == "ok":
+            self._let_ranks_leave()
         self._keeper.stdin.close()
         try:
             while self.outcome.exit_code is None and self._read_events():
