@@ -31,7 +31,8 @@ class Truth:
 
     def __str__(self) -> str:
         if self.kind == "given":
-            return f"the given value, {self.values[max(self.values)]!r}"
+            last = self.values[max(self.values)]
+            return f"the given value, {last!r}" if len(self.values) == 1 else f"the given values, which end on {last!r}"
         if self.exact_run:
             return f"the exact values of {self.exact_run.series.plain_name} with no truncation"
         if self.estimate is None:

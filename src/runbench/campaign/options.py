@@ -74,7 +74,7 @@ class _SpeltOptions(Options):
     tag: Texts = ()
     note: Text | None = None
 
-    reference: Annotated[float | Path, BeforeValidator(spellings.reference)] | None = None
+    reference: Annotated[float | tuple[float, ...] | Path, BeforeValidator(spellings.reference)] | None = None
     reference_column: Annotated[str, BeforeValidator(str)] | None = None
     target_error: Positive | None = None
     budget: Positive | None = None

@@ -21,6 +21,8 @@ from runbench_drivers.driver import further_fields
 
 _FURTHER = [field for field in FIELDS if field.name in further_fields(Problem) + further_fields(Settings)]
 
+TrueValues = float | tuple[float, ...]  # after the last step, or after each
+
 
 class StopRule(BaseModel, frozen=True):
     """A run of a search is of no further use once it has missed the target."""
@@ -52,7 +54,7 @@ class Point(BaseModel, RunFields):
     tags: tuple[str, ...]
     note: str | None
 
-    reference: float | None = None
+    reference: TrueValues | None = None
 
     # For `accuracy`.
     target_errors: tuple[float, ...] = ()

@@ -43,15 +43,18 @@ def rivals_of(sweep: Sweep, model: type[Model], catalog: Catalog, variants: Vari
 
 
 def _engines(sweep: Sweep, model: type[Model], catalog: Catalog, variants: Variants) -> list[Engine]:
-    """By default every installed propagation engine that takes the model's strings. `all` adds the other methods."""
+    """By default every installed propagation engine that takes the model's strings.
+
+    `all` is every installed engine, so that the records also say which of them cannot take the problem.
+    """
     specs = []
     for spec in map(EngineSpec.parse, sweep.engines) if sweep.engines else [None]:
         if spec is not None and spec != ALL:
             specs.append(spec)
             continue
         for engine in catalog.everything():
-            is_wanted = spec == ALL or engine.method == PROPAGATION
-            if is_wanted and model.family in engine.families and not engine.missing:
+            is_default = engine.method == PROPAGATION and model.family in engine.families
+            if (spec == ALL or is_default) and not engine.missing:
                 specs.append(EngineSpec(name=engine.spec.name))
     if not specs:
         raise BadOption("engines", f"no engine for {model.name} is installed; see `runbench engines`")

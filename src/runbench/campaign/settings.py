@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,8 +12,9 @@ from runbench.campaign import harness_settings
 from runbench.campaign.options import Campaign, Sweep
 from runbench.campaign.spellings import circuits, listed, observables
 from runbench.engines.spec import EngineSpec
-from runbench.errors import BadInput, BadOption, unknown
+from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
 from runbench.files import read_table
+from runbench.work.fields import PROBLEM_FIELDS
 from runbench_drivers.places import shipped
 
 _ALIASES = {"backends": "engines", "tags": "tag", "sweeps": "sweep"}
@@ -69,12 +71,36 @@ def build_campaign(file: Path | None, flags: Mapping[str, Any]) -> Campaign:
                 overrides["command"] = table["command"]
             if from_harness and "sizes" in table:  # already taken from the flags, a sweep for each
                 overrides["sizes"] = table["sizes"]
-            sweeps.append(Sweep(**table | overrides))
+            sweep = Sweep(**table | overrides)
+            sweeps.append(sweep if "reference" in flags else _without_outdated_reference(sweep, own))
         return Campaign(sweeps=sweeps, **shared | campaign_flags)
     except BadOption as error:
         if error.option in campaign_flags:
             raise
         raise BadInput(f"{path}: {error.option}: {error.problem}") from None
+
+
+def _without_outdated_reference(sweep: Sweep, in_file: Sweep) -> Sweep:
+    """A file's true values are those of its own problem. Only along its sweep do they say where they hold."""
+    problem_options = ["qubit_order", *(field.about.flag.name for field in PROBLEM_FIELDS if field.about.flag)]
+    if not in_file.steps or not (in_file.sizes or in_file.circuit):
+        problem_options.append("quick")
+    changed = [
+        option for option in problem_options if _fixed(sweep, option, in_file) != _fixed(in_file, option, in_file)
+    ]
+    if in_file.reference is None or not changed:
+        return sweep
+    message = f"--{changed[0].replace('_', '-')} changes the problem, so the file's reference is not used"
+    warnings.warn(message, RunbenchWarning, stacklevel=2)
+    return sweep.model_copy(update={"reference": None, "reference_column": None})
+
+
+def _fixed(sweep: Sweep, option: str, in_file: Sweep) -> object:
+    """The option's value, less the keys that the file sweeps."""
+    value = getattr(sweep, option)
+    if option not in _BY_NAME:
+        return value
+    return {key: numbers for key, numbers in value.items() if len(getattr(in_file, option).get(key, ())) < 2}
 
 
 def _split(top: Table, path: Path) -> tuple[list[Table], Table]:

@@ -93,7 +93,10 @@ def threads(given: Any) -> list[str]:
 
 
 def reference(given: Any) -> Any:
-    """A number, or the path of a CSV file."""
+    """A number, one for each step, or the path of a CSV file."""
+    given = _as_python(given)
+    if isinstance(given, list | tuple):
+        return tuple(map(number, given))
     given = number(given)
     if isinstance(given, str):
         with suppress(ValueError):

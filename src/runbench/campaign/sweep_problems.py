@@ -6,13 +6,14 @@ import math
 import os
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
 from typing import Any
 
 from runbench import units
 from runbench.campaign.options import Sweep
+from runbench.campaign.point import TrueValues
 from runbench.campaign.reference_table import true_values
 from runbench.campaign.strategies import STRATEGIES, Strategy
 from runbench.campaign.sweep_values import Values
@@ -96,7 +97,7 @@ def axes_of_sweep(sweep: Sweep, source: Source, fewest_values: int = 2) -> tuple
     return tuple(sorted(spelt.get(axis, axis) for axis in sweep.axes(fewest_values)))
 
 
-def given_references(sweep: Sweep, source: Source, problems: Sequence[ProblemSpec]) -> dict[str, float]:
+def given_references(sweep: Sweep, source: Source, problems: Sequence[ProblemSpec]) -> Mapping[str, TrueValues]:
     """By the problem's hash."""
     if sweep.reference_column and not isinstance(sweep.reference, Path):
         message = f"no --reference file is given to take column {sweep.reference_column} from, so it has no effect"
@@ -112,6 +113,8 @@ def given_references(sweep: Sweep, source: Source, problems: Sequence[ProblemSpe
         raise BadOption(
             "reference", "one value cannot serve a sweep; give a CSV file with a row for each of its values"
         )
+    if isinstance(sweep.reference, tuple) and len(sweep.reference) != problems[0].steps:
+        raise BadOption("reference", f"a list needs a value for each of the {units.plural(problems[0].steps, 'step')}")
     return {problems[0].hash: sweep.reference}
 
 

@@ -37,8 +37,11 @@ def lacks_what_was_given(planned: PlannedPoint) -> bool:
 
 
 def _given(planned: PlannedPoint) -> Reference | None:
-    point = planned.point
-    return None if point.reference is None else Reference(kind="given", values={point.problem.steps: point.reference})
+    given = planned.point.reference
+    if given is None:
+        return None
+    values = dict(enumerate(given, start=1)) if isinstance(given, tuple) else {planned.point.problem.steps: given}
+    return Reference(kind="given", values=values)
 
 
 class Requests:

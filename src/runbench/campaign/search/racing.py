@@ -48,6 +48,11 @@ class Racing:
         return points[:jobs] or self._repeats()
 
     @cached_property
+    def _fewest_repeats(self) -> int:
+        """To ask for repeats is to ask for every engine's time, and not only for the winner."""
+        return max((entrant.template.fewest_repeats for entrant in self.entrants), default=1)
+
+    @cached_property
     def _brackets(self) -> list[Bracket]:
         members: dict[Family, list[Contender]] = {}
         for entrant in self.entrants:
@@ -102,7 +107,8 @@ class Racing:
         guard = self._probe(bracket, bracket.guard())
         if guard and bracket.is_prone_to_luck:
             return guard
-        if bracket.slack > (_COARSE if is_hopeless else FINE) and (finer := self._probe(bracket, bracket.finer(hint))):
+        allowed_slack = _COARSE if is_hopeless and self._fewest_repeats == 1 else FINE
+        if bracket.slack > allowed_slack and (finer := self._probe(bracket, bracket.finer(hint))):
             return finer
         return guard if guard and not is_hopeless else self._credits(bracket)
 
@@ -163,8 +169,7 @@ class Racing:
 
     def _wanted_repeats(self) -> dict[Cell, int]:
         """The quickest, the next, and any that noise could have put behind them; more while a lead is narrow."""
-        fewest = max((entrant.template.fewest_repeats for entrant in self.entrants), default=1)
-        wanted = dict.fromkeys(filter(None, self.assessment.cheapest.values()), fewest)
+        wanted = dict.fromkeys(filter(None, self.assessment.cheapest.values()), self._fewest_repeats)
         for race in races(self.assessment):
             if len(race.ranking) < 2:
                 continue
