@@ -163,7 +163,7 @@ def _drawn(kind: str, records: Sequence[Record], options: dict[str, Any]) -> Ite
 
 
 def figures(kind: str, records: Sequence[Record], **options: Any) -> dict[str, Figure]:
-    """A Matplotlib figure for each problem, by name. Options: width, style, baseline, memory_key, target_error."""
+    """A Matplotlib figure for each problem, by name. The options are those of `runbench plot`."""
     return {drawn.name: drawn.figure for drawn in _drawn(kind, records, options)}
 
 
@@ -181,12 +181,20 @@ def save_figures(kind: str, records: Sequence[Record], folder: StrPath, **option
 
 
 def report(
-    records: Sequence[Record], form: str = "table", target_error: float | None = None, width: int | None = None
+    records: Sequence[Record],
+    form: str = "table",
+    target_error: float | None = None,
+    width: int | None = None,
+    *,
+    columns: Names = (),
+    engines_as_columns: bool = False,
+    fragment: bool = False,
 ) -> bytes:
     """table, md, latex, html, json, csv, parquet or bmf. All but Parquet are UTF-8 text."""
     from runbench.export.formats import render
+    from runbench.reports.layout import Layout
 
-    return render(records, form, target_error, width)
+    return render(records, form, target_error, width, Layout(tuple(_names(columns)), engines_as_columns, fragment))
 
 
 def predict(

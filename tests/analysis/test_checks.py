@@ -7,6 +7,10 @@ from runbench.analysis.checks import cross_checks
 from runbench.records.schema import Machine
 
 
+def checks_of(records):
+    return list(map(str, cross_checks(make_cells(records))))
+
+
 @pytest.mark.parametrize(
     ("records", "message"),
     [
@@ -29,17 +33,17 @@ from runbench.records.schema import Machine
     ],
 )
 def test_a_cross_check_says_what_it_saw(records, message):
-    assert message in " ".join(cross_checks(make_cells(records)))
+    assert message in " ".join(checks_of(records))
 
 
 def test_a_sound_ladder_raises_no_check():
-    assert cross_checks(make_cells([made_up(side=side, terms=100 * side) for side in (4, 6, 8)])) == []
+    assert checks_of([made_up(side=side, terms=100 * side) for side in (4, 6, 8)]) == []
 
 
 def test_engines_without_terms_raise_no_check_and_can_win():
     records = [made_up(side=side, terms=None, rule="r") for side in (4, 6, 8)]
     records += [made_up("ppvm", side, seconds=2, terms=100 * side, rule="r") for side in (4, 6, 8)]
-    (check,) = cross_checks(make_cells(records))
+    (check,) = checks_of(records)
     assert check.startswith("Largest disagreement")
     assert "monoprop is quickest" in runbench.report(records).decode()
 
@@ -47,5 +51,5 @@ def test_engines_without_terms_raise_no_check_and_can_win():
 @pytest.mark.parametrize("declared", [True, False])
 def test_term_counts_are_held_only_to_a_declared_rule_whatever_its_wording(declared):
     rule = {"rule": "undeclared" if declared else "not stated", "rule_declared": declared}
-    checks = cross_checks(make_cells([made_up(**rule), made_up("ppvm", terms=770, **rule)]))
+    checks = checks_of([made_up(**rule), made_up("ppvm", terms=770, **rule)])
     assert ("claim the same rule" in " ".join(checks)) == declared

@@ -115,3 +115,12 @@ def test_a_one_call_driver_is_replayed_to_its_own_values():
     job = correctness.RunJob(engine.source, "onecall", problem, Settings(0.0, None, "weight", 1, 2**30), replay=True)
     outcome = correctness.run_to_end(correctness.worker_command(engine.python), job, correctness.Limits(60, 2**30))
     assert [step.value for step in outcome.steps] == pytest.approx(list(exact_values(problem)), abs=1e-10)
+
+
+@pytest.mark.slow
+def test_peps_reads_a_long_string_from_a_dense_graph():
+    """Its bonds of 1 would give a contraction more indices than NumPy takes."""
+    installed("peps")
+    parameters = ["obs_terms=60", "num_generators=40"]
+    (record,) = run(model="random", sizes=20, set=parameters, cutoff="none", engines="peps", bond_dimension=1)
+    assert record.status == "ok", record.detail

@@ -153,7 +153,7 @@ def test_every_figure_is_drawn_without_terms():
     ]
     records.append(made_up(model="hubbard", family="majorana", terms=None))
     kinds = {name.partition("-")[0] for name in runbench.figures("all", records)}
-    assert kinds == {"scaling", "speedup", "depth", "accuracy", "threads", "headline"}
+    assert kinds == {"scaling", "speedup", "depth", "accuracy", "threads", "headline", "profile"}
 
 
 @pytest.mark.parametrize(("over_limit", "detail", "mib"), [(True, "too big", 512), (False, "over the limit", 100)])

@@ -111,6 +111,7 @@ class Peps(Driver):
         for reading in self.readings:
             cluster = state.select_any([state.site_tag(site) for site in reading.cluster], virtual=False)
             cluster.gauge_simple_insert(gauges)
+            cluster.squeeze_()  # bonds of 1 cost a contraction nothing, so it would gather more than NumPy's 52 indices
             if reading.matrix is None:
                 total += sum(_value_of_wide_term(cluster, term) for term in reading.terms)
             else:

@@ -46,6 +46,16 @@ def _repeat(record: Record) -> _Repeat:
     return repeat
 
 
+def _host_plus_device(record: Record) -> int | None:
+    """Unknown for a GPU run that lacks either part, since the other alone would flatter it."""
+    host, device = record.peak_rss_bytes, record.peak_device_bytes
+    if not record.gpu:
+        return host
+    if host and device:
+        return host + device
+    return None
+
+
 class _FailureRank(NamedTuple):
     """The failure that explains more has the larger rank. The fields count in this order."""
 
@@ -171,6 +181,10 @@ class Cell:
     @cached_property
     def device_memory(self) -> Spread | None:
         return self.over_repeats(lambda record: record.peak_device_bytes)
+
+    @property
+    def working_set(self) -> Spread | None:
+        return self.over_repeats(_host_plus_device)
 
     @cached_property
     def busy_cores(self) -> float | None:

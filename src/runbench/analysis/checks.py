@@ -12,11 +12,12 @@ from runbench.analysis.grouping import by_family, ladder_key, problem_key, table
 from runbench.analysis.series import FAULT_MARK, OTHER_PROBLEM_MARK
 from runbench.analysis.titles import describe, place_name, size_name
 from runbench.groups import group
+from runbench.text import Remark
 from runbench.work.declaration import Role
 from runbench.work.fields import identifying
 from runbench.work.keys import Key, question_key, swept_truncation_key, tightness
 from runbench.work.truncation import propagates_by_threshold
-from runbench.work.wording import dropped_qubits
+from runbench.work.wording import KEPT_NUMBERING, dropped_qubits
 
 _PLATEAU = 1.001  # term counts within this factor have not grown
 _SERIAL_BUSY_CORES = 1.15
@@ -28,7 +29,7 @@ _MOST_NAMED = 3
 _OPERATION_SETTINGS = [field.name for field in identifying(Role.OPERATION) if field.name != "operation"]
 
 
-def cross_checks(cells: Sequence[Cell]) -> list[str]:
+def cross_checks(cells: Sequence[Cell]) -> list[Remark]:
     """Each doubt once: those about the results first, then those about the timing."""
     finished = [cell for cell in cells if cell.complete]
     messages = [
@@ -42,16 +43,16 @@ def cross_checks(cells: Sequence[Cell]) -> list[str]:
         *_starved(finished),
         *_loaded_machine(finished),
         *_noisy_timings(finished),
-        *measurement_caveats(cells),
+        *map(Remark, measurement_caveats(cells)),
         *_dropped_qubits(cells),
     ]
     return list(dict.fromkeys(messages))
 
 
-def _dropped_qubits(cells: Sequence[Cell]) -> Iterator[str]:
+def _dropped_qubits(cells: Sequence[Cell]) -> Iterator[Remark]:
     for cell in cells:
         if cell.record.register_qubits:
-            yield dropped_qubits(cell.record)
+            yield Remark(dropped_qubits(cell.record), KEPT_NUMBERING)
 
 
 def _first_few(names: Sequence[str]) -> str:
@@ -74,13 +75,14 @@ def _study_title(cell: Cell) -> str:
     return describe(cell.record, size=False, atol=False, task=False, along=cell.record.sweep_axes)
 
 
-def _lost_everything(cells: list[Cell]) -> Iterator[str]:
+def _lost_everything(cells: list[Cell]) -> Iterator[Remark]:
     """A run that has truncated everything away is quick for no good reason. `accuracy` shows its error instead."""
     places = [_where(cell) for cell in cells if cell.lost_everything and not cell.record.request]
     if places:
-        yield (
+        yield Remark(
             f"The final value is below the threshold for {_first_few(places)}. Unless the true value is that small, "
-            "truncation has removed everything and the time means nothing: lower --atol."
+            "truncation has removed everything and the time means nothing.",
+            "Lower --atol.",
         )
 
 
@@ -121,9 +123,10 @@ class _Extremes(NamedTuple):
         return f"{self.gap:.1e} at {_size_and_place(self.lowest)} ({names})"
 
 
-def _engines_disagree(cells: list[Cell]) -> Iterator[str]:
-    """The gap between engines is always stated, since times at equal thresholds compare only if it is small."""
-    for study in group(_with_comparable_values(cells), _study_by_any_operation).values():
+def _engines_disagree(cells: list[Cell]) -> Iterator[Remark]:
+    """Times at equal thresholds compare only if the gap is small, so it is stated unless the errors are known."""
+    unjudged = [cell for cell in cells if not (cell.record.request and cell.record.reference)]
+    for study in group(_with_comparable_values(unjudged), _study_by_any_operation).values():
         gaps = []
         for same_size in group(study, lambda cell: cell.record.size).values():
             by_place = group(same_size, lambda cell: problem_key(cell.record)).values()
@@ -133,8 +136,11 @@ def _engines_disagree(cells: list[Cell]) -> Iterator[str]:
             continue
         message = f"Largest disagreement in final value on {_study_title(study[0])}: {'; '.join(map(str, gaps))}."
         if not all(gap.agree for gap in gaps) and not all(cell.record.request for cell in study):
-            message += " Equal thresholds are not equal accuracy: rank engines with `runbench accuracy`."
-        yield message
+            yield Remark(
+                f"{message} Equal thresholds are not equal accuracy.", "Rank engines with `runbench accuracy`."
+            )
+        else:
+            yield Remark(message)
 
 
 def _extremes_at_tightest_shared_threshold(cells: list[Cell]) -> _Extremes | None:
@@ -147,7 +153,7 @@ def _extremes_at_tightest_shared_threshold(cells: list[Cell]) -> _Extremes | Non
     return None
 
 
-def _term_counts_differ(cells: list[Cell]) -> Iterator[str]:
+def _term_counts_differ(cells: list[Cell]) -> Iterator[Remark]:
     """Engines that declare one truncation rule should keep the same terms on the same work."""
     declared = [cell for cell in cells if cell.terms and cell.record.rule_declared]
     mismatches = []
@@ -158,10 +164,10 @@ def _term_counts_differ(cells: list[Cell]) -> Iterator[str]:
             if fewest.terms != most.terms:
                 mismatches.append(f"{_where(most)} has {most.terms:,} and {fewest.series.name} {fewest.terms:,}")
     if mismatches:
-        yield (
+        yield Remark(
             f"Term counts differ between engines that claim the same rule: {_first_few(mismatches)}. "
-            "Clifford angles leave dead terms in some engines; otherwise they are doing different work, "
-            "so run `runbench verify`."
+            "Clifford angles leave dead terms in some engines; otherwise they are doing different work.",
+            "Run `runbench verify`.",
         )
 
 
@@ -170,7 +176,7 @@ def _run_by_any_operation(cell: Cell) -> Key:
     return _study_by_any_operation(cell), work, cell.series
 
 
-def _operations_disagree(cells: list[Cell]) -> Iterator[str]:
+def _operations_disagree(cells: list[Cell]) -> Iterator[Remark]:
     """Each operation of an engine should give the value that its own propagation gives."""
     operations = [cell for cell in _with_comparable_values(cells) if cell.record.operation]
     mismatches = []
@@ -185,13 +191,13 @@ def _operations_disagree(cells: list[Cell]) -> Iterator[str]:
                     f"{_where(peers[0])} gives {value:.10g} by {operation} and {expected:.10g} by propagate"
                 )
     if mismatches:
-        yield (
-            f"Operations disagree: {_first_few(mismatches)}. "
-            "A threshold may cut a graph differently; check with --atol 0."
+        yield Remark(
+            f"Operations disagree: {_first_few(mismatches)}. A threshold may cut a graph differently.",
+            "Check with --atol 0.",
         )
 
 
-def _serial_engines(cells: list[Cell]) -> Iterator[str]:
+def _serial_engines(cells: list[Cell]) -> Iterator[Remark]:
     """An engine that cannot use threads competes on fewer cores than were asked for."""
     names = []
     for cell in cells:
@@ -199,13 +205,13 @@ def _serial_engines(cells: list[Cell]) -> Iterator[str]:
         if given_several and cell.record.threaded is False and not cell.series.gpu:
             names.append(cell.series.name)
     if names:
-        yield (
-            f"Serial, though given several threads: {_first_few(names)}. "
-            "Such runs are recorded as one thread; compare per core too."
+        yield Remark(
+            f"Serial, though given several threads: {_first_few(names)}. Such runs are recorded as one thread.",
+            "Compare per core too.",
         )
 
 
-def _idle_threads(cells: list[Cell]) -> Iterator[str]:
+def _idle_threads(cells: list[Cell]) -> Iterator[Remark]:
     """A threaded run that kept about one core per rank busy was not really threaded."""
     places = []
     for cell in cells:
@@ -214,12 +220,13 @@ def _idle_threads(cells: list[Cell]) -> Iterator[str]:
         if cell.busy_cores and cell.busy_cores < _SERIAL_BUSY_CORES * cell.record.ranks:
             places.append(f"{_where(cell)} kept {cell.busy_cores:.1f} of {cell.threads} busy")
     if places:
-        yield (
-            f"Ran serially despite several threads: {_first_few(places)}. Check the affinity mask, or quote one thread."
+        yield Remark(
+            f"Ran serially despite several threads: {_first_few(places)}.",
+            "Check the affinity mask, or quote one thread.",
         )
 
 
-def _plateaus(cells: list[Cell]) -> Iterator[str]:
+def _plateaus(cells: list[Cell]) -> Iterator[Remark]:
     """Once the light cone fits inside the system, a larger size is no harder. One series is enough to show it."""
     told = set()  # one value of a sweep is enough too
     for ladder in group(cells, lambda cell: ladder_key(cell.record)).values():
@@ -229,10 +236,10 @@ def _plateaus(cells: list[Cell]) -> Iterator[str]:
             start = _plateau_start(members)
             if start:
                 told.add(table_key(start.record))
-                yield (
+                yield Remark(
                     f"The term count has stopped growing with size from {size_name(start.record)} on "
-                    f"({describe(start.record, size=False)}): larger sizes only add idle qubits. "
-                    "Raise --steps to measure a harder problem."
+                    f"({describe(start.record, size=False)}): larger sizes only add idle qubits.",
+                    "Raise --steps to measure a harder problem.",
                 )
                 break
 
@@ -250,17 +257,17 @@ def _plateau_start(cells: list[Cell]) -> Cell | None:
     return start
 
 
-def _starved(cells: list[Cell]) -> Iterator[str]:
+def _starved(cells: list[Cell]) -> Iterator[Remark]:
     """The CPU clock is exact, so this shows in a run of any length."""
     places = [f"{_where(cell)} (Busy {cell.least_busy_share:.2f})" for cell in cells if cell.was_starved]
     if places:
-        yield (
-            f"Starved of CPU, so that its time is too long: {_first_few(places)}. "
-            "Raise --repeats, or run again on a quiet machine, to a new --output."
+        yield Remark(
+            f"Starved of CPU, so that its time is too long: {_first_few(places)}.",
+            "Raise --repeats, or run again on a quiet machine, to a new --output.",
         )
 
 
-def _loaded_machine(cells: list[Cell]) -> Iterator[str]:
+def _loaded_machine(cells: list[Cell]) -> Iterator[Remark]:
     """Other work on the same cores during any one repeat casts doubt on the cell."""
     places = []
     for cell in cells:
@@ -268,13 +275,13 @@ def _loaded_machine(cells: list[Cell]) -> Iterator[str]:
         if other_cores > _LOADED_CORES:
             places.append(f"{_where(cell)} ({other_cores:.1f} cores)")
     if places:
-        yield (
-            f"The machine was loaded with other work during {_first_few(places)}. "
-            "Run again on a quiet machine, to a new --output."
+        yield Remark(
+            f"The machine was loaded with other work during {_first_few(places)}.",
+            "Run again on a quiet machine, to a new --output.",
         )
 
 
-def _noisy_timings(cells: list[Cell]) -> Iterator[str]:
+def _noisy_timings(cells: list[Cell]) -> Iterator[Remark]:
     """Repeats that lie far apart make a poor median."""
     places = []
     for cell in cells:
@@ -284,9 +291,9 @@ def _noisy_timings(cells: list[Cell]) -> Iterator[str]:
         if time_range > _NOISY_RANGE * cell.time.median:
             places.append(f"{_where(cell)} ({time_range / cell.time.median:.0%})")
     if places:
-        yield (
-            f"Noisy timings, by the range of the repeats: {_first_few(places)}. "
-            "Raise --repeats, or use a quieter machine."
+        yield Remark(
+            f"Noisy timings, by the range of the repeats: {_first_few(places)}.",
+            "Raise --repeats, or use a quieter machine.",
         )
 
 
@@ -300,7 +307,7 @@ def measurement_caveats(cells: Sequence[Cell]) -> Iterator[str]:
 
     jobs = max((cell.record.machine.jobs for cell in measured), default=1)
     if jobs > 1:
-        yield f"Up to {units.plural(jobs, 'point')} shared the machine (--jobs), which can slow them."
+        yield f"Up to {units.plural(jobs, 'point')} shared the machine, which can slow them."
 
     sampled = [cell.series.name for cell in measured if not cell.memory_exact]
     if sampled:

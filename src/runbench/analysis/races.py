@@ -6,7 +6,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from runbench.analysis.accuracy import Assessment
+from runbench.analysis.brackets import FINE, slack
 from runbench.analysis.cells import Cell, by_series
+from runbench.analysis.dead_ends import is_dead_end
 from runbench.analysis.leads import Lead
 from runbench.analysis.machines import by_machine
 from runbench.analysis.series import Series
@@ -42,12 +44,36 @@ class Race:
     def winner(self) -> Cell | None:
         return self.ranking[0] if self.ranking and not self.too_close else None
 
+    @property
+    def is_provisional(self) -> bool:
+        """Whether further runs of a search could still take the lead from the quickest."""
+        return bool(self.ranking) and bool(self.still_open() or self.may_be_lucky() or self.could_overtake())
+
+    def may_be_lucky(self) -> bool:
+        """No tighter run has shown that the quickest does not reach the target by chance."""
+        best, assessment = self.ranking[0], self.assessment
+        own_rule = assessment.family_of[best].cells
+        tighter = [cell for cell in own_rule if cell.setting.tightness > best.setting.tightness]
+        return assessment.may_pass_by_luck(best) and not any(map(assessment.reaches, tighter))
+
+    def slack_of_other_rules(self) -> dict[Cell, float]:
+        """Engines of the quickest's rule share its setting, so a finer one would move them alike."""
+        family_of = self.assessment.family_of
+        others = [cell for cell in self.ranking if family_of[cell] is not family_of[self.ranking[0]]]
+        return {cell: slack(self.assessment, cell) for cell in others}
+
+    def could_overtake(self) -> list[Cell]:
+        """Those that a setting between the ones that ran could put ahead."""
+        coarse = {cell: factor for cell, factor in self.slack_of_other_rules().items() if factor > FINE}
+        return [cell for cell, factor in coarse.items() if cell.seconds / factor < self.ranking[0].seconds]
+
     def still_open(self) -> list[Series]:
-        """Those that could yet be quickest: they have not reached the target, failed, or taken longer."""
+        """Those that could yet be quickest: they have not reached the target, come to an end, or taken longer."""
         ranked = {cell.series.entrant for cell in self.ranking}
         open_series = []
         for series, cells in by_series(self.cells).items():
             is_out = any(cell.status in (*FAULTS, *LIMITS, "unsupported", "unavailable") for cell in cells)
+            is_out = is_out or is_dead_end(self.assessment, self.assessment.family_of[cells[0]])
             longest = max((cell.time.median for cell in cells if cell.time), default=0.0)
             is_slower = bool(self.ranking) and longest > self.ranking[0].seconds
             if series.may_win and series.entrant not in ranked and not is_out and not is_slower:

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import zlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import chain, count
 from typing import NamedTuple
 
 from runbench.groups import group
 from runbench.records.attempts import Conditions, conditions
 from runbench.records.schema import Record
+from runbench.records.selection import engine_names
 from runbench.work.declaration import Role
 from runbench.work.fields import identifying
 from runbench.work.keys import Key
@@ -18,9 +21,10 @@ from runbench_drivers.engines import BUILT_IN
 
 FAULT_MARK = "†"
 OTHER_PROBLEM_MARK = "‡"
+_SLOTS = 12
 
 # Threads, ranks and labels have rules of their own. Any other resource simply makes another series.
-_OTHER_RESOURCES = [field for field in identifying(Role.RESOURCE) if field.name not in ("threads", "ranks", "label")]
+_OTHER_RESOURCES = [each for each in identifying(Role.RESOURCE) if each.name not in ("threads", "ranks", "label")]
 
 
 @dataclass(frozen=True, order=True)
@@ -37,6 +41,8 @@ class Series:
     other_problem: str | None
     key: str  # the same in every study, unlike the name
     entrant: str  # the key, but for the variant
+    outside_slot: int | None  # of an engine that is not built in: which look it has
+    aliases: frozenset[str] = field(compare=False)  # the names that choose it, in lower case
 
     @property
     def may_win(self) -> bool:
@@ -59,7 +65,7 @@ class SeriesKey(NamedTuple):
 
 
 def other_resources(record: Record) -> Key:
-    return tuple([getattr(record, field.name) for field in _OTHER_RESOURCES])
+    return tuple([getattr(record, each.name) for each in _OTHER_RESOURCES])
 
 
 def series_key(record: Record, by_setting: bool = False) -> SeriesKey:
@@ -83,6 +89,7 @@ def name_series(records: Iterable[Record], by_setting: bool = False) -> dict[Ser
     keys = sorted(record_of, key=_display_order)
     names = _distinct_names(keys, [record_of[key] for key in keys])
 
+    slots = _outside_slots({key.engine for key in keys})
     series = {}
     earlier: Counter[str] = Counter()
     for position, (key, name) in enumerate(zip(keys, names, strict=True)):
@@ -98,9 +105,21 @@ def name_series(records: Iterable[Record], by_setting: bool = False) -> dict[Ser
             other_problem=record.other_problem,
             key=repr(key),
             entrant=repr(key._replace(variant=None, conditions=key.conditions._replace(driver_hash=None))),
+            outside_slot=slots.get(record.engine),
+            aliases=frozenset(name.lower() for name in engine_names(record)),
         )
         earlier[record.engine] += 1
     return series
+
+
+def _outside_slots(engines: set[str]) -> dict[str, int]:
+    """By a checksum of the name, so that an engine looks the same everywhere unless another has taken its look."""
+    slots: dict[str, int] = {}
+    for engine in sorted(engines.difference(BUILT_IN)):
+        first = zlib.crc32(engine.encode())
+        choices = chain(((first + offset) % _SLOTS for offset in range(_SLOTS)), count(_SLOTS))
+        slots[engine] = next(slot for slot in choices if slot not in slots.values())
+    return slots
 
 
 def _marked(name: str, record: Record) -> str:
@@ -159,8 +178,8 @@ def _short_name(record: Record, setting: Setting | None, machines: list[str]) ->
         pieces.append(record.label)
     if record.ranks > 1:
         pieces.append(f"{record.ranks} ranks")
-    for field in _OTHER_RESOURCES:
-        words = field.words(field.about.title, getattr(record, field.name))
+    for each in _OTHER_RESOURCES:
+        words = each.words(each.about.title, getattr(record, each.name))
         if words:
             pieces.append(words)
     if record.machine.jobs > 1:

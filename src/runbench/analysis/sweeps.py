@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from runbench.analysis.accuracy import Assessment
 from runbench.analysis.cells import Cell
-from runbench.analysis.grouping import GroupKey, across_methods
+from runbench.analysis.grouping import GroupKey, across_methods, problem_key
 from runbench.groups import group
 from runbench.records.schema import Record
 from runbench.records.sweeps import merged_axes
@@ -53,13 +53,12 @@ def lines_in(records: Sequence[Record], only_as_asked: bool) -> list[Line]:
     return chosen
 
 
-def shown_runs(cells: Sequence[Cell], axis: Axis, assessed: Sequence[Assessment]) -> list[Cell]:
-    """For each series and value: the run that is credited with the target, or else the tightest that got furthest."""
+def representative_runs(cells: Sequence[Cell], assessed: Sequence[Assessment]) -> list[Cell]:
+    """For each series and problem: the run that is credited with the target, or else the tightest that got furthest."""
     credited = {cell for assessment in assessed if assessment.is_race for cell in assessment.cheapest.values()}
 
     def rank(cell: Cell) -> tuple[bool, bool, bool, float]:
         return cell in credited, cell.complete, cell.status != "stopped", cell.setting.tightness
 
-    alternatives = group(cells, lambda cell: (cell.series, axis.value_in(cell.record)))
-    chosen = [max(runs, key=rank) for runs in alternatives.values()]
-    return sorted(chosen, key=lambda cell: (axis.value_in(cell.record), cell.series))
+    alternatives = group(cells, lambda cell: (cell.series, problem_key(cell.record)))
+    return sorted((max(runs, key=rank) for runs in alternatives.values()), key=lambda cell: cell.series)

@@ -11,7 +11,7 @@ from runbench.work.axes import Axis
 from runbench.work.declaration import Role, WorkField
 from runbench.work.fields import AUTOCORRELATION, identifying
 from runbench.work.truncation import propagates_by_threshold, setting_of
-from runbench.work.wording import hash_mark
+from runbench.work.wording import hash_mark, observable_title
 
 
 def size_name(record: Record) -> str:
@@ -37,21 +37,31 @@ def value_name(record: Record) -> str:
     return "Autocorrelation" if record.quantity == AUTOCORRELATION else "Expectation value"
 
 
-def _words(record: Record, fields: Iterable[WorkField], along: Sequence[Axis] = ()) -> list[str]:
-    pieces = []
+def _words(record: Record, fields: Iterable[WorkField], along: Sequence[Axis] = ()) -> dict[str, str]:
+    """By the field's name. One that is at its default has none."""
+    pieces = {}
     for field in fields:
         value = asked_value(record, field)
         if isinstance(value, dict):
             value = {name: number for name, number in value.items() if (field.name, name) not in along}
         elif (field.name, field.name) in along:
             continue
-        pieces.append(field.words(field.about.title, value))
-    return [piece for piece in pieces if piece]
+        if field.name == "observable" and isinstance(value, str):
+            pieces[field.name] = observable_title(value, record.observable_terms)
+        elif words := field.words(field.about.title, value):
+            pieces[field.name] = words
+    return pieces
+
+
+def problem_words(record: Record, size: bool, along: Sequence[Axis] = ()) -> dict[str, str]:
+    """Without `size`, whatever changes along a ladder of sizes is left out."""
+    fields = [field for field in identifying(Role.PROBLEM) if size or not field.follows_size(record)]
+    return _words(record, fields, along)
 
 
 def task_name(record: Record) -> str:
     """The operation that was timed. It is empty for plain propagation."""
-    return ", ".join(_words(record, identifying(Role.OPERATION)))
+    return ", ".join(_words(record, identifying(Role.OPERATION)).values())
 
 
 def _subject(record: Record, size: bool, is_swept: bool) -> str:
@@ -74,13 +84,12 @@ def describe(
 
     The flags leave parts out, and of the axes in `along` only the names are given.
     """
-    fields = [field for field in identifying(Role.PROBLEM) if size or not field.follows_size(record)]
-    pieces = [_subject(record, size, bool(along)), *_words(record, fields, along)]
+    pieces = [_subject(record, size, bool(along)), *problem_words(record, size, along).values()]
     if atol and setting_of(record).value is not None:
         pieces.append(str(setting_of(record)))
-    pieces += _words(record, identifying(Role.TRUNCATION), along)
+    pieces += _words(record, identifying(Role.TRUNCATION), along).values()
     if task:
-        pieces += _words(record, identifying(Role.OPERATION))
+        pieces += _words(record, identifying(Role.OPERATION)).values()
     if along:
         pieces.append(f"swept over {' and '.join(axis.name for axis in along)}")
     return ", ".join(pieces)

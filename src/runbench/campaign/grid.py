@@ -63,8 +63,9 @@ class Grid:
         for problem, cutoff, level, task, repeat in product(self.problems, self.cutoffs, levels, self.tasks, repeats):
             first = repeat % len(self.rivals)
             for rival in self.rivals[first:] + self.rivals[:first]:
-                # A search repeats only the settings that it ends on.
-                if level < len(self._settings[rival]) and not (repeat and self._is_searched(rival)):
+                # A search repeats only the runs that it credits.
+                is_repeated = self._listed[rival] or not self.strategy.measures_error
+                if level < len(self._settings[rival]) and (is_repeated or not repeat):
                     yield self._point(problem, cutoff, self._settings[rival][level], task, repeat, rival)
 
     def _is_searched(self, rival: Rival) -> bool:

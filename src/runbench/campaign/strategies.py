@@ -95,7 +95,7 @@ class Depth(Strategy):
 class Accuracy(Strategy):
     """A search for each engine's cheapest setting, by default at a size that has an exact reference."""
 
-    figures = ("accuracy",)
+    figures = ("profile", "accuracy")
     own_options = ("target_error", "budget")
     variants = "every"
     measures_error = True

@@ -39,7 +39,10 @@ def _load(files: list[str], filters: dict[str, Any], keep_evidence: bool = False
 @with_options_of(_filters)
 def plot(
     kind: Annotated[
-        str, typer.Argument(help="scaling, speedup, depth, accuracy, threads, sweep, headline or all.", metavar="KIND")
+        str,
+        typer.Argument(
+            help="scaling, speedup, depth, accuracy, threads, sweep, profile, headline or all.", metavar="KIND"
+        ),
     ],
     files: Files,
     output_dir: Annotated[Path, option("Default: results/local/figures.", "--output-dir", "-o", metavar="DIR")] = Path(
@@ -48,6 +51,10 @@ def plot(
     formats: Annotated[Many, option("Of pdf, svg, png. Default: pdf png.", "--format", metavar="FORMAT...")] = None,
     width: Annotated[str | None, option("one or two columns of a paper. Default: two.", metavar="COLUMNS")] = None,
     style: Annotated[str | None, option("A Matplotlib style's name or file.", metavar="STYLE")] = None,
+    panels: Annotated[Many, option("Only these, such as time memory value error.", metavar="NAME...")] = None,
+    title: Annotated[str | None, option("Your own title.", metavar="TEXT")] = None,
+    no_title: Annotated[bool, option("None, as for a figure with a caption.", "--no-title")] = False,
+    highlight: Annotated[str | None, option("Bring this engine or label to the front.", metavar="ENGINE")] = None,
     baseline: Annotated[str | None, option("For speedup. Default: the quickest engine.", metavar="ENGINE")] = None,
     memory_key: Annotated[
         str | None, option("peak_rss_MB, or working_set_MB for host plus device.", metavar="KEY")
@@ -67,6 +74,9 @@ def plot(
         "baseline": baseline,
         "memory_key": memory_key,
         "target_error": target_error,
+        "panels": [panel.lower() for panel in split(panels)],
+        "title": False if no_title else title,
+        "highlight": highlight,
     }
     chosen = tuple(form.lower() for form in split(formats)) or None
     records = _load(files, filters, keep_evidence=True)
@@ -86,6 +96,9 @@ def report(
         ),
     ] = None,
     output: Annotated[Path | None, option("Default: -, standard output.", "--output", "-o", metavar="FILE")] = None,
+    columns: Annotated[Many, option("Only these, such as time memory error.", metavar="NAME...")] = None,
+    engines_as_columns: Annotated[bool, option("A column for each engine.", "--engines-as-columns")] = False,
+    fragment: Annotated[bool, option("Only the tables, to include in your own document.", "--fragment")] = False,
     target_error: TargetError = None,
     **filters: Any,
 ) -> None:
@@ -105,7 +118,16 @@ def report(
     if form == "parquet" and not output and terminal_width():
         raise BadOption("output", "Parquet is binary, so name a file")
     records = _load(files, filters, keep_evidence=form not in ("csv", "parquet"))
-    content = api.report(records, form, target_error, None if output else terminal_width())
+    width = None if output else terminal_width()
+    content = api.report(
+        records,
+        form,
+        target_error,
+        width,
+        columns=split(columns),
+        engines_as_columns=engines_as_columns,
+        fragment=fragment,
+    )
     if output:
         output.parent.mkdir(parents=True, exist_ok=True)
         output.write_bytes(content)

@@ -9,6 +9,7 @@ from runbench.errors import BadOption, unknown
 from runbench.records.schema import Record
 from runbench.reports import bmf, data, latex, markdown, terminal
 from runbench.reports.document import make_document
+from runbench.reports.layout import Layout
 
 FORMATS = ("table", "md", "latex", "html", "json", "csv", "parquet", "bmf")
 BY_SUFFIX = {
@@ -21,18 +22,25 @@ BY_SUFFIX = {
     ".parquet": "parquet",
     ".bmf": "bmf",
 }
+_WITH_TABLES = ("table", "md", "latex", "html")
+_TAKEN_BY = {"columns": (*_WITH_TABLES, "csv", "parquet"), "engines_as_columns": _WITH_TABLES, "fragment": _WITH_TABLES}
 
 
-def render(records: Sequence[Record], form: str, target_error: float | None = None, width: int | None = None) -> bytes:
+def render(
+    records: Sequence[Record], form: str, target_error: float | None, width: int | None, layout: Layout
+) -> bytes:
     if form not in FORMATS:
         raise BadOption("format", unknown("format", form, FORMATS))
+    for option, forms in _TAKEN_BY.items():
+        if getattr(layout, option) and form not in forms:
+            raise BadOption(option, f"it is for the formats {', '.join(forms)}, and not for {form}")
     if form == "parquet":
-        return data.as_parquet(records)
+        return data.as_parquet(records, layout.columns)
     if form == "csv":
-        return data.as_csv(records).encode()
+        return data.as_csv(records, layout.columns).encode()
     if form == "bmf":
         return bmf.as_bmf(competing(make_cells(records))).encode()
-    document = make_document(records, target_error)
+    document = make_document(records, target_error, layout)
     if form == "html":
         from runbench.export import html  # here, since it loads Matplotlib
 

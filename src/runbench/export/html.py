@@ -32,8 +32,9 @@ def _embedded(figure: FinishedFigure) -> _EmbeddedFigure:
 
 def render(document: Document, records: Sequence[Record], target_error: float | None) -> str:
     options = FigureOptions(target_error=target_error)
-    figures = [_embedded(figure) for figure in draw("all", records, options)]
+    figures = [] if document.layout.fragment else list(map(_embedded, draw("all", records, options)))
     environment = Environment(loader=PackageLoader("runbench.export"), autoescape=True, undefined=StrictUndefined)
     environment.filters["text"] = text
     environment.tests["measured"] = lambda entry: isinstance(entry, Number)
-    return environment.get_template("report.html").render(document=document, figures=figures)
+    template = "fragment.html" if document.layout.fragment else "report.html"
+    return environment.get_template(template).render(document=document, figures=figures)

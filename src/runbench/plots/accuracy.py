@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
+from operator import attrgetter
 
 from matplotlib.axes import Axes
 
@@ -16,7 +17,7 @@ from runbench.groups import group
 from runbench.plots.canvas import GREY, Canvas
 from runbench.plots.curves import log_axis
 from runbench.plots.finished import FigureOptions, FinishedFigure
-from runbench.plots.style import colour, hollow, look
+from runbench.plots.style import hollow, look, tint
 from runbench.reports import tables
 from runbench.reports.accuracy_answer import verdict
 from runbench.reports.accuracy_tables import accuracy_tables, errors_of, evidence_tables
@@ -31,25 +32,25 @@ def draw_accuracy(cells: list[Cell], options: FigureOptions) -> FinishedFigure |
         return None
     assessment = min(assessed, key=lambda each: each.target)
 
-    canvas = Canvas(2, describe(assessment.record, atol=False), options)
+    canvas = Canvas(["time", "memory"], describe(assessment.record, atol=False), options, shares_x=False)
     canvas.name_series(list(assessment.errors))
-    time_axes, memory_axes = canvas.axes
-    _draw_errors(canvas, time_axes, assessment, lambda cell: cell.time, unit=1)
-    _draw_errors(canvas, memory_axes, assessment, lambda cell: cell.memory, unit=units.MIB)
-    for axes, cost_label in ((time_axes, "Runtime (s)"), (memory_axes, "Peak host memory (MiB)")):
+    for name, axes in canvas.panels.items():
+        _draw_errors(canvas, axes, assessment, attrgetter(name), unit=1 if name == "time" else units.MIB)
         for each in assessed:
             axes.axhline(each.target, color=GREY, linestyle="--", linewidth=0.8)
-        _finish_axes(axes, assessment, cost_label)
+        _finish_axes(axes, assessment, "Runtime (s)" if name == "time" else "Peak host memory (MiB)")
     targets = ", ".join(units.threshold(each.target) for each in assessed)
     canvas.explain(f"target {targets}", color=GREY, linestyle="--", linewidth=0.8)
-    canvas.notes.append(f"One marker per finished run: {_settings(assessment)}. {assessment.basis()}")
 
     numbers = accuracy_tables(assessed)
     numbers += [*evidence_tables(assessed), *tables.result_tables(assessment.cells, errors_of(assessed))]
-    caption = " ".join(
-        ["Error against runtime and peak memory.", *(verdict(each) for each in assessed if each.is_race)]
-    )
-    return canvas.finish("accuracy", caption, numbers, assessment.cells)
+    costs = canvas.quantities()
+    caption = [
+        f"Error against {costs}, with a marker for each finished run: {_settings(assessment)}.",
+        assessment.basis(),
+    ]
+    caption += [verdict(each).fact for each in assessed if each.is_race]
+    return canvas.finish("accuracy", " ".join(caption), numbers, assessment.cells, at_equal_settings=False)
 
 
 def _error_floor(assessment: Assessment) -> float:
@@ -70,7 +71,7 @@ def _draw_errors(
         errors = {cell: max(assessment.errors[cell], floor) for cell in costs}
         axes.plot([cost.median / unit for cost in costs.values()], list(errors.values()), **look(series))
         for cell, cost in costs.items():
-            axes.hlines(errors[cell], cost.low / unit, cost.high / unit, color=colour(series), linewidth=0.8)
+            axes.hlines(errors[cell], cost.low / unit, cost.high / unit, **tint(series), linewidth=0.8)
             if assessment.errors[cell] <= floor:
                 axes.plot(cost.median / unit, errors[cell], **hollow(series))
                 is_uncertain = floor == assessment.truth.uncertainty

@@ -16,22 +16,32 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
+from matplotlib.ticker import NullFormatter
 
 from runbench import units
 from runbench.analysis.cells import Cell, by_series
 from runbench.analysis.checks import measurement_caveats
+from runbench.analysis.series import Series
 from runbench.analysis.titles import size_name
 from runbench.groups import group
 from runbench.plots.finished import WIDTHS, FigureOptions, FinishedFigure
 from runbench.plots.labels import Label, place_labels
-from runbench.plots.style import literal, look
+from runbench.plots.style import highlight, literal, look
 from runbench.reports.methods_apart import error_notes
+from runbench.reports.prose import listing
 from runbench.reports.table import Table
 
 _PANEL_HEIGHT = {"one": 2.0, "two": 2.5}
+_STACK_HEIGHT = 4.2  # of all the panels that share one column and one horizontal axis
+_LOWEST_PANEL = 1.0
 _CHARACTER_WIDTH = 0.56  # of the font size, on average
 _MARGIN = 0.03  # inches
 _MOST_LEGEND_COLUMNS = 4
+_LEGEND_SPACING: dict[str, dict[str, Any]] = {
+    "one": {"columnspacing": 0.8, "handlelength": 2.0, "handletextpad": 0.4, "labelspacing": 0.3, "fontsize": 7},
+    "two": {"columnspacing": 1.4, "handlelength": 2.6},
+}
+_IN_CAPTION = {"time": "runtime", "memory": "peak memory", "device": "device memory"}
 GREY = "#555555"
 
 
@@ -60,23 +70,61 @@ def _thread_counts(cells: list[Cell], sizes: bool) -> str:
     return words
 
 
-class Canvas:
-    """A figure in the making: its panels, and the legend entries, labels and notes gathered so far."""
+class NoPanels(Exception):
+    """The figure has none of the panels that the user chose."""
 
-    def __init__(self, panels: int, title: str, options: FigureOptions) -> None:
+    def __init__(self, available: Sequence[str]) -> None:
+        self.available = list(dict.fromkeys(map(_panel_kind, available)))
+
+
+def _panel_kind(name: str) -> str:
+    """Several of one kind are told apart after a colon."""
+    return name.partition(":")[0]
+
+
+def _chosen_panels(usual: Sequence[str], on_request: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    chosen = [name for kind in dict.fromkeys(wanted) for name in (*usual, *on_request) if _panel_kind(name) == kind]
+    if wanted and not chosen:
+        raise NoPanels([*usual, *on_request])
+    return chosen or list(usual)
+
+
+class Canvas:
+    """A figure in the making: its panels by name, and the legend entries, labels and notes gathered so far."""
+
+    def __init__(
+        self,
+        panels: Sequence[str],
+        title: str,
+        options: FigureOptions,
+        on_request: Sequence[str] = (),
+        shares_x: bool = True,
+    ) -> None:
         self.title, self.options = title, options
+        names = _chosen_panels(panels, on_request, options.panels)
         self.width = WIDTHS[options.width]
-        columns = _column_count(panels, options.width)
-        rows = math.ceil(panels / columns)
+        columns = _column_count(len(names), options.width)
+        rows = math.ceil(len(names) / columns)
         self.panel_width = self.width / columns
-        self._panels_height = rows * _PANEL_HEIGHT[options.width] * (1.15 if panels == 1 else 1)
+        self._is_stacked = shares_x and columns == 1 and rows > 1
+        self._panels_height = rows * _PANEL_HEIGHT[options.width] * (1.15 if len(names) == 1 else 1)
+        if self._is_stacked:
+            self._panels_height = min(0.9 * self._panels_height, max(_STACK_HEIGHT, rows * _LOWEST_PANEL))
+        self._row_height = self._panels_height / rows
         self.figure = Figure(figsize=(self.width, self._panels_height))
         self._renderer = FigureCanvasAgg(self.figure).get_renderer()  # type: ignore[no-untyped-call]
-        self.axes: list[Axes] = [self.figure.add_subplot(rows, columns, index + 1) for index in range(panels)]
+        self.panels: dict[str, Axes] = {
+            name: self.figure.add_subplot(rows, columns, place) for place, name in enumerate(names, start=1)
+        }
         self.labels: list[Label] = []
         self.notes: list[str] = []
         self._named: set[str] = set()
+        self._series: set[Series] = set()
         self._legend: dict[str, dict[str, Any]] = {}
+
+    def quantities(self) -> str:
+        """What the panels show, for a caption."""
+        return listing(_IN_CAPTION.get(kind, kind) for kind in map(_panel_kind, self.panels))
 
     def wrap(self, words: str, inches: float, scale: float = 1.0) -> str:
         points = matplotlib.rcParams["font.size"] * scale
@@ -92,27 +140,61 @@ class Canvas:
     def explain_hollow(self, words: str) -> None:
         self.explain(words, color=GREY, marker="o", markerfacecolor="white", linestyle="none")
 
-    def name_series(self, cells: Sequence[Cell], threads: bool = True, panel: str = "", sizes: bool = True) -> None:
+    def explain_series(self, series: Series, words: str) -> None:
+        self._series.add(series)
+        self.explain(words, **look(series))
+
+    def name_series(
+        self, cells: Sequence[Cell], threads: bool = True, panel: str = "", sizes: bool = True, settings: bool = False
+    ) -> None:
         """`panel` tells a series from its namesake in an earlier panel that had another thread count."""
+        counts = {cell.threads for cell in cells if not cell.series.gpu}
+        is_one_count = threads and not panel and len(counts) == 1 and len(by_series(cells)) > 2
+        if is_one_count and (count := counts.pop()):
+            self.notes.append(f"Each CPU engine has {units.plural(count, 'thread')}.")
         for series, members in by_series(cells).items():
-            entry = series.name
-            if threads and not series.gpu:
+            entry = f"{series.name}, {members[0].setting}" if settings and members[0].setting.name else series.name
+            if threads and not is_one_count and not series.gpu:
                 entry += _thread_counts(members, sizes)
             if series.name in self._named and entry not in self._legend:
                 entry += f" ({panel})"
             self._named.add(series.name)
             is_drawn = any(cell.last_step or cell.status == "timeout" for cell in members)
             if is_drawn:
-                self.explain(entry, **look(series))
+                self.explain_series(series, entry)
 
-    def finish(self, name: str, caption: str, tables: list[Table], cells: list[Cell]) -> FinishedFigure:
-        errors = [] if name in ("accuracy", "threads") else error_notes(cells)
+    def finish(
+        self, name: str, caption: str, tables: list[Table], cells: list[Cell], at_equal_settings: bool = True
+    ) -> FinishedFigure:
+        """At equal settings, methods differ in their errors, so the figure must give those."""
+        errors = error_notes(cells) if at_equal_settings else []
         notes = list(dict.fromkeys([*self.notes, *errors, *measurement_caveats(cells)]))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
+            if self._is_stacked:
+                self._share_x_axis()
             self._lay_out(notes)
             place_labels(self.labels, self._renderer)
+        if self.options.highlight:
+            self._highlight(self.options.highlight.lower())
         return FinishedFigure(name, self.title, " ".join([caption, *notes]), self.figure, tables, cells, self.options)
+
+    def _share_x_axis(self) -> None:
+        *upper, lowest = self.panels.values()
+        ends = [end for axes in self.panels.values() for end in axes.get_xlim()]
+        for axes in upper:
+            axes.set_xlabel("")
+            axes.xaxis.set(major_formatter=NullFormatter(), minor_formatter=NullFormatter())
+        for axes in (*upper, lowest):
+            axes.set(xlim=(min(ends), max(ends)), ylabel=self.wrap(axes.get_ylabel(), self._row_height - 0.1))
+        self.figure.align_ylabels()
+
+    def _highlight(self, name: str) -> None:
+        """A figure without that engine stays as it is."""
+        if chosen := {series.key for series in self._series if name in series.aliases}:
+            in_legend = [handle for legend in self.figure.legends for handle in legend.get_lines()]
+            drawn = [artist for axes in self.panels.values() for artist in (*axes.lines, *axes.collections)]
+            highlight([*drawn, *in_legend], chosen, {series.key for series in self._series} - chosen)
 
     def _height(self, artist: Artist) -> float:
         """In inches."""
@@ -121,8 +203,8 @@ class Canvas:
     def _lay_out(self, notes: list[str]) -> None:
         """The figure grows to hold its title, legend and notes, so that the panels keep their size."""
         title_height = 0.0
-        if self.title:
-            title = self.figure.suptitle(self.wrap(self.title, self.width - 0.2, 1.2))
+        if words := self.title if self.options.title is True else self.options.title:
+            title = self.figure.suptitle(self.wrap(words, self.width - 0.2, 1.2))
             title_height = self._height(title)
         footer = _MARGIN
         if notes:
@@ -150,8 +232,7 @@ class Canvas:
                 texts,
                 loc="lower center",
                 ncols=columns,
-                columnspacing=1.4,
-                handlelength=2.6,
+                **_LEGEND_SPACING[self.options.width],
                 bbox_to_anchor=(self.width / 2, bottom),
                 bbox_transform=self.figure.dpi_scale_trans,
                 borderaxespad=0,

@@ -17,7 +17,7 @@ from runbench.analysis.spread import Spread, median_of
 from runbench.analysis.titles import size_name
 from runbench.groups import group
 from runbench.plots.canvas import Canvas
-from runbench.plots.style import colour, hollow, literal, look
+from runbench.plots.style import hollow, literal, look, tint
 from runbench.problems.models import MODELS
 from runbench.records.schema import LIMITS, Record
 
@@ -52,9 +52,9 @@ def curve(axes: Axes, series: Series, markers: Sequence[Marker], unit: float = 1
     if lows == highs:
         return
     if bars:
-        axes.vlines(xs, lows, highs, color=colour(series), linewidth=0.8)
+        axes.vlines(xs, lows, highs, **tint(series), linewidth=0.8)
     else:
-        axes.fill_between(xs, lows, highs, color=colour(series), alpha=0.2, linewidth=0)
+        axes.fill_between(xs, lows, highs, **tint(series), alpha=0.2, linewidth=0)
 
 
 def _staggered(series: Series, count: int) -> list[int]:
@@ -100,7 +100,7 @@ def _join_to_bound(axes: Axes, series: Series, finished: list[Marker], size: int
             xs.insert(0, marker.x)
             ys.insert(0, marker.spread.median / unit)
             break
-    axes.plot(xs, ys, ":", color=colour(series), linewidth=0.8)
+    axes.plot(xs, ys, ":", **tint(series), linewidth=0.8)
 
 
 def time_bound(cell: Cell) -> float | None:

@@ -2,18 +2,23 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 
 from matplotlib.axes import Axes
 
+from runbench.analysis.accuracy import assessments
 from runbench.analysis.cells import Cell
+from runbench.analysis.families import families
 from runbench.analysis.spread import Spread, median_of
+from runbench.analysis.sweeps import representative_runs
 from runbench.analysis.threads import at_best_threads
 from runbench.analysis.titles import describe_group, value_name
+from runbench.analysis.truth import Truth, truth_of
 from runbench.plots.canvas import Canvas
-from runbench.plots.curves import Marker, curve, log_axis, step_axis
+from runbench.plots.curves import REFERENCE, Marker, curve, log_axis, step_axis
 from runbench.plots.finished import FigureOptions, FinishedFigure
-from runbench.plots.scaling import MEDIANS, by_device_method, label_device_axes
+from runbench.plots.scaling import MEDIANS, by_device_panel, label_device_axes
 from runbench.plots.style import hollow
 from runbench.reports import table as entries
 from runbench.reports import tables
@@ -22,6 +27,8 @@ from runbench.reports.table import Row, Table
 from runbench.units import MIB
 
 StepMetric = Callable[[Cell, int], Spread | None]  # of a cell, at a step
+
+_SMALLEST_ERROR = 1e-12
 
 
 def _step_field(name: str) -> StepMetric:
@@ -68,33 +75,74 @@ def _has_terms(cell: Cell) -> bool:
     return any(cell.at(step, "terms") is not None for step in cell.step_numbers)
 
 
-def draw_depth(cells: list[Cell], options: FigureOptions) -> FinishedFigure | None:
-    """Terms get a panel only if some series has them."""
+def draw_depth(cells: list[Cell], every_run: list[Cell], options: FigureOptions) -> FinishedFigure | None:
+    """At one threshold. `every_run` is whatever is known of the problem, which a reference may rest on."""
     cells = at_best_threads(cells)
-    devices = by_device_method(cells)
-    with_terms = any(map(_has_terms, cells))
-    host_panels = 4 if with_terms else 3
-    canvas = Canvas(host_panels + len(devices), describe_group(cells[0].record), options)
-    canvas.name_series([cell for cell in cells if cell.last_step])
-    panels = iter(canvas.axes)
+    return _draw(cells, truth_of(every_run, families(every_run)), describe_group(cells[0].record), options)
 
-    def panel(members: list[Cell], metric: StepMetric, unit: float = 1) -> Axes:
-        axes = next(panels)
-        by_step(canvas, axes, members, metric, unit)
-        return axes
 
-    log_axis(panel(cells, Cell.time_through), "Runtime so far (s)")
-    log_axis(panel(cells, _step_field("peak_rss_bytes"), MIB), "Peak host memory (MiB)")
-    if with_terms:
-        log_axis(panel(cells, _step_field("terms")), "Terms")
-    panel(cells, _step_field("value")).set_ylabel(value_name(cells[0].record))
-    for method, members in devices.items():
-        label_device_axes(canvas, panel(members, _step_field("peak_device_bytes"), MIB), method)
+def draw_depth_of_search(every_run: list[Cell], options: FigureOptions) -> FinishedFigure | None:
+    """Each engine is shown at the setting that it is credited with, since few of them ran at any one setting."""
+    assessment = min(assessments(every_run, options.target_error), key=lambda each: each.target)
+    cells = [cell for cell in representative_runs(assessment.cells, [assessment]) if cell.last_step]
+    if not cells:
+        return None
+    return _draw(cells, assessment.truth, describe_group(cells[0].record, atol=False), options, settings=True)
 
-    metrics = "Runtime, peak memory within each step"
-    if with_terms:
-        metrics += ", terms"
-    caption = f"{metrics} and value against the number of steps applied. {MEDIANS}"
-    return canvas.finish(
-        "depth", caption, [*tables.result_tables(cells, errors_across_methods(cells)), step_table(cells)], cells
-    )
+
+def _draw(
+    cells: list[Cell], truth: Truth, title: str, options: FigureOptions, settings: bool = False
+) -> FinishedFigure:
+    """Terms get a panel only if some series has them, and the error only if it is asked for."""
+    has_reference = math.isfinite(truth.uncertainty) and bool(truth.values)
+    devices = by_device_panel(cells)
+    terms = ["terms"] if any(map(_has_terms, cells)) else []
+    canvas = Canvas(["time", "memory", *terms, "value", *devices], title, options, ["error"] if has_reference else [])
+    canvas.name_series([cell for cell in cells if cell.last_step], settings=settings)
+    for name, axes in canvas.panels.items():
+        if name == "time":
+            by_step(canvas, axes, cells, Cell.time_through)
+            log_axis(axes, "Runtime so far (s)")
+        elif name == "memory":
+            by_step(canvas, axes, cells, _step_field("peak_rss_bytes"), MIB)
+            log_axis(axes, "Peak host memory (MiB)")
+        elif name == "terms":
+            by_step(canvas, axes, cells, _step_field("terms"))
+            log_axis(axes, "Terms")
+        elif name == "value":
+            _draw_values(canvas, axes, cells, truth if has_reference else None)
+        elif name == "error":
+            _draw_errors(canvas, axes, cells, truth)
+        else:
+            by_step(canvas, axes, devices[name], _step_field("peak_device_bytes"), MIB)
+            label_device_axes(canvas, axes, devices[name])
+
+    memory = " Memory is the peak within each step." if "memory" in canvas.panels else ""
+    caption = f"{canvas.quantities().capitalize()} against the number of steps applied.{memory} {MEDIANS}"
+    numbers = [*tables.result_tables(cells, errors_across_methods(cells)), step_table(cells)]
+    return canvas.finish("depth", caption, numbers, cells, at_equal_settings=not settings)
+
+
+def _draw_values(canvas: Canvas, axes: Axes, cells: list[Cell], truth: Truth | None) -> None:
+    by_step(canvas, axes, cells, _step_field("value"))
+    axes.set_ylabel(value_name(cells[0].record))
+    if truth:
+        steps = sorted(truth.values)
+        style = REFERENCE if len(steps) > 1 else REFERENCE | {"markersize": 22, "linestyle": "none"}
+        axes.plot(steps, [truth.values[step] for step in steps], **style)
+        canvas.explain(f"reference ({truth.kind})", **style)
+
+
+def _draw_errors(canvas: Canvas, axes: Axes, cells: list[Cell], truth: Truth) -> None:
+    """No error is drawn smaller than the reference can resolve."""
+    floor = max(truth.uncertainty, _SMALLEST_ERROR)
+
+    def error(cell: Cell, step: int) -> Spread | None:
+        if step not in truth.values or step not in cell.curve:
+            return None
+        return Spread.of([max(floor, abs(cell.curve[step] - truth.values[step]))])
+
+    by_step(canvas, axes, cells, error)
+    log_axis(axes, "Error")
+    if axes.dataLim.y0 <= floor:
+        canvas.notes.append(f"Errors below {floor:.1e} are drawn at that.")

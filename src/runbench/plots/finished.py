@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -18,6 +18,7 @@ from runbench.reports.document import commands_of
 from runbench.reports.table import Table
 
 WIDTHS = {"one": 3.4, "two": 7.0}  # inches
+PANELS = ("time", "memory", "terms", "value", "error", "device", "speedup", "efficiency", "pauli", "majorana")
 MEMORY_KEYS = ("peak_rss_MB", "working_set_MB")
 _UNDATED: dict[str, dict[str, Any]] = {"pdf": {"CreationDate": None}, "svg": {"Date": None}, "png": {}}
 
@@ -37,12 +38,20 @@ class FigureOptions:
     baseline: str | None = None
     memory_key: str = MEMORY_KEYS[0]
     target_error: float | None = None
+    panels: Sequence[str] = ()  # in their order; by default all that a figure usually has
+    title: bool | str = True  # or the user's own
+    highlight: str | None = None  # an engine or a label
 
     def __post_init__(self) -> None:
         _require_known("width", self.width, WIDTHS)
         _require_known("memory_key", self.memory_key, MEMORY_KEYS)
         for form in self.formats:
             _require_known("format", form, _UNDATED)
+        if isinstance(self.panels, str):
+            object.__setattr__(self, "panels", (self.panels,))
+        for panel in self.panels:
+            if panel not in PANELS:
+                raise BadOption("panels", unknown("panel", panel, PANELS))
 
 
 @dataclass

@@ -19,7 +19,7 @@ from runbench.plots.curves import ladder, log_axis, time_bound
 from runbench.plots.depth import by_step, step_table
 from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.scaling import MEDIANS, note_failures
-from runbench.plots.subjects import in_stable_groups
+from runbench.plots.subjects import in_stable_groups, is_of_search
 from runbench.records.schema import Record
 from runbench.reports import tables
 from runbench.reports.accuracy_tables import errors_across_methods
@@ -35,7 +35,7 @@ class Headline(NamedTuple):
 
 def headline_cells(records: Sequence[Record]) -> Headline:
     """The Pauli ladder with the most sizes, and the deepest and largest Majorana problem."""
-    propagations = [record for record in records if not record.operation]
+    propagations = [record for record in records if not record.operation and not is_of_search(record)]
     pauli = [record for record in propagations if record.family == "pauli"]
     majorana = [record for record in propagations if record.family == "majorana"]
     ladders = filter(_has_steps, in_stable_groups(pauli, ladder_key))
@@ -77,17 +77,15 @@ def _depth_rank(records: list[Record]) -> _DepthRank:
 
 
 def draw_headline(headline: Headline, options: FigureOptions) -> FinishedFigure:
-    panels = 2 if headline.pauli and headline.majorana else 1
-    canvas = Canvas(panels, "", options)
-    numbers = []
-    if headline.pauli:
-        numbers += _pauli_panel(canvas, canvas.axes[0], headline.pauli)
-    if headline.majorana:
-        numbers += _majorana_panel(canvas, canvas.axes[-1], headline.majorana)
-    cells = headline.pauli + headline.majorana
+    families = {name: cells for name, cells in headline._asdict().items() if cells}
+    canvas = Canvas(list(families), "", options, shares_x=False)
+    numbers, captions = [], []
+    for name, axes in canvas.panels.items():
+        numbers += (_pauli_panel if name == "pauli" else _majorana_panel)(canvas, axes, families[name])
+        captions.append(f"{name.capitalize()} propagation: runtime against {'size' if name == 'pauli' else 'depth'}.")
+    cells = [cell for name in canvas.panels for cell in families[name]]
     _note_device_memory(canvas, cells)
-    caption = f"Pauli propagation: runtime against size. Majorana propagation: runtime against depth. {MEDIANS}"
-    return canvas.finish("headline", caption, numbers, cells)
+    return canvas.finish("headline", " ".join([*captions, MEDIANS]), numbers, cells)
 
 
 def _pauli_panel(canvas: Canvas, axes: Axes, cells: list[Cell]) -> list[Table]:
@@ -108,7 +106,8 @@ def _majorana_panel(canvas: Canvas, axes: Axes, cells: list[Cell]) -> list[Table
 
 
 def _set_title(canvas: Canvas, axes: Axes, title: str) -> None:
-    axes.set_title(canvas.wrap(title, canvas.panel_width - 0.6))
+    if canvas.options.title:
+        axes.set_title(canvas.wrap(title, canvas.panel_width - 0.6))
 
 
 def _note_device_memory(canvas: Canvas, cells: list[Cell]) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from operator import attrgetter
 
 from matplotlib.axes import Axes
 
@@ -12,9 +13,9 @@ from runbench.analysis.threads import at_best_threads
 from runbench.analysis.titles import describe_group
 from runbench.groups import group
 from runbench.plots.canvas import Canvas
-from runbench.plots.curves import ladder, log_axis, time_bound
+from runbench.plots.curves import ladder, log_axis, size_axis, time_bound
 from runbench.plots.finished import FigureOptions, FinishedFigure
-from runbench.records.schema import FAULTS, Record
+from runbench.records.schema import FAULTS
 from runbench.reports import table as entries
 from runbench.reports import tables
 from runbench.reports.accuracy_tables import errors_across_methods
@@ -24,24 +25,6 @@ from runbench.units import MIB
 MEDIANS = "Markers are medians; bars and bands span the repeats. Each engine is shown at its best thread count."
 
 
-def _host_plus_device(record: Record) -> int | None:
-    """Unknown for a GPU run that lacks either part, since the other alone would flatter it."""
-    host, device = record.peak_rss_bytes, record.peak_device_bytes
-    if not record.gpu:
-        return host
-    if host and device:
-        return host + device
-    return None
-
-
-def _working_set(cell: Cell) -> Spread | None:
-    return cell.over_repeats(_host_plus_device)
-
-
-def _host_memory(cell: Cell) -> Spread | None:
-    return cell.memory
-
-
 def memory_bound(cell: Cell, measured: Spread | None) -> float | None:
     """A run that was stopped at the memory limit needed at least that; any other, at least what it had used."""
     if cell.status == "out_of_memory" and cell.failure and cell.failure.over_memory_limit:
@@ -49,15 +32,15 @@ def memory_bound(cell: Cell, measured: Spread | None) -> float | None:
     return median_of(measured)
 
 
-def by_device_method(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
+def by_device_panel(cells: Sequence[Cell]) -> dict[str, list[Cell]]:
     """Device memory that was measured in different ways never shares an axis."""
     on_device = [cell for cell in cells if cell.device_memory]
-    return group(on_device, lambda cell: cell.record.device_memory_method or "device")
+    return group(on_device, lambda cell: f"device: {cell.record.device_memory_method}")
 
 
-def label_device_axes(canvas: Canvas, axes: Axes, method: str) -> None:
+def label_device_axes(canvas: Canvas, axes: Axes, cells: Sequence[Cell]) -> None:
     log_axis(axes, "Device memory (MiB)")
-    axes.set_title(canvas.wrap(method, canvas.panel_width))
+    axes.set_title(canvas.wrap(cells[0].record.device_memory_method or "device", canvas.panel_width - 0.6))
 
 
 def note_failures(canvas: Canvas, cells: Sequence[Cell]) -> None:
@@ -71,25 +54,29 @@ def note_failures(canvas: Canvas, cells: Sequence[Cell]) -> None:
 def draw_scaling(cells: list[Cell], options: FigureOptions) -> FinishedFigure | None:
     cells = at_best_threads(cells)
     summed = options.memory_key == "working_set_MB"
-    memory = _working_set if summed else _host_memory
-    devices = {} if summed else by_device_method(cells)
-    canvas = Canvas(2 + len(devices), describe_group(cells[0].record, size=False), options)
+    memory = attrgetter("working_set" if summed else "memory")
+    devices = {} if summed else by_device_panel(cells)
+    canvas = Canvas(["time", "memory", *devices], describe_group(cells[0].record, size=False), options)
     canvas.name_series(cells)
-
-    time_axes, memory_axes, *device_axes = canvas.axes
-    ladder(canvas, time_axes, cells, lambda cell: cell.time, time_bound)
-    log_axis(time_axes, "Runtime (s)")
-    ladder(canvas, memory_axes, cells, memory, lambda cell: memory_bound(cell, memory(cell)), MIB)
-    log_axis(memory_axes, "Peak host + device memory (MiB)" if summed else "Peak host memory (MiB)")
-    for axes, (method, members) in zip(device_axes, devices.items(), strict=True):
-        ladder(canvas, axes, members, lambda cell: cell.device_memory, lambda cell: median_of(cell.device_memory), MIB)
-        label_device_axes(canvas, axes, method)
+    for name, axes in canvas.panels.items():
+        if name == "time":
+            ladder(canvas, axes, cells, lambda cell: cell.time, time_bound)
+            log_axis(axes, "Runtime (s)")
+        elif name == "memory":
+            ladder(canvas, axes, cells, memory, lambda cell: memory_bound(cell, memory(cell)), MIB)
+            log_axis(axes, "Peak host + device memory (MiB)" if summed else "Peak host memory (MiB)")
+        else:
+            on_device = attrgetter("device_memory")
+            ladder(canvas, axes, devices[name], on_device, lambda cell: median_of(cell.device_memory), MIB)
+            label_device_axes(canvas, axes, devices[name])
+            size_axis(canvas, axes, cells)
     note_failures(canvas, cells)
 
     numbers = tables.result_tables(cells, errors_across_methods(cells))
     if summed:
         numbers.append(Table.of("Host plus device memory", map(_working_set_row, cells)))
-    caption = f"Runtime and peak memory against size, which is spaced by the logarithm of the qubit count. {MEDIANS}"
+    shown = canvas.quantities().capitalize()
+    caption = f"{shown} against size, which is spaced by the logarithm of the qubit count. {MEDIANS}"
     return canvas.finish("scaling-working-set" if summed else "scaling", caption, numbers, cells)
 
 
@@ -97,5 +84,5 @@ def _working_set_row(cell: Cell) -> Row:
     return {
         "Size": tables.size(cell),
         "Engine": cell.series.name,
-        "Working set": entries.memory(median_of(_working_set(cell))),
+        "Working set": entries.memory(median_of(cell.working_set)),
     }

@@ -52,7 +52,7 @@ def draw_speedup(cells: list[Cell], options: FigureOptions) -> FinishedFigure | 
     if not all_ratios:
         return None
 
-    canvas = Canvas(1, describe_group(cells[0].record, size=False), options)
+    canvas = Canvas(["speedup"], describe_group(cells[0].record, size=False), options)
     canvas.name_series([ratio.cell for ratio in all_ratios])
     ratios_by_series = group(all_ratios, lambda ratio: ratio.cell.series)
     for series in sorted(ratios_by_series):
@@ -87,7 +87,7 @@ def _named_series(cells: list[Cell], name: str) -> Series | None:
 
 def _draw_series(canvas: Canvas, series: Series, series_ratios: list[Ratio], baseline: _Baseline) -> None:
     """The curve joins only ratios of finished runs. Its last point is labelled, and so is every partial one."""
-    (axes,) = canvas.axes
+    axes = canvas.panels["speedup"]
     whole = [ratio for ratio in series_ratios if not ratio.partial]
     curve(axes, series, [Marker(ratio.cell.record.num_qubits, baseline.speedup(ratio)) for ratio in whole])
     for ratio in series_ratios:
@@ -111,7 +111,7 @@ def _label(ratio: Ratio, baseline: _Baseline) -> str:
 
 
 def _finish_axes(canvas: Canvas, cells: list[Cell], baseline: _Baseline) -> None:
-    (axes,) = canvas.axes
+    axes = canvas.panels["speedup"]
     legend = f"baseline: {baseline.series.name}"
     threads = next(cell.threads for cell in cells if cell.series == baseline.series)
     if threads and not baseline.series.gpu:

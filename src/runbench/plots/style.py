@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Set
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import matplotlib.style
+from matplotlib.artist import Artist
+from matplotlib.lines import Line2D
 
 from runbench.analysis.series import Series
 from runbench.errors import BadOption
@@ -18,7 +19,7 @@ class _Symbol(NamedTuple):
     """What tells an engine from the others."""
 
     colour: str
-    marker: str
+    marker: object  # as Matplotlib takes it
 
 
 class _Stroke(NamedTuple):
@@ -42,8 +43,15 @@ _ENGINES = {
     "mps": _Symbol("#44AA99", "<"),
     "peps": _Symbol("#B2182B", ">"),
 }
-_OTHER_COLOURS = ("#332288", "#999933", "#117733", "#AA4499", "#777777")
-_OTHER_MARKERS = ("<", ">", "h", "d", "*", "8", "H")
+# For engines that are not built in, as the user's own is: strong colours, and shapes that no built-in one has.
+_OTHER_COLOURS = (
+    "#E6194B", "#3CB400", "#911EB4", "#F000C8", "#1F1FFF", "#FF5A00",
+    "#8FA000", "#00A5B8", "#006400", "#000080", "#C000FF", "#FF4F81",
+)  # fmt: skip
+_OTHER_MARKERS = ((4, 1, 0), "d", (6, 1, 0), (3, 1, 0), (4, 1, 45), (8, 1, 0), (3, 1, 60), (5, 0, 36))
+_OTHERS_EMPHASIS = {"linewidth": 1.8, "markersize": 6.5, "zorder": 2.5}
+_HIGHLIGHTED = {"linewidth": 2.4, "zorder": 4}
+_FADED = 0.45
 _SIBLINGS = (
     _Stroke("-", "full"),
     _Stroke("--", "left"),
@@ -82,24 +90,29 @@ def styled(style: str | None) -> Iterator[None]:
         yield
 
 
-def _symbol(engine: str) -> _Symbol:
-    """An engine that is not built in goes by a checksum of its name, so that it too looks the same everywhere."""
-    if engine in _ENGINES:
-        return _ENGINES[engine]
-    checksum = zlib.crc32(engine.encode())
-    return _Symbol(_OTHER_COLOURS[checksum % len(_OTHER_COLOURS)], _OTHER_MARKERS[checksum % len(_OTHER_MARKERS)])
+def _symbol(series: Series) -> _Symbol:
+    if series.outside_slot is None:
+        return _ENGINES[series.engine]
+    slot = series.outside_slot
+    return _Symbol(_OTHER_COLOURS[slot % len(_OTHER_COLOURS)], _OTHER_MARKERS[slot % len(_OTHER_MARKERS)])
 
 
 def colour(series: Series) -> str:
-    return _symbol(series.engine).colour
+    return _symbol(series).colour
+
+
+def tint(series: Series) -> dict[str, Any]:
+    """For whatever else belongs to a series. The label is how `highlight` finds it."""
+    return {"color": colour(series), "label": series.key}
 
 
 def look(series: Series) -> dict[str, Any]:
     """Matplotlib's keywords for a series' line."""
-    symbol = _symbol(series.engine)
+    symbol = _symbol(series)
     stroke = _SIBLINGS[series.sibling % len(_SIBLINGS)]
     return {
-        "color": symbol.colour,
+        **tint(series),
+        **({} if series.outside_slot is None else _OTHERS_EMPHASIS),
         "marker": symbol.marker,
         "linestyle": "-." if series.gpu and not series.sibling else stroke.line,
         "fillstyle": stroke.fill,
@@ -115,6 +128,15 @@ def hollow(series: Series, face: str = "white") -> dict[str, Any]:
         "markersize": 6,
         "zorder": 3,
     }
+
+
+def highlight(artists: Iterable[Artist], chosen: Set[str], others: Set[str]) -> None:
+    """Brings the series with the chosen keys to the front, and fades the others."""
+    for artist in artists:
+        if artist.get_label() in others:
+            artist.set_alpha(_FADED * (artist.get_alpha() or 1))
+        elif artist.get_label() in chosen and isinstance(artist, Line2D):
+            artist.set(**_HIGHLIGHTED)
 
 
 def literal(words: str) -> str:

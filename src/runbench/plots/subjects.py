@@ -1,21 +1,15 @@
-"""Which sets of records get a figure when none was named, and what each figure's file is called."""
+"""Which sets of records get a figure when none was named."""
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
-from runbench.analysis.grouping import GroupKey, across_methods, ladder_key, study_key
-from runbench.analysis.sweeps import Line, line_key
+from runbench.analysis.grouping import GroupKey, across_methods, ladder_key, problem_key, study_key, work_key
 from runbench.groups import group
-from runbench.hashing import digest
 from runbench.records.ladders import on_every_ladder
 from runbench.records.schema import Record
-from runbench.work.axes import Axis
 from runbench.work.keys import swept_truncation_key, tightness
-from runbench.work.truncation import setting_of
 
 Subject = list[Record]  # the records of one figure
 
@@ -79,48 +73,16 @@ def _has_several_steps(subject: Subject) -> bool:
 
 def depth_curves(subjects: list[Subject]) -> list[Subject]:
     """Those that `depth` made, and the hardest problem of each study."""
-    finished = [subject for subject in subjects if any(record.status != "stopped" for record in subject)]
-    curves = [subject for subject in finished if _has_several_steps(subject) or _made_by("depth", subject)]
+    curves = [subject for subject in subjects if _has_several_steps(subject) or _made_by("depth", subject)]
     studies = group(curves, lambda subject: study_key(subject[0]))
     hardest = {study: max(members, key=_hardness) for study, members in studies.items()}
     return [subject for subject in curves if _made_by("depth", subject) or subject is hardest[study_key(subject[0])]]
 
 
-def file_suffixes(kind: str, subjects: list[Subject], key: Callable[[Record], GroupKey]) -> list[str]:
-    return _distinct_suffixes([_file_name_details(kind, subject[0], key) for subject in subjects])
+def depth_key(record: Record) -> GroupKey:
+    """A search's runs share one figure, whatever their settings."""
+    return problem_key(record) if is_of_search(record) else work_key(record)
 
 
-def sweep_suffixes(lines: list[Line]) -> list[str]:
-    details = []
-    for axis, records in lines:
-        own = _file_name_details("sweep", records[0], partial(line_key, axis), along=axis)
-        details.append([axis.name, *own])
-    return _distinct_suffixes(details)
-
-
-def _distinct_suffixes(details: list[list[str]]) -> list[str]:
-    """File names differ by as little as tells the figures apart."""
-    suffixes = [""] * len(details)
-    for detail_of_each in zip(*details, strict=True):
-        for namesakes in group(range(len(details)), lambda index: suffixes[index]).values():
-            if len({detail_of_each[index] for index in namesakes}) > 1:
-                for index in namesakes:
-                    if detail := re.sub(r"[^\w.-]", "_", detail_of_each[index]):
-                        suffixes[index] += f"-{detail}"
-    return suffixes
-
-
-def _file_name_details(
-    kind: str, record: Record, key: Callable[[Record], GroupKey], along: Axis | None = None
-) -> list[str]:
-    """The most readable first, without what varies inside one figure. The hash covers every other field."""
-    details = [record.model]
-    if kind not in ("scaling", "speedup"):
-        details.append(record.size)
-    details.append("-".join(axis.words_in(record) for axis in record.sweep_axes if axis != along).replace("π", "pi"))
-    if kind != "accuracy":
-        details.append("" if kind == "sweep" and record.request else setting_of(record).number)
-    details.append(f"{record.operation or 'steps'}-{record.picture}")
-    details.append(f"{record.requested_steps}steps")
-    details.append(digest(repr(key(record)))[:6])
-    return details
+def is_of_search(record: Record) -> bool:
+    return record.command == "accuracy" and record.request is not None

@@ -13,14 +13,14 @@ from runbench.analysis.accuracy import Assessment, assessments
 from runbench.analysis.cells import Cell, by_series, make_cells
 from runbench.analysis.grouping import problem_key
 from runbench.analysis.spread import Spread
-from runbench.analysis.sweeps import Line, shown_runs
+from runbench.analysis.sweeps import Line, representative_runs
 from runbench.analysis.threads import at_best_threads
 from runbench.analysis.titles import describe_group, value_name
 from runbench.plots.canvas import GREY, Canvas
 from runbench.plots.curves import REFERENCE, Marker, curve, log_axis, time_bound
 from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.scaling import MEDIANS, memory_bound, note_failures
-from runbench.plots.style import colour, hollow
+from runbench.plots.style import hollow, tint
 from runbench.plots.swept_axis import SweptAxis
 from runbench.records.schema import LIMITS, Record
 from runbench.reports import tables
@@ -31,6 +31,7 @@ _MOST_MARKERS = 40  # on one curve
 _ERROR_SPAN = 1e-6  # of the largest; an exact value's error would stretch the axis over a dozen empty decades
 _ROUNDING = 1e-15
 _ROW_HEIGHT = 0.055  # of a panel, for one series' marks
+_HIT_LIMIT = "hit a limit: no value, and a lower bound on the cost"
 _STOPPED = (*LIMITS, "skipped")
 
 Metric = Callable[[Cell], Spread | None]
@@ -43,7 +44,7 @@ def draw_sweep(line: Line, records: Sequence[Record], options: FigureOptions) ->
     on_line = set(map(id, line.records))
     cells = at_best_threads([cell for cell in every_cell if id(cell.record) in on_line])
     assessed = _at_tightest_target(assessments(every_cell, options.target_error), cells)
-    shown = shown_runs(cells, line.axis, assessed)
+    shown = sorted(representative_runs(cells, assessed), key=lambda cell: line.axis.value_in(cell.record))
     if not any(cell.last_step or cell.status == "timeout" for cell in shown):
         return None
     return _SweepFigure(line, shown, assessed, options).finish()
@@ -75,27 +76,30 @@ class _SweepFigure:
         title = describe_group(
             first, atol=len({cell.setting for cell in cells}) == 1 or not self.races, along=[line.axis]
         )
-        self.canvas = Canvas(4 if self.has_errors else 3, title, options)
+        self.canvas = Canvas(["value", *(["error"] if self.has_errors else []), "time", "memory"], title, options)
         self.canvas.name_series(cells, sizes=False)
 
     def finish(self) -> FinishedFigure:
         canvas = self.canvas
-        self._draw_values(canvas.axes[0])
-        if self.has_errors:
-            self._draw_errors(canvas.axes[1])
-        else:
-            canvas.notes.append("The errors are unknown, since there is no reference.")
-        self._draw_cost(canvas.axes[-2], lambda cell: cell.time, time_bound, 1)
-        log_axis(canvas.axes[-2], "Runtime (s)")
-        self._draw_cost(canvas.axes[-1], lambda c: c.memory, lambda c: memory_bound(c, c.memory), units.MIB)
-        log_axis(canvas.axes[-1], "Peak host memory (MiB)")
-        for axes in canvas.axes:
+        for name, axes in canvas.panels.items():
+            if name == "value":
+                self._draw_values(axes)
+            elif name == "error":
+                self._draw_errors(axes)
+            elif name == "time":
+                self._draw_cost(axes, lambda cell: cell.time, time_bound, 1)
+                log_axis(axes, "Runtime (s)")
+            else:
+                self._draw_cost(axes, lambda cell: cell.memory, lambda cell: memory_bound(cell, cell.memory), units.MIB)
+                log_axis(axes, "Peak host memory (MiB)")
             self.x.finish(axes)
+        if not self.has_errors:
+            canvas.notes.append("The errors are unknown, since there is no reference.")
         note_failures(canvas, self.cells)
         self._note_refusals()
         numbers = tables.result_tables(self.cells, errors_of(self.assessed), true_values_of(self.assessed))
-        quantities = "Value, error, runtime" if self.has_errors else "Value, runtime"
-        caption = f"{quantities} and peak memory against {self.x.axis.name}. {MEDIANS}"
+        quantities = canvas.quantities()
+        caption = f"{quantities.capitalize()} against {self.x.axis.name}. {MEDIANS}"
         return canvas.finish("sweep", caption, numbers, self.cells)
 
     def _draw_curves(self, axes: Axes, metric: Metric, unit: float = 1) -> None:
@@ -131,7 +135,7 @@ class _SweepFigure:
             height = 1 - _ROW_HEIGHT * (row + 0.6)
             xs = [self.x.position(cell.record) for cell in cells]
             axes.plot(xs, [height] * len(xs), transform=axes.get_xaxis_transform(), **hollow(series))
-            self.canvas.explain_hollow("hit a limit: no value, and a lower bound on the cost")
+            self.canvas.explain_hollow(_HIT_LIMIT)
 
     def _draw_errors(self, axes: Axes) -> None:
         """No error is drawn smaller than its reference can resolve."""
@@ -161,13 +165,14 @@ class _SweepFigure:
         self._draw_curves(axes, lambda cell: metric(cell) if counts(cell) else None, unit)
         for cell in self.cells:
             if cell.complete and not counts(cell) and (spread := metric(cell)):
-                axes.plot(self.x.position(cell.record), spread.median / unit, color=colour(cell.series), marker="x")
+                axes.plot(self.x.position(cell.record), spread.median / unit, **tint(cell.series), marker="x")
                 self.canvas.explain("not shown to reach the target", color=GREY, marker="x", linestyle="none")
 
     def _draw_cost(self, axes: Axes, cost: Metric, lower_bound: Callable[[Cell], float | None], unit: float) -> None:
         self._draw_outcomes(axes, cost, unit)
         for cell in self.cells:
             if cell.status in LIMITS and (bound := lower_bound(cell)):
+                self.canvas.explain_hollow(_HIT_LIMIT)
                 axes.plot(self.x.position(cell.record), bound / unit, **hollow(cell.series, face="none"))
 
     def _note_refusals(self) -> None:

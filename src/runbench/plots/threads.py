@@ -48,27 +48,25 @@ def draw_threads(cells: list[Cell], options: FigureOptions) -> FinishedFigure | 
     if not sweeps:
         return None
     swept = [cell for sweep in sweeps for cell in sweep]
-    canvas = Canvas(2, describe_group(cells[0].record), options)
+    canvas = Canvas(["speedup", "efficiency"], describe_group(cells[0].record), options)
     canvas.name_series(swept, threads=False)
-    speedup_axes, efficiency_axes = canvas.axes
-
-    rows: list[Row] = []
-    for sweep in sweeps:
-        fewest = sweep[0]
-        gains = [_gain(cell, fewest) for cell in sweep]
-        curve(speedup_axes, fewest.series, [Marker(gain.threads, gain.speedup) for gain in gains])
-        curve(efficiency_axes, fewest.series, [Marker(gain.threads, gain.efficiency) for gain in gains])
-        rows += map(_row, gains)
-
+    gains = [[_gain(cell, sweep[0]) for cell in sweep] for sweep in sweeps]
     counts = sorted({cell.threads or 1 for cell in swept})
-    speedup_axes.plot(counts, [count / counts[0] for count in counts], **_IDEAL)
-    efficiency_axes.axhline(1, **_IDEAL)
+    for name, axes in canvas.panels.items():
+        for own in gains:
+            curve(axes, own[0].cell.series, [Marker(gain.threads, getattr(gain, name)) for gain in own])
+        if name == "speedup":
+            axes.plot(counts, [count / counts[0] for count in counts], **_IDEAL)
+            _finish_axes(axes, counts, "Speed-up over fewest threads")
+        else:
+            axes.axhline(1, **_IDEAL)
+            _finish_axes(axes, counts, "Parallel efficiency")
+            axes.yaxis.set_major_formatter(PercentFormatter(1))
     canvas.explain("ideal", **_IDEAL)
-    _finish_axes(speedup_axes, counts, "Speed-up over fewest threads")
-    _finish_axes(efficiency_axes, counts, "Parallel efficiency")
-    efficiency_axes.yaxis.set_major_formatter(PercentFormatter(1))
+    rows = [_row(gain) for own in gains for gain in own]
     numbers = [Table.of("By thread count", rows), *tables.thread_tables(swept)]
-    return canvas.finish("threads", "Speed-up and efficiency against the thread count, as medians.", numbers, swept)
+    caption = "The gain from threads, against their number, as medians."
+    return canvas.finish("threads", caption, numbers, swept, at_equal_settings=False)
 
 
 def _finish_axes(axes: Axes, counts: list[int], label: str) -> None:

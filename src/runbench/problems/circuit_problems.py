@@ -16,7 +16,7 @@ from runbench.problems.spec import Content, ProblemSpec
 from runbench.problems.state import excited_qubits, read_state
 from runbench.work.fields import AUTOCORRELATION
 from runbench.work.ids import rung_id
-from runbench.work.wording import dropped_qubits
+from runbench.work.wording import KEPT_NUMBERING, dropped_qubits
 
 
 class CircuitDefaults(Model):
@@ -57,6 +57,7 @@ def specify_circuit(
         cutoff_kind=CircuitDefaults.cutoff_kind,
         requested_steps=steps,
         observable=measured.text,
+        observable_terms=measured.term_count,
         default_observable=False,
         initial_state=state,
         has_product_state=isinstance(state, str),
@@ -65,7 +66,7 @@ def specify_circuit(
         **as_given,
     )
     if spec.register_qubits:
-        _warn(dropped_qubits(spec))
+        _warn(f"{dropped_qubits(spec)} {KEPT_NUMBERING}")
     return spec.holding(Content(circuit.gates, written=circuit.written), measured)
 
 

@@ -61,6 +61,7 @@ def specify(
         parameters=parameters,
         requested_steps=steps or model.steps,
         observable=measured.text if measured else model.observable(),
+        observable_terms=measured.term_count if measured else None,
         default_observable=observable is None,
         initial_state=state,
         has_product_state=needs_state and isinstance(own_state if state is None else state, str),

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from runbench import units
 from runbench.analysis.accuracy import Assessment
-from runbench.analysis.brackets import FINE, slack
+from runbench.analysis.brackets import FINE
 from runbench.analysis.cells import Cell
 from runbench.analysis.convergence import Convergence
 from runbench.analysis.forecast import Growth, NoForecast
@@ -17,20 +17,24 @@ from runbench.analysis.titles import describe
 from runbench.analysis.truth import truncates_nothing
 from runbench.records.schema import FAULTS, LIMITS
 from runbench.reports.prose import listing
+from runbench.text import Remark
 from runbench.work.truncation import BOND_DIMENSION, propagates_by_threshold
 
 _ERROR_PER_THRESHOLD = 0.8  # as an exponent; it only sizes the advice
 
 
-def verdict(assessment: Assessment) -> str:
+def verdict(assessment: Assessment) -> Remark:
     target = units.threshold(assessment.target)
     if not assessment.decidable:
-        return f"No winner at an error of {target}: it is undecided. {_shortfall(assessment)} {_remedy(assessment)}"
+        return Remark(
+            f"No winner at an error of {target}: it is undecided. {_shortfall(assessment)}", _remedy(assessment)
+        )
     all_races = races(assessment)
+    advice = " ".join(dict.fromkeys(_advice(race) for race in all_races if not race.ranking))
     if len(all_races) == 1:
-        return _race(all_races[0])
+        return Remark(_race(all_races[0]), advice)
     each = " ".join(f"On {race.machine}: {_race(race)}" for race in all_races)
-    return f"Times from different machines are not ranked against each other. {each}"
+    return Remark(f"Times from different machines are not ranked against each other. {each}", advice)
 
 
 def outcome(assessment: Assessment) -> str:
@@ -42,12 +46,11 @@ def outcome(assessment: Assessment) -> str:
         return "times from different machines are not ranked"
     if race.winner is None:
         return "it is too close to call" if race.ranking else "no engine has been shown to reach it"
-    is_provisional = race.still_open() or _may_be_lucky(assessment, race.winner) or _could_win(race, race.winner)
     words = f"{race.winner.series.name} {'is quickest' if len(race.ranking) > 1 else 'reaches it'}"
-    return f"{words} so far" if is_provisional else words
+    return f"{words} so far" if race.is_provisional else words
 
 
-def doubted_references(assessed: Sequence[Assessment]) -> list[str]:
+def doubted_references(assessed: Sequence[Assessment]) -> list[Remark]:
     """A given reference that an exact run misses is wrong, or of another problem."""
     gaps: dict[Cell, float] = {}
     for assessment in assessed:
@@ -57,16 +60,14 @@ def doubted_references(assessed: Sequence[Assessment]) -> list[str]:
     if not gaps:
         return []
     worst = max(gaps, key=lambda cell: gaps[cell])
-    return [
-        f"A given reference cannot be right: {worst.series.name} truncates nothing on {describe(worst.record)}, "
-        f"and is {gaps[worst]:.1e} from it."
-    ]
+    run = f"{worst.series.name} truncates nothing on {describe(worst.record)}"
+    return [Remark(f"A given reference cannot be right: {run}, and is {gaps[worst]:.1e} from it.")]
 
 
 def _race(race: Race) -> str:
     target = units.threshold(race.assessment.target)
     if not race.ranking:
-        return f"No engine has been shown to stay within an error of {target}. {_advice(race)}".rstrip()
+        return f"No engine has been shown to stay within an error of {target}."
     best = race.ranking[0]
     if race.too_close:
         runs = listing(f"{cell.series.name} in {_cost(race, cell)}" for cell in race.too_close)
@@ -83,17 +84,12 @@ def _race(race: Race) -> str:
         if runner_up.record.method != best.record.method:
             sentence += f", {_setting_and_error(race, runner_up)}"
         sentence += f".{_coarseness(race, best, runner_up)}"
-    if _may_be_lucky(race.assessment, best):
+    if race.may_be_lucky():
         sentence += f" No tighter run shows that {best.series.name} does not reach it by luck."
     if still_open := race.still_open():
         names = listing(series.name for series in still_open)
         sentence += f" That is the answer so far: {names} did not get there, and had not yet taken as long."
     return sentence
-
-
-def _may_be_lucky(assessment: Assessment, cell: Cell) -> bool:
-    tighter = [other for other in assessment.family_of[cell].cells if other.setting.tightness > cell.setting.tightness]
-    return assessment.may_pass_by_luck(cell) and not any(map(assessment.reaches, tighter))
 
 
 def _cost(race: Race, cell: Cell) -> str:
@@ -110,22 +106,10 @@ def _setting_and_error(race: Race, cell: Cell) -> str:
     return f"{cell.setting.phrase} (error below {2 * assessment.truth.uncertainty:.1e})"
 
 
-def _slack_of_other_rules(race: Race, best: Cell) -> dict[Cell, float]:
-    """Engines of one rule share a setting, so a finer one would move them alike."""
-    assessment = race.assessment
-    own_family = assessment.family_of[best]
-    return {cell: slack(assessment, cell) for cell in race.ranking if assessment.family_of[cell] is not own_family}
-
-
-def _could_win(race: Race, best: Cell) -> list[str]:
-    coarse = _slack_of_other_rules(race, best).items()
-    return [cell.series.name for cell, factor in coarse if factor > FINE and cell.seconds / factor < best.seconds]
-
-
 def _coarseness(race: Race, best: Cell, runner_up: Cell) -> str:
-    if could_win := _could_win(race, best):
+    if could_win := [cell.series.name for cell in race.could_overtake()]:
         return f" A setting between those that ran could put {listing(could_win)} ahead."
-    coarse = _slack_of_other_rules(race, best)
+    coarse = race.slack_of_other_rules()
     if coarse.get(runner_up, 1.0) > FINE:
         return f" A finer setting could cut that to {runner_up.seconds / coarse[runner_up] / best.seconds:.2g}×."
     return ""

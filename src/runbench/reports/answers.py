@@ -20,11 +20,12 @@ from runbench.reports.accuracy_answer import outcome, verdict
 from runbench.reports.methods_apart import error_words, mixes_methods, quickest_of_each_method
 from runbench.reports.prose import listing
 from runbench.reports.sweep_answer import outcomes_along_sweep, references_along_sweep
+from runbench.text import Remark
 from runbench.work.keys import Key, operation_key, swept_truncation_key
 from runbench.work.truncation import propagates_by_threshold
 
 
-def answers(cells: Sequence[Cell], assessments: Sequence[Assessment]) -> list[str]:
+def answers(cells: Sequence[Cell], assessments: Sequence[Assessment]) -> list[Remark]:
     """Answers at equal error come first, since equal thresholds are not equal accuracy. None spans two machines."""
     races = [assessment for assessment in assessments if assessment.is_race]
     sentences = []
@@ -62,16 +63,15 @@ def _ladders(cells: Sequence[Cell], raced: Set[Key]) -> Iterator[_Ladder]:
             yield _Ladder(members, f", on {machine}" if len(machines) > 1 else "")
 
 
-def _along_sweep_at_equal_error(races: Sequence[Assessment]) -> str:
+def _along_sweep_at_equal_error(races: Sequence[Assessment]) -> Remark:
     record = races[0].record
     outcomes = outcomes_along_sweep([(race.record, outcome(race)) for race in races])
     subject = describe(record, atol=False, along=record.sweep_axes)
-    return (
-        f"On {subject}, to an error of {units.threshold(races[0].target)}: {outcomes}.{references_along_sweep(races)}"
-    )
+    target = units.threshold(races[0].target)
+    return Remark(f"On {subject}, to an error of {target}: {outcomes}.{references_along_sweep(races)}")
 
 
-def _along_sweep_at_equal_threshold(ladders: Sequence[_Ladder]) -> Iterator[str]:
+def _along_sweep_at_equal_threshold(ladders: Sequence[_Ladder]) -> Iterator[Remark]:
     """At the largest size that two series finished at any value."""
     contests = [rivals for ladder in ladders for rivals in _contests(ladder.cells)]
     if not contests:
@@ -83,7 +83,7 @@ def _along_sweep_at_equal_threshold(ladders: Sequence[_Ladder]) -> Iterator[str]
             outcomes.append((cells[0].record, _outcome_at_equal_threshold(cells)))
     subject = describe(largest, along=largest.sweep_axes)
     among = _among([cell for ladder in ladders for cell in ladder.cells])
-    yield f"On {subject}{ladders[0].where}{among}: {outcomes_along_sweep(outcomes)}."
+    yield Remark(f"On {subject}{ladders[0].where}{among}: {outcomes_along_sweep(outcomes)}.")
 
 
 def _outcome_at_equal_threshold(cells: list[Cell]) -> str:
@@ -107,37 +107,36 @@ def _contests(cells: list[Cell]) -> list[list[Cell]]:
     return [sorted(rivals, key=lambda cell: cell.seconds) for rivals in by_work(finished) if len(rivals) > 1]
 
 
-def _at_equal_error(assessment: Assessment) -> str:
-    sentence = f"On {describe(assessment.record, atol=False)}: {verdict(assessment)}"
-    if assessment.decidable:
-        sentence += f" {assessment.basis()}"
-    return sentence
+def _at_equal_error(assessment: Assessment) -> Remark:
+    fact, advice = verdict(assessment)
+    basis = f" {assessment.basis()}" if assessment.decidable else ""
+    return Remark(f"On {describe(assessment.record, atol=False)}: {fact}{basis}", advice)
 
 
-def _at_equal_threshold(cells: list[Cell], where: str) -> Iterator[str]:
+def _at_equal_threshold(cells: list[Cell], where: str) -> Iterator[Remark]:
     """The winner at the largest size that two series finished."""
     eligible = [cell for cell in cells if propagates_by_threshold(cell.record)]
     contested = _contests(cells)
     if not contested:
         return
     best, *others = contested[-1]
-    sentence = (
-        f"On {describe(best.record)}{where}{_among(cells)}: {_ranking(best, others)}{_agreement(best, others[0])}"
-    )
+    ranking, advice = _ranking(best, others)
+    sentence = f"On {describe(best.record)}{where}{_among(cells)}: {ranking}{_agreement(best, others[0])}"
     largest = [cell for cell in eligible if cell.complete and cell.time][-1]
     if largest.record.num_qubits > best.record.num_qubits and _others_hit_limits(largest, eligible):
         sentence += f" At {size_name(largest.record)}, {largest.series.name} alone finished within the limits."
-    yield sentence
+    yield Remark(sentence, advice)
 
 
-def _ranking(best: Cell, others: list[Cell]) -> str:
+def _ranking(best: Cell, others: list[Cell]) -> Remark:
     close = [rival for rival in others if not Lead(best, rival).is_clear]
     if not close:
-        return f"{best.series.name} is quickest, in {units.duration(best.seconds)}; {Lead(best, others[0]).words()}."
+        lead = Lead(best, others[0])
+        return Remark(f"{best.series.name} is quickest, in {units.duration(best.seconds)}; {lead.words()}.")
     times = listing(f"{cell.series.name} in {units.duration(cell.seconds)}" for cell in (best, *close))
     lead = Lead(best, close[0])
-    advice = " --repeats 5 may settle it." if lead.repeats < 5 else ""
-    return f"It is too close to call, within the noise: {times}{lead.starvation()}.{advice}"
+    advice = "--repeats 5 may settle it." if lead.repeats < 5 else ""
+    return Remark(f"It is too close to call, within the noise: {times}{lead.starvation()}.", advice)
 
 
 def _agreement(one: Cell, other: Cell) -> str:
@@ -157,7 +156,7 @@ def _others_hit_limits(finisher: Cell, cells: list[Cell]) -> bool:
     return any(cell.status in (*LIMITS, "skipped") for cell in same_size)
 
 
-def _across_methods(cells: list[Cell], errors: Mapping[Cell, float], where: str) -> Iterator[str]:
+def _across_methods(cells: list[Cell], errors: Mapping[Cell, float], where: str) -> Iterator[Remark]:
     """At the largest size that two methods finished. It ranks nothing."""
     finished = [cell for cell in cells if cell.complete and cell.time]
     mixed = list(filter(mixes_methods, group(finished, lambda cell: problem_key(cell.record).question).values()))
@@ -167,7 +166,6 @@ def _across_methods(cells: list[Cell], errors: Mapping[Cell, float], where: str)
             f"{cell.series.name} takes {times[cell]} {cell.setting.phrase}, {error_words(cell, errors)}"
             for cell in times
         )
-        yield (
-            f"Across methods on {describe(mixed[-1][0].record, atol=False)}{where}: {runs}. "
-            "Their times compare only at equal error, which `runbench accuracy` finds."
-        )
+        subject = describe(mixed[-1][0].record, atol=False)
+        fact = f"Across methods on {subject}{where}: {runs}. Their times compare only at equal error."
+        yield Remark(fact, "`runbench accuracy` finds that.")

@@ -8,11 +8,14 @@ import json
 import math
 from collections.abc import Sequence
 from dataclasses import asdict
+from typing import Any
 
 from runbench.analysis.accuracy import Assessment, known_errors
 from runbench.analysis.brackets import slack
 from runbench.analysis.cells import Cell
+from runbench.analysis.contests import Outcome
 from runbench.analysis.convergence import Convergence
+from runbench.analysis.leaderboard import Leaderboard, Score
 from runbench.analysis.races import races, winner_of
 from runbench.analysis.speedup import relative_costs
 from runbench.analysis.spread import Spread, median_of
@@ -20,6 +23,7 @@ from runbench.errors import BadOption
 from runbench.records.rows import rows
 from runbench.records.schema import Record
 from runbench.reports.document import Document
+from runbench.reports.layout import plain_name, require_columns
 from runbench.work.fields import PROBLEM_FIELDS, values_of
 
 JsonObject = dict[str, object]
@@ -30,14 +34,32 @@ _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n")
 
 def as_json(document: Document) -> str:
     report = {
-        "answers": document.answers,
+        "leaderboards": list(map(_leaderboard, document.boards)),
+        "answers": list(map(str, document.answers)),
         "results": _results(document),
         "accuracy": [_assessment(assessment) for assessment in document.assessments if assessment.is_race],
-        "checks": document.caveats,
+        "checks": list(map(str, document.caveats)),
         "methods": document.methods,
         "commands": document.commands,
     }
     return json.dumps(report) + "\n"
+
+
+def _leaderboard(board: Leaderboard) -> JsonObject:
+    return {"machine": board.machine, "problems": len(board.contests), "engines": list(map(_score, board.scores))}
+
+
+def _score(score: Score) -> JsonObject:
+    return {
+        "engine": score.entrant.engine,
+        "series": score.entrant.name,
+        **{outcome.name.lower(): score.outcomes[outcome] for outcome in Outcome},
+        "wins": score.wins,
+        "ties": score.ties,
+        "time_ratio": score.time,
+        "time_ratio_with_unfinished": score.time_with_unfinished,
+        "memory_ratio": score.memory,
+    }
 
 
 def _results(document: Document) -> list[JsonObject]:
@@ -126,8 +148,18 @@ def _finite(amount: float) -> float | None:
     return amount if math.isfinite(amount) else None
 
 
-def as_csv(records: Sequence[Record]) -> str:
+def _chosen_rows(records: Sequence[Record], columns: Sequence[str]) -> list[dict[str, Any]]:
     table = rows(records)
+    if not columns or not table:
+        return table
+    require_columns(columns, list(table[0]))
+    by_name = {plain_name(column): column for column in table[0]}
+    chosen = [by_name[plain_name(column)] for column in columns]
+    return [{column: row[column] for column in chosen} for row in table]
+
+
+def as_csv(records: Sequence[Record], columns: Sequence[str]) -> str:
+    table = _chosen_rows(records, columns)
     output = io.StringIO()
     writer = csv.writer(output)
     if table:
@@ -144,12 +176,12 @@ def _never_a_formula(entry: object) -> object:
     return entry
 
 
-def as_parquet(records: Sequence[Record]) -> bytes:
+def as_parquet(records: Sequence[Record], columns: Sequence[str]) -> bytes:
     try:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
         raise BadOption("format", "Parquet needs pyarrow; get it with: pip install pyarrow") from None
     output = io.BytesIO()
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(rows(records)), output)
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(_chosen_rows(records, columns)), output)
     return output.getvalue()

@@ -8,12 +8,20 @@ from dataclasses import dataclass
 from runbench.analysis.accuracy import Assessment, assessments
 from runbench.analysis.cells import Cell, competing, make_cells
 from runbench.analysis.checks import cross_checks
+from runbench.analysis.contests import contests_at_equal_error
+from runbench.analysis.grouping import problem_key
+from runbench.analysis.leaderboard import Leaderboard, leaderboards
+from runbench.analysis.titles import describe
 from runbench.records.schema import Record
 from runbench.reports import prose, tables
 from runbench.reports.accuracy_answer import doubted_references
 from runbench.reports.accuracy_tables import accuracy_tables, errors_of, evidence_tables, true_values_of
 from runbench.reports.answers import answers
+from runbench.reports.layout import Layout
+from runbench.reports.leaderboard_tables import leaderboard_tables
 from runbench.reports.table import Table, text
+from runbench.text import Remark
+from runbench.work.wording import without_hash_marks
 
 
 @dataclass(frozen=True)
@@ -22,21 +30,43 @@ class Document:
 
     cells: list[Cell]
     assessments: list[Assessment]
-    answers: list[str]
+    boards: list[Leaderboard]
+    leaderboards: list[Table]
+    answers: list[Remark]
     tables: list[Table]
     failures: list[Table]
-    caveats: list[str]
+    caveats: list[Remark]
     methods: str
     provenance: Table
     commands: list[str]
+    layout: Layout
+    needs_searches: bool  # for a chosen column that only their tables have
 
-    def failure_lines(self) -> list[str]:
+    def tables_without_searches(self) -> list[Table]:
+        return [table for table in self.tables if self.needs_searches or not table.lists_search]
+
+    def tables_in_brief(self) -> list[Table]:
+        """Beside a leaderboard, every run of every search would bury the rest."""
+        return self.tables_without_searches() if self.boards else self.tables
+
+    def failure_lines(self, causes: bool = True) -> list[str]:
         """The failures for formats whose tables cannot wrap a long cause."""
         lines = []
         for table in self.failures:
-            for row in table.rows:
-                lines.append(": ".join(map(text, row)))
-        return lines
+            shown = table if causes else table.without_columns(["Cause"])
+            lines += [": ".join(map(text, row)) for row in shown.rows]
+        return list(dict.fromkeys(lines))
+
+    def users_names(self) -> set[str]:
+        records = [cell.record for cell in self.cells]
+        names = {name for each in records for name in (each.label, each.circuit, each.model, each.engine_title)}
+        return set(filter(None, names | {record.machine.key for record in records}))
+
+    def has_namesakes(self) -> bool:
+        """Whether any two problems can be told apart only by the hashes in their titles."""
+        records = {problem_key(cell.record): cell.record for cell in self.cells}.values()
+        titles = [{describe(record, size=size, atol=False) for record in records} for size in (True, False)]
+        return any(len(set(map(without_hash_marks, each))) < len(each) for each in titles)
 
 
 def commands_of(cells: Sequence[Cell]) -> list[str]:
@@ -46,25 +76,36 @@ def commands_of(cells: Sequence[Cell]) -> list[str]:
     return list(dict.fromkeys(record.command_line for record in records if record.command_line))
 
 
-def make_document(records: Sequence[Record], target_error: float | None = None) -> Document:
+def make_document(
+    records: Sequence[Record], target_error: float | None = None, layout: Layout | None = None
+) -> Document:
+    layout = layout or Layout()
     every_cell = make_cells(records)
     cells = competing(every_cell)
     assessed = assessments(every_cell, target_error)
     races = [assessment for assessment in assessed if assessment.is_race]
+    boards = [board for board in leaderboards(contests_at_equal_error(races)) if board.is_of_several_problems]
+    opening = leaderboard_tables(boards, undecided=sum(not race.decidable for race in races))
+    others = [
+        *accuracy_tables(races),
+        *evidence_tables(races),
+        *tables.result_tables(cells, errors_of(assessed), true_values_of(assessed)),
+        *tables.side_by_side(cells),
+        *tables.thread_tables(cells),
+    ]
+    layout.check([*opening, *others])
     return Document(
         cells=cells,
         assessments=assessed,
+        boards=boards,
+        leaderboards=layout.applied_to(opening),
         answers=answers(cells, assessed),
-        tables=[
-            *tables.result_tables(cells, errors_of(assessed), true_values_of(assessed)),
-            *tables.side_by_side(cells),
-            *tables.thread_tables(cells),
-            *evidence_tables(races),
-            *accuracy_tables(races),
-        ],
+        tables=layout.applied_to(others),
         failures=tables.failure_tables(cells),
-        caveats=[*doubted_references(assessed), *cross_checks(cells), *prose.caveats(cells)],
+        caveats=[*doubted_references(assessed), *cross_checks(cells), *map(Remark, prose.caveats(cells))],
         methods=prose.methods(cells),
         provenance=tables.provenance_table(cells),
         commands=commands_of(cells),
+        layout=layout,
+        needs_searches=not layout.is_met_by([table for table in (*opening, *others) if not table.lists_search]),
     )

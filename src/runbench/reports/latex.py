@@ -1,100 +1,156 @@
-"""A document that pdfLaTeX compiles as it is. Its tables need only booktabs and graphicx."""
+"""A document that pdfLaTeX compiles as it is, or a fragment of tables. They need only booktabs."""
 
 from __future__ import annotations
 
-import unicodedata
-from collections.abc import Iterable
+import re
+import textwrap
+from collections import Counter
+from collections.abc import Iterator
 
 from runbench.reports.document import Document
+from runbench.reports.layout import in_parts, without_idle_columns
 from runbench.reports.table import Entry, Table, text
-from runbench.text import printable
+from runbench.reports.typesetting import Typesetter, escape, has_symbol, symbol
+from runbench.work.wording import without_hash_marks
 
 _ROWS_PER_PAGE = 45
 _MOST_WAITING_FLOATS = 10  # LaTeX stops if too many wait for a page
-_SPECIAL = {
-    **{character: f"\\{character}" for character in "&%$#_{}"},
-    "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "<": r"\textless{}",
-    ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}", "`": r"\textasciigrave{}",
-    '"': r"\texttt{\char34}", "-": "-{}", "×": r"$\times$", "–": "--", "†": r"$\dagger$",
-    "≥": r"$\geq$",
-    "‡": r"$\ddagger$", "≈": r"$\approx$",
-    "⟨": r"$\langle$", "⟩": r"$\rangle$", "…": r"\ldots{}", "θ": r"$\theta$", "π": r"$\pi$", "ß": r"\ss{}",
-    "ø": r"\o{}", "ł": r"\l{}",
-}  # fmt: skip
-_ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
+_FOR_DIAGNOSIS = ("Ratio", "Per core", "Busy", "Baseline", "Peak terms", "Slack", "Runs")  # shown only if named
+_FIRST_TO_GO = ("Repeats", "Value", "Terms")
+
+# In points.
+_PAGE_WIDTH = 470
+_NARROWEST_PAGE = 345  # of the class `article`
+_COLUMN_WIDTH = 240  # in a journal of two
+_CHARACTER_WIDTH = 4.2  # at \footnotesize, on average
+_PADDING = 3.5  # on each side of a column
+
+_LONGEST_LINE = 30  # characters of an entry
+_SHORTEST_HEADING_LINE = 7
+_EXTRA_FOR_POWER = 4  # characters, since 1.2e-05 is set with a times sign and a ten
+_POWER = re.compile(r"\d\.\de[+-]")
 
 
-def _character(character: str) -> str:
-    if character in _SPECIAL or character.isascii():
-        return _SPECIAL.get(character, character)
-    base, *marks = list(unicodedata.normalize("NFD", character))
-    if base.isascii() and base.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
-        return f"\\{_ACCENTS[marks[0]]}{{{base}}}"
-    return f"(U+{ord(character):04X})"  # pdfLaTeX stops at a character that it has no font for
+def _heading_lines(table: Table, column: str) -> list[str]:
+    """A heading is broken, where it can be, to the width of its entries."""
+    tied = re.sub(r"(?<=\d) (?=thread)", "\N{NO-BREAK SPACE}", column)
+    width = max(_SHORTEST_HEADING_LINE, _entries_width(table, column), *map(len, tied.split(" ")))
+    return textwrap.wrap(tied, min(width, _LONGEST_LINE), break_on_hyphens=False) or [""]
 
 
-def escape(words: str) -> str:
-    return "".join(map(_character, printable(words)))
+def _entries_width(table: Table, column: str) -> int:
+    entries = set(map(text, table.column(column)))
+    return min(_LONGEST_LINE, max(len(entry) + _EXTRA_FOR_POWER * bool(_POWER.search(entry)) for entry in entries))
 
 
-def _line(entries: Iterable[str]) -> str:
-    return " & ".join(map(escape, entries)) + r" \\"
-
-
-def _float(source: Table, rows: list[list[Entry]], caption: str) -> str:
-    alignment = "".join("r" if numeric else "l" for numeric in source.numeric)
-    body = [_line(map(text, row)) for row in rows]
-    lines = [
-        r"\begin{table}[htbp]",
-        r"\centering",
-        rf"\caption{{{caption}}}\smallskip",
-        r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        r"\toprule",
-        _line(source.columns),
-        r"\midrule",
-        *body,
-        r"\bottomrule",
-        r"\end{tabular}}",
-        r"\end{table}",
+def _width(table: Table) -> float:
+    characters = [
+        max(_entries_width(table, column), *map(len, _heading_lines(table, column))) for column in table.columns
     ]
-    return "\n".join(lines)
+    return sum(_CHARACTER_WIDTH * count + 2 * _PADDING for count in characters)
 
 
-def table(source: Table) -> str:
-    """A float cannot break across pages, so a long table becomes one float a page."""
-    parts = []
-    for start in range(0, len(source.rows), _ROWS_PER_PAGE):
-        caption = escape(source.title)
-        if start:
-            caption += " (continued)"
-        parts.append(_float(source, source.rows[start : start + _ROWS_PER_PAGE], caption))
-        if len(source.rows) > _ROWS_PER_PAGE:
-            parts.append(r"\clearpage")
-    return "\n".join(parts)
+def _with_usual_columns(table: Table) -> Table:
+    """An error says more than a value. Lesser columns give way, so that most tables fit any page."""
+    has_error_alone = "Error" in table.columns and "Reference" not in table.columns
+    table = table.without_columns([*_FOR_DIAGNOSIS, *(["Value"] if has_error_alone else [])])
+    for column in _FIRST_TO_GO:
+        if _width(table) > _NARROWEST_PAGE and not (column == "Value" and "Reference" in table.columns):
+            table = table.without_columns([column])
+    return table
 
 
-def _section(heading: str, paragraphs: list[str]) -> list[str]:
-    if not paragraphs:
-        return []
-    return [rf"\section*{{{heading}}}", *map(escape, paragraphs)]
+class _Writer:
+    """Writes one document. It keeps the labels that it has given, since none may stand twice."""
+
+    def __init__(self, document: Document) -> None:
+        self.layout = document.layout
+        self._typeset = Typesetter(document.users_names())
+        self._needs_hashes = document.has_namesakes()
+        self._labels: Counter[str] = Counter()
+
+    def words(self, words: str) -> str:
+        return self._typeset(words if self._needs_hashes else without_hash_marks(words))
+
+    def section(self, heading: str, paragraphs: list[str]) -> list[str]:
+        return [rf"\section*{{{heading}}}", *map(self.words, paragraphs)] if paragraphs else []
+
+    def floats(self, source: Table) -> Iterator[str]:
+        """A float cannot break across pages, so a table that is too long or too wide becomes several."""
+        shown = without_idle_columns(source, self.layout.columns, says_all_ok=False)
+        if not self.layout.columns and not self.layout.engines_as_columns:
+            shown = _with_usual_columns(shown)
+        caption = self.words(shown.title)
+        parts = in_parts(shown, lambda part: _width(part) <= _PAGE_WIDTH)
+        ending = f". {self.words(shown.note)}".rstrip()
+        for part in parts:
+            for start in range(0, len(part.rows), _ROWS_PER_PAGE):
+                yield self._float(
+                    part, part.rows[start : start + _ROWS_PER_PAGE], caption + ending, self._label(source)
+                )
+                ending = " (continued)."
+
+    def _label(self, source: Table) -> str:
+        """From the title, so that it stays the same when the report is made again."""
+        words = re.findall(r"[a-z0-9]+(?:\.\d+)?", without_hash_marks(source.title).lower().replace("×", "x"))
+        name = "-".join(word for word in words if word not in ("a", "an", "of", "on", "to", "the", "for"))
+        self._labels[name] += 1
+        return f"tab:{name}" if self._labels[name] == 1 else f"tab:{name}:{self._labels[name]}"
+
+    def _float(self, source: Table, rows: list[list[Entry]], caption: str, label: str) -> str:
+        alignment = ["r" if numeric else "l" for numeric in source.numeric]
+        headings = [self._heading(source, *each) for each in zip(source.columns, alignment, strict=True)]
+        kind = "table*" if self.layout.fragment and _width(source) > _COLUMN_WIDTH else "table"
+        lines = [
+            rf"\begin{{{kind}}}[{'tp' if kind == 'table*' else 'htbp'}]",
+            rf"\caption{{{caption}}}",
+            rf"\label{{{label}}}",
+            rf"\smallskip\centering\footnotesize\setlength{{\tabcolsep}}{{{_PADDING}pt}}",
+            rf"\begin{{tabular}}{{@{{}}{''.join(alignment)}@{{}}}}",
+            r"\toprule",
+            " & ".join(headings) + r" \\",
+            r"\midrule",
+            *(" & ".join(map(self._entry, row)) + r" \\" for row in rows),
+            r"\bottomrule",
+            r"\end{tabular}",
+            rf"\end{{{kind}}}",
+        ]
+        return "\n".join(lines)
+
+    def _heading(self, source: Table, column: str, alignment: str) -> str:
+        if has_symbol(column) and column in source.columns[: source.keys]:
+            return f"${symbol(column)}$"
+        lines = list(map(escape, _heading_lines(source, column)))
+        stacked = r"\\".join(lines)
+        return stacked if len(lines) == 1 else rf"\shortstack[{alignment}]{{{stacked}}}"
+
+    def _entry(self, entry: Entry) -> str:
+        if len(text(entry)) <= _LONGEST_LINE:
+            return self.words(text(entry))
+        return (
+            rf"\parbox[t]{{{_LONGEST_LINE * _CHARACTER_WIDTH:.0f}pt}}{{\raggedright {self.words(text(entry))}\strut}}"
+        )
 
 
 def render(document: Document) -> str:
-    failures = [f"{line}." for line in document.failure_lines()]
-    tables = []
-    for count, source in enumerate(document.tables, start=1):
-        tables.append(table(source))
-        if count % _MOST_WAITING_FLOATS == 0:
-            tables[-1] += "\n\\clearpage"
+    """Only what the records show: advice on what to run next is left out."""
+    writer = _Writer(document)
+    leaderboards = [each for table in document.leaderboards for each in writer.floats(table)]
+    floats = [each for table in document.tables_without_searches() for each in writer.floats(table)]
+    if document.layout.fragment:
+        return "\n\n".join([r"% These tables need \usepackage{booktabs}.", *leaderboards, *floats]) + "\n"
+    for index in range(_MOST_WAITING_FLOATS - 1, len(floats), _MOST_WAITING_FLOATS):
+        floats[index] += "\n\\clearpage"
+    failures = [] if document.boards else document.failure_lines(causes=False)  # a leaderboard accounts for them
     sections = [
-        "\\documentclass{article}\n\\usepackage[margin=2cm]{geometry}\n\\usepackage{booktabs,graphicx}",
-        r"\begin{document}",
-        *_section("Answer", document.answers),
-        *tables,
-        *_section("Points that did not finish", failures),
-        *_section("Checks and caveats", document.caveats),
-        *_section("Methods", [document.methods]),
+        "\\documentclass{article}\n\\usepackage[margin=2cm]{geometry}\n\\usepackage{booktabs}",
+        "\\begin{document}\n\\sloppy",
+        *leaderboards,
+        *writer.section("Answer", [answer.fact for answer in document.answers]),
+        *floats,
+        *writer.section("Points that did not finish", [f"{line}." for line in failures]),
+        *writer.section("Checks and caveats", [caveat.fact for caveat in document.caveats]),
+        *writer.section("Methods", [document.methods]),
         r"\end{document}",
     ]
     return "\n\n".join(sections) + "\n"

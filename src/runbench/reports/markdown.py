@@ -25,7 +25,7 @@ def table(source: Table) -> str:
     lines = [f"## {escape(source.title)}", "", _line(map(escape, source.columns)), _line(alignments)]
     for row in source.rows:
         lines.append(_line(escape(text(entry)) for entry in row))
-    return "\n".join(lines)
+    return "\n".join([*lines, "", escape(source.note)] if source.note else lines)
 
 
 def _section(heading: str, lines: list[str]) -> str:
@@ -35,8 +35,8 @@ def _section(heading: str, lines: list[str]) -> str:
     return "\n".join([f"## {heading}", "", *lines])
 
 
-def bullets(heading: str, items: Iterable[str]) -> str:
-    return _section(heading, [f"- {escape(item)}" for item in items])
+def bullets(heading: str, items: Iterable[object]) -> str:
+    return _section(heading, [f"- {escape(str(item))}" for item in items])
 
 
 def commands(lines: Iterable[str]) -> str:
@@ -48,8 +48,11 @@ def page(*sections: str) -> str:
 
 
 def render(document: Document) -> str:
+    if document.layout.fragment:
+        return page(*map(table, document.leaderboards + document.tables_in_brief()))
     return page(
         "# Benchmark report",
+        *map(table, document.leaderboards),
         bullets("Answer", document.answers),
         *map(table, document.tables + document.failures),
         bullets("Checks and caveats", document.caveats),

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from runbench import units
@@ -24,6 +24,9 @@ Entry = str | Number | None
 Row = dict[str, Entry]  # by column heading
 
 
+ENGINE = "Engine"
+
+
 @dataclass(frozen=True)
 class Table:
     """A title, headings, and rows with an entry under each heading."""
@@ -31,17 +34,51 @@ class Table:
     title: str
     columns: list[str]
     rows: list[list[Entry]]
+    notes: Mapping[str, str] = field(default_factory=dict)  # on how to read a column, or under "" the whole table
+    keys: int = 1  # how many columns, from the first, name a row
+    lists_search: bool = False  # it has every run that a search made on its way
 
     @classmethod
-    def of(cls, title: str, rows: Iterable[Mapping[str, Entry]]) -> Table:
-        """Leaves out the columns that have nothing in them."""
+    def of(
+        cls,
+        title: str,
+        rows: Iterable[Mapping[str, Entry]],
+        notes: Mapping[str, str] | None = None,
+        keys: int | None = None,
+    ) -> Table:
+        """Leaves out the columns that have nothing in them. By default a row is named up to its engine and threads."""
         rows = list(rows)
         named = dict.fromkeys(column for row in rows for column in row)
         columns = [column for column in named if any(row.get(column) for row in rows)]
         entries = []
         for row in rows:
             entries.append([row.get(column) for column in columns])
-        return cls(title, columns, entries)
+        naming = [count for count, column in enumerate(columns, start=1) if column in (ENGINE, "Threads")]
+        return cls(title, columns, entries, notes or {}, keys or max(naming, default=1))
+
+    @property
+    def note(self) -> str:
+        return " ".join(
+            dict.fromkeys(words for column, words in self.notes.items() if column in ("", *self.columns))
+        ).strip()
+
+    def column(self, heading: str) -> list[Entry]:
+        """Empty if there is none of that name."""
+        if heading not in self.columns:
+            return []
+        index = self.columns.index(heading)
+        return [row[index] for row in self.rows]
+
+    def named_rows(self) -> list[Row]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+    def without_columns(self, columns: Collection[str]) -> Table:
+        return self.with_columns([column for column in self.columns if column not in columns])
+
+    def with_columns(self, columns: list[str]) -> Table:
+        indices = list(map(self.columns.index, columns))
+        rows = [[row[index] for index in indices] for row in self.rows]
+        return replace(self, columns=columns, rows=rows, keys=sum(index < self.keys for index in indices))
 
     @property
     def numeric(self) -> list[bool]:
@@ -58,6 +95,11 @@ def text(entry: Entry) -> str:
     if isinstance(entry, Number):
         return entry.text
     return entry
+
+
+def free_heading(name: str, row: Row) -> str:
+    """A user's name for an engine must not overwrite another column."""
+    return free_heading(f"{name} ", row) if name in row else name
 
 
 def number(amount: float | None, form: str) -> Number | None:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from runbench import units
 from runbench.analysis.cells import Cell, by_series_across_studies, by_work
-from runbench.analysis.grouping import across_methods, table_key
+from runbench.analysis.grouping import across_methods, one_size_key, table_key
 from runbench.analysis.series import Series
 from runbench.analysis.speedup import RelativeCost, relative_costs
 from runbench.analysis.spread import median_of
@@ -19,6 +20,7 @@ from runbench.reports import table as entries
 from runbench.reports.methods_apart import mixes_methods
 from runbench.reports.table import Entry, Number, Row, Table
 from runbench.work.axes import place_on
+from runbench.work.truncation import setting_of
 
 _MOST_PLACES_NAMED = 3
 
@@ -60,7 +62,8 @@ def result_tables(
             row["Reference"] = truths.get(cell) if truths and axes and cell.complete else None
             rows.append(row)
         title = describe(members[0].record, size=False, atol=len(settings) == 1, task=False, along=axes)
-        tables.append(Table.of(title, rows))
+        is_search = not axes and all(cell.record.request for cell in study)
+        tables.append(replace(Table.of(title, rows), lists_search=is_search))
     return tables
 
 
@@ -126,7 +129,7 @@ def side_by_side(cells: Sequence[Cell]) -> list[Table]:
     for rivals in by_work(cells):
         row: Row = {"Problem": describe(rivals[0].record)}
         for cell in rivals:
-            row[_column_heading(cell, label_uses)] = _time_and_memory(cell)
+            row[entries.free_heading(_column_heading(cell, label_uses), row)] = _time_and_memory(cell)
         rows.append(row)
     return [Table.of("Time and memory by label", rows)]
 
@@ -136,8 +139,6 @@ def _column_heading(cell: Cell, label_uses: Counter[str | None]) -> str:
     label = cell.record.label
     if not label or label_uses[label] > 1:
         return f"{cell.series.name}, {units.plural(cell.threads or 1, 'thread')}"
-    if label == "Problem":
-        return "Problem "  # or it would overwrite the first column
     return label
 
 
@@ -187,26 +188,41 @@ def failure_tables(cells: Sequence[Cell]) -> list[Table]:
             if record.status != "ok" and record.detail != MISSED:
                 cause = _Cause(cell.series, record.status, record.detail)
                 failures.setdefault(cause, []).append(record)
-    rows = [_failure_row(cause, records) for cause, records in failures.items()]
+    by_short_name = group((cell.record for cell in cells if failures), _short_name)
+    ambiguous = {name for name, own in by_short_name.items() if len({one_size_key(each).question for each in own}) > 1}
+    rows = [_failure_row(cause, _places(records, ambiguous)) for cause, records in failures.items()]
     return [Table.of("Points that did not finish", rows)] if rows else []
 
 
-def _places(records: list[Record]) -> list[str]:
-    """A sweep's problem is named once."""
+def _short_name(record: Record) -> str:
+    return record.circuit or f"{record.model} {size_name(record)}"
+
+
+def _places(records: list[Record], ambiguous: set[str]) -> list[str]:
+    """A sweep's problem is named once. A search's setting is given, since at another the engine may have finished."""
+
+    def subject(record: Record) -> str:
+        name = _short_name(record)
+        return describe(record, atol=False, task=False, along=record.sweep_axes) if name in ambiguous else name
+
+    def place(record: Record) -> str:
+        has_setting = record.request and record.truncated_by and record.status not in ("unsupported", "unavailable")
+        return ", ".join(filter(None, (place_name(record), str(setting_of(record)) if has_setting else "")))
+
     places = []
-    for subject, own in group(records, lambda each: each.circuit or f"{each.model} {size_name(each)}").items():
-        first, *others = _distinct(map(place_name, own))
-        places += [f"{subject} at {first}" if first else subject, *filter(None, others)]
+    for name, own in group(records, subject).items():
+        first, *others = _distinct(map(place, own))
+        places += [f"{name} at {first}" if first else name, *filter(None, others)]
     return places
 
 
-def _failure_row(cause: _Cause, records: list[Record]) -> Row:
-    places = _places(records)
-    separator = "; " if len(records[0].sweep_axes) > 1 else ", "
-    where = separator.join(places) if len(places) <= _MOST_PLACES_NAMED else f"{places[0]} to {places[-1]}"
+def _failure_row(cause: _Cause, places: list[str]) -> Row:
+    separator = "; " if any("," in place for place in places) else ", "
+    named = separator.join(places[:_MOST_PLACES_NAMED])
+    others = len(places) - _MOST_PLACES_NAMED
     return {
         "Engine": cause.series.name,
-        "Where": where,
+        "Where": f"{named}{separator}and {others:,} more" if others > 0 else named,
         "Status": cause.status.replace("_", " "),
         "Cause": cause.detail,
     }

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterable
+from functools import partial
 from typing import NamedTuple
 
 from rich.cells import cell_len
 
 from runbench.reports.document import Document
+from runbench.reports.layout import in_parts, without_idle_columns
 from runbench.reports.table import Table, text
 from runbench.text import printable
 
 _FIRST_TO_GO = ("Per core", "Process peak", "Value", "Busy", "Baseline", "Ratio", "Threads")
 _GAP = "  "
 _SHORT_ENTRY = 30  # characters
+_WIDTH_OF_NOTES = 120
 
 
 class _Column(NamedTuple):
@@ -40,33 +43,43 @@ def _columns(source: Table) -> list[_Column]:
     return columns
 
 
-def _fits(columns: list[_Column], width: int | None) -> bool:
+def _fits(source: Table, width: int | None) -> bool:
     if not width:
         return True
+    columns = _columns(source)
     gaps = len(_GAP) * (len(columns) - 1)
     return sum(column.width for column in columns) + gaps <= width
 
 
 def table(source: Table, width: int | None) -> str:
     """With a `width`, lesser columns are left out, since a number that is cut or wrapped misleads."""
-    columns = _columns(source)
-    shown = columns
+    shown = source
     hidden = []
     for heading in _FIRST_TO_GO:
         if heading in source.columns and not _fits(shown, width):
-            shown = [column for column in shown if column.heading != heading]
+            shown = shown.without_columns([heading])
             hidden.append(heading.lower())
-    if not _fits(shown, width):
-        paragraphs = [_as_paragraph(columns, row) for row in range(len(source.rows))]
-        return bullets(printable(source.title), paragraphs, width)
+    parts = [shown] if _fits(shown, width) else in_parts(source, partial(_fits, width=width))
+    if not all(_fits(part, width) for part in parts):
+        columns = _columns(source)
+        lines = [
+            bullets(printable(source.title), [_as_paragraph(columns, row) for row in range(len(source.rows))], width)
+        ]
+    else:
+        lines = [printable(source.title), "\n\n".join(map(_grid, parts))]
+        if hidden and len(parts) == 1:
+            lines.append(f"(A wider terminal also shows: {', '.join(hidden)}.)")
+    if source.note:
+        lines.append(textwrap.fill(source.note, width or _WIDTH_OF_NOTES))
+    return "\n".join(lines)
 
-    lines = [printable(source.title)]
-    lines.append(_line(column.padded(column.heading) for column in shown))
-    lines.append(_line("─" * column.width for column in shown))
+
+def _grid(source: Table) -> str:
+    columns = _columns(source)
+    lines = [_line(column.padded(column.heading) for column in columns)]
+    lines.append(_line("─" * column.width for column in columns))
     for row in range(len(source.rows)):
-        lines.append(_line(column.padded(column.entries[row]) for column in shown))
-    if hidden:
-        lines.append(f"(A wider terminal also shows: {', '.join(hidden)}.)")
+        lines.append(_line(column.padded(column.entries[row]) for column in columns))
     return "\n".join(lines)
 
 
@@ -92,16 +105,24 @@ def _bullet(item: str, width: int | None) -> str:
     return textwrap.fill(item, width, initial_indent="- ", subsequent_indent="  ", break_on_hyphens=False)
 
 
-def bullets(heading: str, items: Iterable[str], width: int | None) -> str:
-    lines = [_bullet(printable(item), width) for item in items]
+def bullets(heading: str, items: Iterable[object], width: int | None) -> str:
+    lines = [_bullet(printable(str(item)), width) for item in items]
     return "\n".join([heading, *lines]) if lines else ""
 
 
 def render(document: Document, width: int | None = None) -> str:
+    def tables(sources: list[Table]) -> list[str]:
+        return [table(without_idle_columns(each, document.layout.columns), width) for each in sources]
+
+    shown = document.tables_in_brief()
+    if document.layout.fragment:
+        return "\n\n".join(tables(document.leaderboards + shown)) + "\n"
     sections = [
-        *(table(each, width) for each in document.tables),
+        *tables(document.leaderboards),
+        bullets("Answer", document.answers, width),
+        *tables(shown),
+        "(A report as md or html also lists every run of each search.)" if shown != document.tables else "",
         bullets("Did not finish", document.failure_lines(), width),
         bullets("Checks", document.caveats, width),
-        bullets("Answer", document.answers, width),
     ]
     return "\n\n".join(filter(None, sections)) + "\n"

@@ -46,4 +46,4 @@ def render(comparison: Comparison, form: str, width: int | None) -> str:
         return json.dumps({"verdict": comparison.verdict} | asdict(comparison)) + "\n"
     if form == "md":
         return markdown.page(f"**Verdict: {comparison.verdict}**", markdown.table(_table(comparison)))
-    return f"{terminal.table(_table(comparison), width)}\n\nVerdict: {comparison.verdict}\n"
+    return f"Verdict: {comparison.verdict}\n\n{terminal.table(_table(comparison), width)}\n"

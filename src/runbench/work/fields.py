@@ -89,10 +89,14 @@ class ProblemFields:
             Flag(
                 "observable", "TEXT...", "Such as '0.7*X1 Y5 - 0.4*Y6', or a file; or one for each circuit.", many=True
             ),
-            title=lambda text: f"⟨{wording.abridged(text)}⟩",
+            title=wording.observable_title,
             slug=lambda text: f"observable={digest(text)[:8]}",
             follows_size=lambda work: work.default_observable or work.ladder is not None,
         ),
+    ] = None
+    observable_terms: Annotated[
+        int | None,
+        About(Role.PROBLEM, "How many it has, unless it is a built-in model's own", identifies=False),
     ] = None
     default_observable: Annotated[
         bool,
@@ -104,7 +108,7 @@ class ProblemFields:
             Role.PROBLEM,
             "Qubits set to 1, or a letter of 01+-rl for each qubit or one for all; null for the model's own state",
             Flag("initial_state", "STATE", "One of 0 1 + - r l per qubit, qubit 0 first; or 'X0 X3'."),
-            title=lambda ones: f"from {wording.abridged(wording.state_text(ones))}",
+            title=wording.state_title,
             slug=lambda ones: f"state={digest(ones)[:8]}",
             column=wording.state_text,
         ),

@@ -3,28 +3,43 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
+from runbench import units
 from runbench.hashing import digest
 
 if TYPE_CHECKING:
     from runbench.work.fields import ProblemFields
 
 UNPAIRED_FOR_SUPPORT = "its cutoff bounds the unpaired modes of a string, where the model's bounds all that it touches"
+KEPT_NUMBERING = "The observable and the state keep your numbering."
 _LONGEST_IN_TITLE = 40
 _FINEST_PART_OF_PI = 1024
 
 
-def abridged(text: str) -> str:
-    """A long text is cut, and a hash of the whole keeps it apart from others that begin alike."""
+def observable_title(text: str, terms: int | None = None) -> str:
+    """A long one is only described, and a hash of the whole keeps it apart from others."""
     if len(text) < _LONGEST_IN_TITLE:
-        return text
-    return f"{text[:28].rstrip()}… {hash_mark(digest(text))}"
+        return f"⟨{text}⟩"
+    kind = "a long observable" if terms is None else f"an observable of {units.plural(terms, 'term')}"
+    return f"{kind} {hash_mark(digest(text))}"
+
+
+def state_title(state: Sequence[int] | str) -> str:
+    if len(text := state_text(state)) < _LONGEST_IN_TITLE:
+        return f"from {text}"
+    kind = "a product state" if isinstance(state, str) else f"a basis state with {len(state):,} ones"
+    return f"from {kind} {hash_mark(digest(text))}"
 
 
 def hash_mark(digits: str) -> str:
     return f"[{digits[:6]}]"
+
+
+def without_hash_marks(words: str) -> str:
+    return re.sub(r" \[[0-9a-f]{6}\]", "", words)
 
 
 def exact_number(number: float) -> str:
@@ -64,5 +79,5 @@ def state_text(state: Sequence[int] | str) -> str:
 def dropped_qubits(problem: ProblemFields) -> str:
     return (
         f"{problem.circuit} runs on {problem.num_qubits} of its {problem.register_qubits} qubits: the idle ones, which "
-        "neither a gate nor the observable touches, are dropped. The observable and the state keep your numbering."
+        "neither a gate nor the observable touches, are dropped."
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import product
 
 from runbench.analysis.accuracy import assessments
 from runbench.analysis.cells import Cell, make_cells
@@ -85,8 +86,11 @@ class AccuracySearch(Course):
             target = min(assessment.target for assessment in assessed)
             if points := next_evidence(self._state(cells), estimate, target, self.jobs):
                 return points
-        for assessment in sorted(assessed, key=lambda assessment: -assessment.target):
-            if assessment.decidable and (points := Racing(assessment, self._state(cells)).next_points(self.jobs)):
+        decidable = sorted((each for each in assessed if each.decidable), key=lambda each: -each.target)
+        # The verdicts come first, so that slow engines' repeats cannot use up the budget before them.
+        repeat_counts = sorted({1, max(point.fewest_repeats for point in self.first_points)})
+        for repeats, assessment in product(repeat_counts, decidable):
+            if points := Racing(assessment, self._state(cells), repeats).next_points(self.jobs):
                 return points
         return []
 

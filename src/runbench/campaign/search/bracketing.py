@@ -9,8 +9,9 @@ from functools import cached_property
 from runbench.analysis.accuracy import Assessment
 from runbench.analysis.brackets import slack
 from runbench.analysis.cells import Cell
-from runbench.analysis.curves import worst_difference
+from runbench.analysis.dead_ends import is_dead_end
 from runbench.analysis.families import Family
+from runbench.analysis.spread import median_of
 from runbench.campaign.point import Point, StopRule
 from runbench.campaign.search.settings import between, moved
 from runbench.campaign.search.state import Contender, State
@@ -24,9 +25,8 @@ _NEAR_EDGE = 0.7  # of the allowed error
 _GUARD_LEEWAY = 1.5  # as an exponent: a run that is already there may be this much further on
 _BOND_PER_THRESHOLD = 0.4  # as an exponent: the step in a bond dimension that costs as much
 _AS_GOOD_AS_EXACT = 1e-6  # of the allowed error
-_ROUNDING = 1e-15
+_COST_OF_A_BOND_STRIDE = 16  # in time, on the high side
 _LOOSEST_STRIDES = 8  # beyond the first setting, for one that has no end of its own
-_PLATEAU = 0.1  # of the excess error
 _FINEST_STRIDE = 1.17  # between a pass and the next looser threshold that is tried
 _LEAST_SHARE = 0.2  # of the bracket's width, for that step
 _MOST_SHARE = 0.7
@@ -76,7 +76,7 @@ class Bracket:
         wall = min((cell.setting for cell in walls), key=lambda setting: setting.tightness, default=None)
         if self.miss is None:
             return moved(engine, wall, 1 / self._stride(1)) if wall else self._first_setting()
-        if self._has_plateaued() or self._is_down_to_rounding(self.miss):
+        if is_dead_end(self.assessment, self.family):
             return None
         setting = moved(engine, self.miss.setting, self._stride(self._share_of_stride(self.miss)))
         if hint and hint.tightness > self.miss.setting.tightness:
@@ -95,6 +95,8 @@ class Bracket:
     def _within_means(self, setting: Setting, allowance_s: float) -> Setting:
         """A shorter stride, where the whole one would take too long. Forecasts can be high, so there always is one."""
         assert self.miss
+        if setting.name == BOND_DIMENSION and _COST_OF_A_BOND_STRIDE * (median_of(self.miss.time) or 0) < allowance_s:
+            return setting  # no forecast can be made from runs that were stopped, but the last was cheap
         while self.expected_seconds(setting) > allowance_s:
             shorter = between(self.prober.engine, self.miss.setting, setting, 0.8)
             if shorter is None or shorter.tightness - self.miss.setting.tightness < math.log(self._stride(0.25)):
@@ -116,43 +118,6 @@ class Bracket:
             excess = self.assessment.least_error(miss) / self.assessment.allowed_error
             return min(1.0, max(0.3, math.log10(excess) + 0.15))
         return 1.0 if miss.last_step < 0.6 * self.assessment.steps[-1] else 0.6
-
-    def _is_down_to_rounding(self, cell: Cell) -> bool:
-        scales = cell.record.scales
-        return bool(cell.record.atol and scales and cell.record.atol < _ROUNDING * scales.observable_norm)
-
-    def _has_plateaued(self) -> bool:
-        """Misses that agree over a wide span, as under a cutoff or around a loop: no tighter setting will help."""
-        assert self.miss
-        scales = self.miss.record.scales
-        excess = self.assessment.least_error(self.miss) - self.assessment.allowed_error
-        span = math.log(self._stride(2))
-        if self.miss.setting.name == THRESHOLD:
-            is_fine_enough = (self.miss.setting.value or 0) <= excess / 100
-            if scales is None or scales.unseen_effect > _PLATEAU * excess or not is_fine_enough:
-                return False
-            span = max(span, -math.log(scales.gentlest_turn))
-        elif self.prober.engine.name == "mps":  # whose plateaus all end, since a large enough bond is exact
-            return False
-        misses = sorted(filter(self.assessment.misses, self.family.cells), key=lambda cell: -cell.setting.tightness)
-        steps_to_miss = self._up_to_first_miss(self.miss).keys()
-        for cell in misses:
-            first_miss = self._up_to_first_miss(cell)
-            if first_miss.keys() != steps_to_miss:
-                return False
-            if worst_difference(first_miss, self.miss.curve) > _PLATEAU * excess:
-                return False
-            if self.miss.setting.tightness - cell.setting.tightness >= span - 1e-9:
-                return True
-        return False
-
-    def _up_to_first_miss(self, cell: Cell) -> dict[int, float]:
-        curve = {}
-        for step, value in sorted(self.family.curve_of(cell).items()):
-            curve[step] = value
-            if worst_difference({step: value}, self.assessment.truth.values) > self.assessment.allowed_error:
-                break
-        return curve
 
     def finer(self, hint: Setting | None) -> Setting | None:
         """Between the miss and the loosest pass, leaning to where the pass's error says that the edge is."""

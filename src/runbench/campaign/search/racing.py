@@ -20,16 +20,16 @@ from runbench.work.truncation import THRESHOLD, Setting, setting_of
 _HOPELESS = 2.0  # times the quickest, even at the loose end of its bracket
 _COARSE = 2.0  # the slack that a hopeless rule is left with
 _NOT_WORTH_WAITING_FOR = 30  # times the quickest
-_ALWAYS_WORTH_S = 10.0
+_ALWAYS_WORTH_S = 12.0  # more than the suite's time limit, so that there the limit decides
 _RUNS_IN_RESERVE = 4  # of a setting, which refining it must leave for the other engines and the repeats
 _TICK_S = 0.1  # shorter times are too noisy to choose a prober by
 
 
 class Racing:
-    """One round of one race."""
+    """One round of one race. With `fewest_repeats` above 1 it times every engine finely, and not only the leaders."""
 
-    def __init__(self, assessment: Assessment, state: State) -> None:
-        self.assessment, self.state = assessment, state
+    def __init__(self, assessment: Assessment, state: State, fewest_repeats: int) -> None:
+        self.assessment, self.state, self._fewest_repeats = assessment, state, fewest_repeats
         credited = [cell for cell in assessment.cheapest.values() if cell and cell.series.may_win]
         self.best_s = min((cell.seconds for cell in credited), default=math.inf)
         # Not by cell, since a contender's thread count may not be the one that is shown.
@@ -46,11 +46,6 @@ class Racing:
         """Settings first, the most promising rule before the others; then the repeats that decide the order."""
         points = [*self._searching(jobs), *self._replays()]
         return points[:jobs] or self._repeats()
-
-    @cached_property
-    def _fewest_repeats(self) -> int:
-        """To ask for repeats is to ask for every engine's time, and not only for the winner."""
-        return max((entrant.template.fewest_repeats for entrant in self.entrants), default=1)
 
     @cached_property
     def _brackets(self) -> list[Bracket]:

@@ -41,6 +41,11 @@ class Observable:
         touched = frozenset(chain.from_iterable(sites for sites, _ in coefficients))
         return cls(text, touched, family, tuple(products))
 
+    @property
+    def term_count(self) -> int:
+        """As it is written, which for fermions is fewer than an engine is given."""
+        return len(self._products)
+
     def terms(self) -> list[Term]:
         """The Pauli or Majorana strings that an engine is given."""
         if self._family == "pauli":

@@ -1,0 +1,72 @@
+"""Names each figure's file by as little as tells it from the others."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import PurePath
+
+from runbench.analysis.grouping import GroupKey
+from runbench.analysis.sweeps import Line, line_key
+from runbench.analysis.titles import problem_words
+from runbench.groups import group
+from runbench.hashing import digest
+from runbench.records.schema import Record
+from runbench.work.axes import Axis, axes_of
+from runbench.work.truncation import setting_of
+from runbench.work.wording import without_hash_marks
+
+Details = dict[str, str]  # the most readable first
+
+_LONGEST_DETAIL = 40
+_BY_AXIS = ("parameters", "noise")  # of which only the entries that differ are named
+
+
+def file_suffixes(kind: str, records: Sequence[Record], key: Callable[[Record], GroupKey]) -> list[str]:
+    """`records` has one of each figure."""
+    return _distinct_suffixes([_details(kind, record, key) for record in records])
+
+
+def sweep_suffixes(lines: list[Line]) -> list[str]:
+    details = []
+    for axis, records in lines:
+        details.append({"axis": axis.name} | _details("sweep", records[0], partial(line_key, axis), along=axis))
+    return _distinct_suffixes(details)
+
+
+def _distinct_suffixes(details: list[Details]) -> list[str]:
+    """Names that differ only in case are alike, as they are on macOS and Windows."""
+    suffixes = [""] * len(details)
+    names = sorted(dict.fromkeys(name for own in details for name in own), key=lambda name: name == "hash")
+    for name in names:
+        words = [_as_part_of_name(own.get(name, "")) for own in details]
+        for namesakes in group(range(len(details)), lambda index: suffixes[index].lower()).values():
+            if len({words[index].lower() for index in namesakes}) > 1:
+                for index in namesakes:
+                    suffixes[index] += f"-{words[index]}" if words[index] else ""
+    return suffixes
+
+
+def _as_part_of_name(words: str) -> str:
+    plain = without_hash_marks(words).replace("π", "pi").replace("+", "plus")
+    return re.sub(r"[^\w.-]+", "_", plain)[:_LONGEST_DETAIL].strip("_")
+
+
+def _details(kind: str, record: Record, key: Callable[[Record], GroupKey], along: Axis | None = None) -> Details:
+    """Without what varies inside one figure. The hash comes last, and covers every other field."""
+    has_one_size = kind not in ("scaling", "speedup")
+    is_one_circuit = record.circuit is not None and (has_one_size or not record.ladder)
+    has_one_setting = kind != "accuracy" and not (kind in ("sweep", "depth") and record.request)
+    swept = [axis for axis in record.sweep_axes if axis != along]
+    return {
+        "subject": PurePath(record.circuit or "").stem if is_one_circuit else record.model,
+        "size": record.size if has_one_size else "",
+        "place": "-".join(axis.words_in(record) for axis in swept),
+        "setting": setting_of(record).number if has_one_setting else "",
+        "task": f"{record.operation or 'steps'}-{record.picture}",
+        "steps": f"{record.requested_steps}steps",
+        **{f"{axis.field} {axis.name}": axis.words_in(record) for axis in axes_of(record) if axis != along},
+        **{name: words for name, words in problem_words(record, has_one_size).items() if name not in _BY_AXIS},
+        "hash": digest(repr(key(record)))[:6],
+    }
