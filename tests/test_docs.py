@@ -60,14 +60,23 @@ def test_the_campaign_example_plans():
     }
 
 
+def test_the_readmes_leaderboard_is_that_of_the_committed_results():
+    tables = runbench.report(runbench.load(ROOT / "results/suite.jsonl"), "md", fragment=True).decode()
+    assert tables.split("\n\n")[1] in (ROOT / "README.md").read_text()
+
+
 def test_the_published_schema_is_the_codes():
     assert json.loads((ROOT / "docs/record.schema.json").read_text()) == runbench.json_schema()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
 
 
 @pytest.mark.parametrize(

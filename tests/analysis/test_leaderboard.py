@@ -56,17 +56,50 @@ def test_failing_costs_the_time_limit_and_lacking_an_ability_costs_nothing():
     assert (board["qiskit"]["unfinished"], board["qiskit"]["time_ratio_with_unfinished"]) == (2, pytest.approx(16))
 
 
+def test_failing_never_improves_a_mean_however_low_the_limit():
+    slow = [ran("qiskit", 2, 100), failed("qiskit", 3, "timeout")]
+    board = scores([ran("ppvm", 2, 1), ran("ppvm", 3, 32), *slow])
+    assert board["qiskit"]["time_ratio_with_unfinished"] == pytest.approx(100)
+
+
+def test_a_problem_that_no_rival_can_run_is_solved_but_neither_won_nor_averaged():
+    board = scores([ran("ppvm", 2, 4), ran("ppvm", 3), ran("qiskit", 2), failed("qiskit", 3, "unsupported")])
+    assert [board["ppvm"][key] for key in ("solved", "wins", "time_ratio")] == [2, 0, pytest.approx(4)]
+
+
+def test_an_edited_driver_does_not_keep_the_best_of_its_versions():
+    edits = [
+        ran("mine", side, seconds, driver_hash=edit)
+        for edit, side, seconds in (("aaa", 2, 1), ("aaa", 3, 9), ("bbb", 2, 9), ("bbb", 3, 1))
+    ]
+    board = scores([*edits, ran("ppvm", 2, 4), ran("ppvm", 3, 4)])
+    ratios = {name: score["time_ratio"] for name, score in board.items()}
+    assert ratios == pytest.approx({"mine, driver aaa": 3, "mine, driver bbb": 3, "ppvm": 4})
+
+
+@pytest.mark.parametrize(("tighter", "wins"), [(7e-6, 1), (2e-6, 2)])
+def test_a_pass_at_one_step_is_a_win_only_once_a_much_tighter_run_passes_too(tighter, wins):
+    asked = ASKED | {"reference": Reference(kind="given", values={4: 0.5}), "value": 0.5001}
+    searched = [made_up("ppvm", 2, 1, atol=atol, **asked) for atol in (1e-5, tighter)]
+    rival = ran("qiskit", 2, 9, reference=asked["reference"])
+    assert scores([*searched, rival, ran("ppvm", 3), ran("qiskit", 3, 9)])["ppvm"]["wins"] == wins
+
+
+def test_chosen_columns_keep_how_many_were_solved():
+    assert "| Engine | Time | Solved | Did not finish |" in runbench.report(SUITE, "md", columns="time").decode()
+
+
 def test_what_the_budget_cut_short_or_nobody_entered_is_open_and_makes_a_win_unsure():
     board = scores([ran("monoprop", 2), ran("monoprop", 3), failed("ppvm", 2, "stopped")])
     assert (board["ppvm"]["open"], board["ppvm"]["time_ratio_with_unfinished"]) == (2, None)
-    assert (board["monoprop"]["wins"], board["monoprop"]["ties"]) == (1, 1)
+    assert (board["monoprop"]["wins"], board["monoprop"]["unsure"]) == (0, 1)
 
 
-def test_a_close_call_is_a_tie_for_both():
+def test_a_close_call_is_unsure_for_both():
     board = scores(
         [ran(engine, side, seconds) for side in (2, 3) for engine, seconds in (("ppvm", 1), ("qiskit", 1.05))]
     )
-    assert [(score["wins"], score["ties"]) for score in board.values()] == [(0, 2), (0, 2)]
+    assert [(score["wins"], score["unsure"]) for score in board.values()] == [(0, 2), (0, 2)]
 
 
 def test_a_quick_run_that_misses_the_target_solves_nothing():
@@ -108,13 +141,13 @@ def test_an_undecided_problem_is_left_out_and_said_to_be():
 @pytest.mark.parametrize("form", ["table", "md", "latex", "html"])
 def test_a_report_opens_with_the_leaderboard(form):
     report = runbench.report(SUITE, form).decode()
-    assert report.index("Leaderboard") < report.index("reaches an error") < report.index("Time to an error")
+    assert report.index("Leaderboard") < report.index("reaches an error")
 
 
 def test_the_profile_rises_at_each_ratio_and_ends_at_the_share_solved():
     time, _ = runbench.figure("profile", SUITE).axes
     qiskit, ppvm, monoprop = ([(round(x, 6), round(3 * y)) for x, y in line.get_xydata()] for line in time.lines)
-    assert (monoprop[:-1], ppvm[:-1], qiskit[:-1]) == ([(1, 2), (4, 3)], [(1, 0), (8, 2)], [(1, 1)])
+    assert (monoprop[:-2], ppvm[:-2], qiskit[:-2]) == ([(1, 2), (4, 3)], [(1, 0), (8, 2)], [(1, 1)])
     assert [curve[-1][1] for curve in (monoprop, ppvm, qiskit)] == [3, 2, 1]
 
 

@@ -55,6 +55,10 @@ def test_an_authors_engine_meets_all_the_others_on_every_problem(toy):
         assert len({each.point.problem.hash for each in planned if each.engine.name == name}) == len(SUITE.sweeps)
 
 
+def test_quick_leaves_the_suite_its_references():
+    assert all(sweep.reference for sweep in runbench.read_campaign("suite", quick=True).sweeps)
+
+
 def test_a_list_gives_the_true_value_after_each_step():
     records = FakeExecutor().run(command="accuracy", sizes=2, atol=1e-6, reference=[0.25, 0.5])
     assert records[0].reference.values == {1: 0.25, 2: 0.5}

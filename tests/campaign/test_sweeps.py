@@ -73,6 +73,8 @@ def references(content, **options):
         "\ufeffdt;Wert;\r\n1,570796327;-0,25;\r\n0;1;\r\n0,785398163;0,5;\r\n;;\r\n",
         '"angle","z"\n"0","1"\n"0,785398","0,5"\n"1,570796","−0,25"\n',
         "# from a paper\n0\t1\n0.7853982\t5E-01\n1.570796\t-0.25\n3\t9\n",
+        "sep=;\r\nMy results;\r\n;\r\ndt;z\r\nrad;-\r\n0;1\r\n0,785398;0,5\r\n1,570796;-0,25\r\n",
+        "dt,127\n0,1\n0.785398,0.5\n1.570796,-0.25\n",
         ",note,value,dt\n0,a,1,0\n1,b,0.5,0.785398\n2,c,-0.25,1.570796\n",
     ],
 )
@@ -88,6 +90,8 @@ def test_true_values_are_read_as_people_save_them(content):
         ("dt,a\n0.79,1\n", {}, "no row for dt=0, nor for 2 more"),
         ("dt,a\n0,1\n0,2\n", {}, "lines 2 and 3 give one point different values"),
         ("dt,a\n0,#N/A\n", {}, "line 2: '#N/A' is not a finite number"),
+        ("dt,a\n#DIV/0!,1\n0,1\n", {}, "line 2: '#DIV/0!' is not a finite number"),
+        ("dt,a\n0,\n", {}, "nothing in its column 'a'"),
         ("dt,a\n0,0,5\n", {}, "decimal comma"),
         ("dt,a\n0,1\n", {"sizes": [2, 3]}, "several sizes"),
         ("dt,a\n0,1\n", {"noise": "gate1=0:1:2"}, "one column for each of gate1, dt"),

@@ -129,11 +129,12 @@ def test_the_working_set_is_host_plus_device():
     assert memory.get_ydata()[0] == pytest.approx(533.77 + 242.66, abs=0.01)
 
 
-def test_the_committed_results_still_give_the_committed_figures():
-    paths = runbench.save_figures("all", runbench.load(ROOT / "results/sample.jsonl"), ".", formats=["png"])
-    assert {path.name for path in paths} <= {path.name for path in (ROOT / "plots").iterdir()}
+@pytest.mark.parametrize(("name", "kind"), [("suite", "profile"), ("sample", "all")])
+def test_the_committed_results_still_give_the_committed_figures(name, kind):
+    paths = runbench.save_figures(kind, runbench.load(ROOT / f"results/{name}.jsonl"), ".", formats=["png"])
+    assert {path.name for path in paths} == {path.name for path in (ROOT / "plots" / name).iterdir()}
     for notes in Path().glob("*.md"):
-        assert notes.read_text() == (ROOT / "plots" / notes.name).read_text()
+        assert notes.read_text() == (ROOT / "plots" / name / notes.name).read_text()
 
 
 def test_depth_has_a_panel_of_terms_only_if_some_series_has_them():

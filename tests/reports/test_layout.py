@@ -61,6 +61,11 @@ def test_a_layout_that_cannot_be_had_is_refused(flags, message):
     assert message in cli("report", write("a.jsonl", LADDER), *flags, expect=2).stderr
 
 
+def test_a_fragment_explains_its_own_marks():
+    fragment = runbench.report([made_up(), made_up("ppvm", fault="gates in the wrong order")], "latex", fragment=True)
+    assert "has a known driver fault: gates in the wrong order" in fragment.decode()
+
+
 def test_csv_takes_a_choice_of_columns():
     assert runbench.report(LADDER[:1], "csv", columns=["step", "engine"]).split()[:2] == [b"step,engine", b"1,monoprop"]
 

@@ -46,11 +46,23 @@ class Contest:
     target: float | None
     machine: str
     entries: dict[Series, Entry]
-    leaders: list[Series]  # the quickest, and those that it has no clear lead over
     is_provisional: bool = False
 
     def entry(self, entrant: Series) -> Entry:
         return self.entries.get(entrant, Entry(Outcome.OPEN))
+
+    @cached_property
+    def is_walkover(self) -> bool:
+        """An engine that had no rival has solved the problem, but has neither won nor shown how quick it is."""
+        return sum(entry.outcome is not Outcome.CANNOT_RUN for entry in self.entries.values()) < 2
+
+    @cached_property
+    def leaders(self) -> list[Series]:
+        """The quickest, and those that it has no clear lead over."""
+        if self.is_walkover or not self.solutions:
+            return []
+        best = min(self.solutions.values(), key=lambda cell: cell.seconds)
+        return [entrant for entrant, cell in self.solutions.items() if cell is best or not Lead(best, cell).is_clear]
 
     @property
     def winner(self) -> Series | None:
@@ -81,14 +93,20 @@ def _over_least(costs: dict[Series, float | None]) -> dict[Series, float]:
 
 
 class _Entrants:
-    """An engine enters once, with all its variants and under one name. A series that may not win does not enter."""
+    """An engine enters with all its variants under one name, but once for each build and each edit of its driver.
+
+    A series that may not win does not enter.
+    """
 
     def __init__(self, cells: Iterable[Cell]) -> None:
         eligible = {cell.series.key: cell for cell in cells if cell.series.may_win}
         records = {key: cell.record for key, cell in eligible.items()}
         if len({cell.series.entrant for cell in eligible.values()}) > 1:  # else the variants are the rivals
-            as_one = {"variant": None, "driver_hash": None}
-            records = {key: record.model_copy(update=as_one) for key, record in records.items()}
+            by_variant = group(records.values(), lambda record: (record.engine, record.variant)).values()
+            edited = {own[0].engine for own in by_variant if len({record.driver_hash for record in own}) > 1}
+            for key, record in records.items():
+                driver_hash = record.driver_hash if record.engine in edited else None
+                records[key] = record.model_copy(update={"variant": None, "driver_hash": driver_hash})
         named = name_series(records.values())
         self._by_key = {key: named[series_key(record)] for key, record in records.items()}
 
@@ -107,13 +125,12 @@ def contests_at_equal_error(assessed: Sequence[Assessment]) -> list[Contest]:
 
 
 def _at_equal_error(race: Race, entrants: _Entrants) -> Contest:
+    assessment = race.assessment
+    credited = set(assessment.cheapest.values())
     entries = {}
     for entrant, cells in entrants.with_their_cells(race.cells).items():
-        credited = [cell for cell in race.ranking if entrants.of(cell) == entrant]
-        entries[entrant] = Entry(Outcome.SOLVED, credited[0]) if credited else _without_solution(cells, race.assessment)
-    leaders = [entrants.of(cell) for cell in race.too_close or race.ranking[:1]]
-    assessment = race.assessment
-    return Contest(assessment.record, assessment.target, race.machine, entries, leaders, race.is_provisional)
+        entries[entrant] = _solved(cell for cell in cells if cell in credited) or _without_solution(cells, assessment)
+    return Contest(assessment.record, assessment.target, race.machine, entries, race.is_provisional)
 
 
 def contests_at_equal_threshold(cells: Sequence[Cell]) -> list[Contest]:
@@ -128,14 +145,16 @@ def contests_at_equal_threshold(cells: Sequence[Cell]) -> list[Contest]:
 
 
 def _at_equal_threshold(cells: list[Cell], machine: str, entrants: _Entrants) -> Contest:
-    entries, solutions = {}, []
+    entries = {}
     for entrant, own in entrants.with_their_cells(cells).items():
-        if finished := [cell for cell in own if cell.complete and cell.time and cell.may_win]:
-            solutions.append(min(finished, key=lambda cell: cell.seconds))
-        entries[entrant] = Entry(Outcome.SOLVED, solutions[-1]) if finished else _without_solution(own)
-    solutions.sort(key=lambda cell: cell.seconds)
-    leaders = [cell for cell in solutions if cell is solutions[0] or not Lead(solutions[0], cell).is_clear]
-    return Contest(cells[0].record, None, machine, entries, list(map(entrants.of, leaders)))
+        finished = [cell for cell in own if cell.complete and cell.time and cell.may_win]
+        entries[entrant] = _solved(finished) or _without_solution(own)
+    return Contest(cells[0].record, None, machine, entries)
+
+
+def _solved(solutions: Iterable[Cell]) -> Entry | None:
+    quickest = min(solutions, key=lambda cell: (cell.seconds, cell.series), default=None)
+    return Entry(Outcome.SOLVED, quickest) if quickest else None
 
 
 def _without_solution(cells: list[Cell], assessment: Assessment | None = None) -> Entry:

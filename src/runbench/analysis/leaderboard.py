@@ -21,7 +21,7 @@ class Score:
     entrant: Series
     outcomes: Counter[Outcome]
     wins: int
-    ties: int  # where it is among the quickest, and nobody has won
+    unsure: int  # where it is among the quickest, and nobody has won
     time: float | None  # over the problems that it solved
     time_with_unfinished: float | None
     memory: float | None  # over the problems that it solved
@@ -59,27 +59,31 @@ def leaderboards(contests: Sequence[Contest]) -> list[Leaderboard]:
 
 def _score(entrant: Series, contests: list[Contest]) -> Score:
     wins = sum(contest.winner == entrant for contest in contests)
+    contested = [contest for contest in contests if not contest.is_walkover]
+    times = [contest.time_ratios.get(entrant) for contest in contested]
+    time = _mean(times)
+    penalties = [_penalty(entrant, contest, at_least=time or 1.0) for contest in contested]
     return Score(
         entrant=entrant,
         outcomes=Counter(contest.entry(entrant).outcome for contest in contests),
         wins=wins,
-        ties=sum(entrant in contest.leaders for contest in contests) - wins,
-        time=_mean(contest.time_ratios.get(entrant) for contest in contests),
-        time_with_unfinished=_mean(_charged_ratio(entrant, contest) for contest in contests),
-        memory=_mean(contest.memory_ratios.get(entrant) for contest in contests),
+        unsure=sum(entrant in contest.leaders for contest in contests) - wins,
+        time=time,
+        time_with_unfinished=_mean(times + penalties),
+        memory=_mean(contest.memory_ratios.get(entrant) for contest in contested),
     )
 
 
-def _charged_ratio(entrant: Series, contest: Contest) -> float | None:
-    """What it did not finish counts as taking the time limit, or failing would improve its mean.
+def _penalty(entrant: Series, contest: Contest, at_least: float) -> float | None:
+    """What it did not finish counts as taking the time limit, and never as so little that failing would help it.
 
     What it cannot run, or what is open, says nothing of its speed. Nor does a problem that nobody solved.
     """
     entry = contest.entry(entrant)
     if entry.outcome is not Outcome.UNFINISHED or not entry.cell or not contest.least_seconds:
-        return contest.time_ratios.get(entrant)
-    slowest_s = max(cell.seconds for cell in contest.solutions.values())  # which may have had a higher limit
-    return max(entry.cell.record.timeout_s or 0.0, slowest_s) / contest.least_seconds
+        return None
+    at_limit = (entry.cell.record.timeout_s or 0.0) / contest.least_seconds
+    return max(at_limit, at_least, *contest.time_ratios.values())
 
 
 def _mean(ratios: Iterable[float | None]) -> float | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,6 +15,10 @@ from runbench.analysis.machines import by_machine
 from runbench.analysis.series import Series
 from runbench.groups import group
 from runbench.records.schema import FAULTS, LIMITS
+from runbench.work.truncation import BOND_DIMENSION
+
+_CONFIRMING_SPAN = 3  # closer thresholds often keep the very same terms that matter
+_CONFIRMING_BOND = 1.5
 
 
 @dataclass(frozen=True)
@@ -50,10 +55,11 @@ class Race:
         return bool(self.ranking) and bool(self.still_open() or self.may_be_lucky() or self.could_overtake())
 
     def may_be_lucky(self) -> bool:
-        """No tighter run has shown that the quickest does not reach the target by chance."""
+        """No run that is well tighter has shown that the quickest does not reach the target by chance."""
         best, assessment = self.ranking[0], self.assessment
         own_rule = assessment.family_of[best].cells
-        tighter = [cell for cell in own_rule if cell.setting.tightness > best.setting.tightness]
+        span = _CONFIRMING_BOND if best.setting.name == BOND_DIMENSION else _CONFIRMING_SPAN
+        tighter = [cell for cell in own_rule if cell.setting.tightness >= best.setting.tightness + math.log(span)]
         return assessment.may_pass_by_luck(best) and not any(map(assessment.reaches, tighter))
 
     def slack_of_other_rules(self) -> dict[Cell, float]:

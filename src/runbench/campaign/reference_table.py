@@ -5,9 +5,11 @@ from __future__ import annotations
 import csv
 import io
 import math
+import re
 import warnings
 from bisect import bisect_left
 from collections.abc import Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -19,6 +21,7 @@ from runbench_drivers.channels import NOISES
 
 _ROUNDING = 1e-5  # relative: a row is a value's if it has it to five digits or more
 _ZERO = 1e-14
+_COMMENT = re.compile(r"#(?!DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")  # those are a spreadsheet's errors
 _VALUE_HEADINGS = ("value", "reference", "exact")
 
 
@@ -74,24 +77,34 @@ def _row_at(place: tuple[float, ...], rows: list[_Row], path: Path) -> _Row | No
 def _read_cells(path: Path) -> tuple[list[str], dict[int, list[str]]]:
     """The headings, and the other lines by number. Spreadsheets with decimal commas use semicolons or tabs."""
     text = read_text(path)
-    first_line = next((line for line in text.splitlines() if line.strip() and not line.startswith("#")), "")
-    delimiter = next((mark for mark in "\t;" if mark in first_line), ",")
+    filled = [line for line in text.splitlines() if line.strip() and not _COMMENT.match(line)]
+    delimiter = next((mark for mark in "\t;" if filled and mark in filled[-1]), ",")
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
     lines = {}
     try:
         for cells in reader:
-            if "".join(cells).strip() and not cells[0].startswith("#"):
+            if "".join(cells).strip() and not _COMMENT.match(cells[0]):
                 lines[reader.line_num] = [cell.strip() for cell in cells]
     except csv.Error as error:
         raise BadOption("reference", f"{path}, line {reader.line_num}: {error}") from None
-    if not lines:
-        raise BadOption("reference", f"{path} is empty")
-    headings = [cell.lower() for cell in next(iter(lines.values()))]
-    if all(_number(cell) is not None for cell in headings if cell):
-        headings = [f"column {count}" if cell else "" for count, cell in enumerate(headings, start=1)]
-    else:
-        del lines[min(lines)]
-    return headings, lines
+    above = list(takewhile(lambda number: not _has_numbers(lines[number]), lines))
+    if not above and lines and not _is_all_numbers(lines[min(lines)]):  # headings of which some are numbers
+        above = [min(lines)]
+    if len(above) == len(lines):
+        raise BadOption("reference", f"{path} has no row of numbers")
+    # Of a title, the headings and their units, the headings are the first with the most cells.
+    headings = max((lines.pop(number) for number in above), key=lambda cells: sum(map(bool, cells)), default=None)
+    if headings is None:
+        headings = [f"column {count}" if cell else "" for count, cell in enumerate(lines[min(lines)], start=1)]
+    return [heading.lower() for heading in headings], lines
+
+
+def _is_all_numbers(cells: list[str]) -> bool:
+    return all(_number(cell) is not None for cell in cells if cell)
+
+
+def _has_numbers(cells: list[str]) -> bool:
+    return any(_number(cell) is not None for cell in cells)
 
 
 def _rows(
@@ -106,6 +119,8 @@ def _rows(
         if cells[wanted]:
             *place, value = (_cell_number(cells[index], f"{path}, line {number}") for index in (*places, wanted))
             rows.append(_Row(tuple(place), value, number))
+    if not rows:
+        raise BadOption("reference", f"{path} has nothing in its column {headings[wanted]!r}")
     return rows
 
 

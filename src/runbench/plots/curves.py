@@ -21,7 +21,7 @@ from runbench.plots.style import hollow, literal, look, tint
 from runbench.problems.models import MODELS
 from runbench.records.schema import LIMITS, Record
 
-REFERENCE: dict[str, Any] = {"color": "#999999", "linewidth": 3.2, "alpha": 0.6, "zorder": 1.5, "marker": "."}
+REFERENCE: dict[str, Any] = {"color": "#999999", "linewidth": 5, "alpha": 0.45, "zorder": 1.5, "marker": "."}
 
 # In inches.
 _Y_LABELS_WIDTH = 0.65

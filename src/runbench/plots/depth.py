@@ -99,6 +99,8 @@ def _draw(
     terms = ["terms"] if any(map(_has_terms, cells)) else []
     canvas = Canvas(["time", "memory", *terms, "value", *devices], title, options, ["error"] if has_reference else [])
     canvas.name_series([cell for cell in cells if cell.last_step], settings=settings)
+    if "error" in options.panels and not has_reference:
+        canvas.notes.append("The errors are unknown, since there is no reference.")
     for name, axes in canvas.panels.items():
         if name == "time":
             by_step(canvas, axes, cells, Cell.time_through)

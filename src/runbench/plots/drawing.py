@@ -32,6 +32,7 @@ from runbench.plots.subjects import (
     size_sweeps,
     thread_sweeps,
     truncation_sweeps,
+    without_probes,
 )
 from runbench.plots.sweep import draw_sweep
 from runbench.plots.threads import draw_threads
@@ -162,6 +163,8 @@ def _for_each_problem(
     subjects = [subject for subject in in_stable_groups(records, kind.key) if _has_a_valid_step(subject)]
     if only_informative:
         subjects = kind.informative(subjects)
+    elif kind.key is ladder_key:
+        subjects = without_probes(subjects)
     by_question = group(records if subjects else (), question_key)
     suffixes = file_suffixes(name, [subject[0] for subject in subjects], kind.key)
     for subject, suffix in zip(subjects, suffixes, strict=True):

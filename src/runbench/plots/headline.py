@@ -93,7 +93,7 @@ def _pauli_panel(canvas: Canvas, axes: Axes, cells: list[Cell]) -> list[Table]:
     ladder(canvas, axes, cells, lambda cell: cell.time, time_bound)
     note_failures(canvas, cells)
     log_axis(axes, "Runtime (s)")
-    _set_title(canvas, axes, f"Pauli: {describe_group(cells[0].record, size=False)}")
+    _set_title(canvas, axes, "Pauli", describe_group(cells[0].record, size=False))
     return tables.result_tables(cells, errors_across_methods(cells))
 
 
@@ -101,13 +101,13 @@ def _majorana_panel(canvas: Canvas, axes: Axes, cells: list[Cell]) -> list[Table
     canvas.name_series(cells, panel="Majorana")
     by_step(canvas, axes, cells, Cell.time_through)
     log_axis(axes, "Runtime so far (s)")
-    _set_title(canvas, axes, f"Majorana: {describe_group(cells[0].record)}")
+    _set_title(canvas, axes, "Majorana", describe_group(cells[0].record))
     return [*tables.result_tables(cells, errors_across_methods(cells)), step_table(cells)]
 
 
-def _set_title(canvas: Canvas, axes: Axes, title: str) -> None:
-    if canvas.options.title:
-        axes.set_title(canvas.wrap(title, canvas.panel_width - 0.6))
+def _set_title(canvas: Canvas, axes: Axes, family: str, problem: str) -> None:
+    words = f"{family}: {problem}" if canvas.options.title else family
+    axes.set_title(canvas.wrap(words, canvas.panel_width - 0.6))
 
 
 def _note_device_memory(canvas: Canvas, cells: list[Cell]) -> None:

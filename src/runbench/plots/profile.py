@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
-from matplotlib.transforms import offset_copy
 
 from runbench.analysis.accuracy import assessments
 from runbench.analysis.cells import Cell, competing, make_cells
@@ -22,12 +21,11 @@ from runbench.plots.style import look
 from runbench.records.requests import asks_for_race
 from runbench.records.schema import Record
 from runbench.reports.leaderboard_tables import leaderboard_tables, subject_of
+from runbench.reports.prose import listing
 
 _AXIS_LABELS = {"time": "Time over the quickest engine's", "memory": "Peak memory over the leanest engine's"}
-_ROOM_AFTER_LAST = 0.08  # of the axis, in which each curve shows how many it solved in all
+_ROOM_AFTER_LAST = 0.22  # of the axis, in which each curve shows how many it solved in all
 _MOST_MARKERS = 15
-_WIDEST_GAP_PT = 1.2
-_SPREAD_PT = 7.0  # of all curves on one level
 
 
 class Profile(NamedTuple):
@@ -56,8 +54,10 @@ def draw_profile(profile: Profile, options: FigureOptions) -> FinishedFigure:
     board, cells, undecided = profile
     canvas = Canvas(list(_AXIS_LABELS), f"Performance profile of {subject_of(board)}", options, shares_x=False)
     for name, axes in canvas.panels.items():
-        by_contest = [contest.time_ratios if name == "time" else contest.memory_ratios for contest in board.contests]
-        _draw_curves(axes, [score.entrant for score in board.scores], by_contest)
+        if name == "time":
+            _draw_curves(axes, [score.entrant for score in board.scores], [each.time_ratios for each in board.contests])
+        else:
+            _draw_curves(axes, _with_known_memory(canvas, board), [each.memory_ratios for each in board.contests])
         log_axis(axes, _AXIS_LABELS[name], "x")
     for score in board.scores:
         unable = score.outcomes[Outcome.CANNOT_RUN]
@@ -65,28 +65,39 @@ def draw_profile(profile: Profile, options: FigureOptions) -> FinishedFigure:
     if not board.is_at_equal_error:
         canvas.notes.append("Engines are compared at equal thresholds, which is not at equal accuracy.")
     if any(score.outcomes[Outcome.OPEN] for score in board.scores):
-        canvas.notes.append("Where an engine was not entered or was cut short, the problem counts as not solved.")
+        canvas.notes.append(
+            "Where an engine was not entered or its search has not ended, the problem counts as not solved."
+        )
+    if excluded := listing(cell.series.plain_name for cell in cells if not cell.series.may_win):
+        canvas.notes.append(f"Left out for a known fault or a different problem: {excluded}.")
+        cells = [cell for cell in cells if cell.series.may_win]
     caption = (
         "The share of the problems that each engine solves within a factor of the best engine's time or peak memory "
-        "on the same problem. A curve ends at the share that its engine solved at all. "
-        "Curves on one level are drawn slightly apart."
+        "on the same problem. A curve ends at the share that its engine solved at all."
     )
     return canvas.finish("profile", caption, leaderboard_tables([board], undecided), cells, at_equal_settings=False)
 
 
 def _draw_curves(axes: Axes, entrants: list[Series], by_contest: list[dict[Series, float]]) -> None:
-    """Curves share their levels, so each is shifted by a hair on the page, or one would hide the others."""
+    """Curves share their levels and hide each other, so each has a last marker at a place of its own."""
     largest = max([2.0, *(ratio for ratios in by_contest for ratio in ratios.values())])
     end = largest ** (1 + _ROOM_AFTER_LAST)
-    gap_pt = min(_WIDEST_GAP_PT, _SPREAD_PT / len(entrants))
-    for place, entrant in enumerate(reversed(entrants)):
+    for place, entrant in reversed(list(enumerate(entrants, start=1))):
         own = sorted(ratios[entrant] for ratios in by_contest if entrant in ratios)
-        solved_within = {1.0: 0} | {ratio: count for count, ratio in enumerate(own, start=1)} | {end: len(own)}
+        solved_within = {1.0: 0} | {ratio: count for count, ratio in enumerate(own, start=1)}
+        rises = [index for index, count in enumerate(solved_within.values()) if count]
+        marked = [*rises[:: 1 + len(rises) // _MOST_MARKERS], len(solved_within)]
+        last_marker = largest ** (1 + _ROOM_AFTER_LAST * place / (len(entrants) + 1))
+        solved_within |= {last_marker: len(own), end: len(own)}
         shares = [count / len(by_contest) for count in solved_within.values()]
-        rises = [index for index, share in enumerate(shares[:-1]) if share]
-        marked = rises[:: 1 + len(rises) // _MOST_MARKERS]
-        (line,) = axes.step(list(solved_within), shares, where="post", markevery=marked, **look(entrant))
-        shift_pt = gap_pt * (place - (len(entrants) - 1) / 2)
-        line.set_transform(offset_copy(axes.transData, axes.get_figure(root=True), y=shift_pt, units="points"))
-    axes.set(xscale="log", xlim=(end**-0.03, end), ylim=(-0.04, 1.05), ylabel="Problems solved")
+        axes.step(list(solved_within), shares, where="post", markevery=marked, **look(entrant))
+    axes.set(xscale="log", xlim=(end**-0.03, end), ylim=(-0.03, 1.04), ylabel="Problems solved")
     axes.yaxis.set_major_formatter(PercentFormatter(1))
+
+
+def _with_known_memory(canvas: Canvas, board: Leaderboard) -> list[Series]:
+    """A curve would show an unknown figure as a problem that was not solved."""
+    unknown = {each for contest in board.contests for each in contest.solutions if each not in contest.memory_ratios}
+    if unknown:
+        canvas.notes.append(f"The memory of {listing(each.name for each in sorted(unknown))} is not known.")
+    return [score.entrant for score in board.scores if score.entrant not in unknown]

@@ -35,6 +35,13 @@ def size_sweeps(subjects: list[Subject]) -> list[Subject]:
     return chosen
 
 
+def without_probes(subjects: list[Subject]) -> list[Subject]:
+    """A search tries dozens of thresholds at one size. Those make no ladders, unless there is nothing else to draw."""
+    return [
+        subject for subject in subjects if size_sweeps([subject]) or not all(map(is_of_search, subject))
+    ] or subjects
+
+
 def thread_sweeps(subjects: list[Subject]) -> list[Subject]:
     """Only engines that can use threads make a sweep of them."""
     chosen = []

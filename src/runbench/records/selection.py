@@ -13,7 +13,9 @@ def engine_names(record: Record) -> set[str]:
     bare = {record.engine, f"{record.engine}:{record.variant}" if record.variant else record.engine}
     versioned = {f"{name}@{record.engine_version}" for name in bare if record.engine_version}
     pinned = {f"{name}@{record.engine_pin}" for name in bare if record.engine_pin}
-    return bare | versioned | pinned | set(filter(None, (record.engine_spec, record.label)))
+    spec = record.engine_spec or ""
+    file_name = spec.rpartition("/")[2] if spec.endswith(".py") else None
+    return bare | versioned | pinned | set(filter(None, (spec, file_name, record.label)))
 
 
 def _sizes(record: Record) -> set[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 from runbench import units
 from runbench.analysis.accuracy import Assessment, assessments
@@ -17,6 +18,7 @@ from runbench.analysis.series import Series
 from runbench.analysis.spread import median_of
 from runbench.analysis.titles import describe
 from runbench.groups import group
+from runbench.records.schema import FAULTS, LIMITS
 from runbench.reports import table as entries
 from runbench.reports.methods_apart import mixes_methods
 from runbench.reports.table import Entry, Number, Row, Table
@@ -71,7 +73,7 @@ def accuracy_tables(assessed: Sequence[Assessment]) -> list[Table]:
             key = one_size_key(record), assessment.target, race.machine
             titles[key] = title if len(all_races) == 1 else f"{title}, on {race.machine}"
             rows.setdefault(key, []).extend(entries.place_columns(record) | row for row in _rows(race))
-    return [Table.of(title, rows[key]) for key, title in titles.items()]
+    return [replace(Table.of(title, rows[key]), lists="verdict") for key, title in titles.items()]
 
 
 def _rows(race: Race) -> list[Row]:
@@ -92,7 +94,10 @@ def _rows(race: Race) -> list[Row]:
 def _why_not(race: Race, cells: list[Cell]) -> str:
     if cells[0].status in ("unsupported", "unavailable", "wrong"):
         return cells[0].status
-    return "not reached" if race.assessment.decidable else "undecided"
+    if not race.assessment.decidable:
+        return "undecided"
+    ending = next((cell.status for cell in cells if cell.status in (*LIMITS, *FAULTS)), None)
+    return f"not reached ({ending.replace('_', ' ')})" if ending else "not reached"
 
 
 def _row(race: Race, cell: Cell) -> Row:
@@ -107,14 +112,16 @@ def _row(race: Race, cell: Cell) -> Row:
         "Time": entries.seconds(cell.seconds),
         "Spread": entries.spread(cell.time),
         "Repeats": entries.number(len(cell.finished_records), "d"),
-        "Slack": None
-        if room <= FINE
-        else "unknown"
-        if math.isinf(room)
-        else Number(f"{units.significant(room)}×", room),
+        "Slack": _slack(room),
         "Memory": entries.memory(median_of(cell.memory), cell.memory_exact),
         "Result": result,
     }
+
+
+def _slack(room: float) -> Entry:
+    if room <= FINE:
+        return None
+    return "unknown" if math.isinf(room) else entries.times(room)
 
 
 def evidence_tables(assessed: Sequence[Assessment]) -> list[Table]:

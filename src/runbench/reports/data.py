@@ -55,7 +55,7 @@ def _score(score: Score) -> JsonObject:
         "series": score.entrant.name,
         **{outcome.name.lower(): score.outcomes[outcome] for outcome in Outcome},
         "wins": score.wins,
-        "ties": score.ties,
+        "unsure": score.unsure,
         "time_ratio": score.time,
         "time_ratio_with_unfinished": score.time_with_unfinished,
         "memory_ratio": score.memory,

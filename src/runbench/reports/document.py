@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from runbench.analysis.accuracy import Assessment, assessments
 from runbench.analysis.cells import Cell, competing, make_cells
-from runbench.analysis.checks import cross_checks
+from runbench.analysis.checks import cross_checks, measurement_caveats
 from runbench.analysis.contests import contests_at_equal_error
 from runbench.analysis.grouping import problem_key
 from runbench.analysis.leaderboard import Leaderboard, leaderboards
+from runbench.analysis.series import FAULT_MARK, OTHER_PROBLEM_MARK
 from runbench.analysis.titles import describe
 from runbench.records.schema import Record
 from runbench.reports import prose, tables
@@ -43,11 +44,17 @@ class Document:
     needs_searches: bool  # for a chosen column that only their tables have
 
     def tables_without_searches(self) -> list[Table]:
-        return [table for table in self.tables if self.needs_searches or not table.lists_search]
+        return [table for table in self.tables if self.needs_searches or table.lists != "search"]
 
     def tables_in_brief(self) -> list[Table]:
         """Beside a leaderboard, every run of every search would bury the rest."""
         return self.tables_without_searches() if self.boards else self.tables
+
+    def tables_for_a_screen(self) -> list[Table]:
+        """There a table for each problem would push the leaderboard out of sight."""
+        if self.boards and self.layout == Layout():
+            return [table for table in self.tables if table.lists is None]
+        return self.tables_in_brief()
 
     def failure_lines(self, causes: bool = True) -> list[str]:
         """The failures for formats whose tables cannot wrap a long cause."""
@@ -94,6 +101,9 @@ def make_document(
         *tables.thread_tables(cells),
     ]
     layout.check([*opening, *others])
+    if layout.fragment:
+        caveats = list(measurement_caveats(cells))
+        opening, others = ([_with_caveats(table, caveats) for table in each] for each in (opening, others))
     return Document(
         cells=cells,
         assessments=assessed,
@@ -107,5 +117,13 @@ def make_document(
         provenance=tables.provenance_table(cells),
         commands=commands_of(cells),
         layout=layout,
-        needs_searches=not layout.is_met_by([table for table in (*opening, *others) if not table.lists_search]),
+        needs_searches=not layout.is_met_by([table for table in (*opening, *others) if table.lists != "search"]),
     )
+
+
+def _with_caveats(table: Table, caveats: list[str]) -> Table:
+    """A table that stands alone must itself say what limits it. A mark is explained only where it occurs."""
+    names = "".join(map(text, table.column("Engine")))
+    absent = tuple(mark for mark in (FAULT_MARK, OTHER_PROBLEM_MARK) if mark not in names)
+    fitting = [caveat for caveat in caveats if not caveat.startswith(absent)]
+    return replace(table, notes={**table.notes, "": " ".join([table.notes.get("", ""), *fitting]).strip()})

@@ -13,6 +13,7 @@ from runbench.reports import table as entries
 from runbench.reports.table import ENGINE, Entry, Row, Table, text
 
 _ENDINGS = ("Status", "Result")
+_COVERAGE = ("Solved", "Did not finish")  # without which a leaderboard's means mislead
 _SUCCESSES = ("ok", "winner", "reached", "too close to call")
 
 # A column in which every row has the same entry becomes these words of the title.
@@ -69,8 +70,9 @@ def _with_columns(table: Table, chosen: Sequence[str]) -> Table | None:
     measures = [by_name[name] for name in dict.fromkeys(map(plain_name, chosen)) if name in by_name]
     if not measures:
         return None
-    warnings = [column for column in _ENDINGS if column not in measures and _has_failure(table, column)]
-    return table.with_columns([*table.columns[: table.keys], *measures, *warnings])
+    warnings = [column for column in _ENDINGS if _has_failure(table, column)]
+    warnings += [column for column in _COVERAGE if column in table.columns]
+    return table.with_columns(list(dict.fromkeys([*table.columns[: table.keys], *measures, *warnings])))
 
 
 def _has_failure(table: Table, column: str) -> bool:
@@ -80,11 +82,11 @@ def _has_failure(table: Table, column: str) -> bool:
 def _by_engine(table: Table, every_column: bool) -> Table:
     """By default only times are shown. In place of an unfinished run's figures stands how it ended."""
     keys = table.columns[: table.keys]
-    if ENGINE not in keys:
+    if ENGINE not in keys or "Solved" in table.columns:
         return table
     others = [column for column in keys if column not in (ENGINE, "Threads")]
     measures = table.columns[table.keys :]
-    if others and not every_column and "Time" in measures:
+    if others and not every_column and any(column in measures for column in _ENDINGS) and "Time" in measures:
         measures = [column for column in ("Time", "Error") if column in measures]
     elif others:
         measures = [column for column in measures if column not in _ENDINGS] or measures
@@ -103,7 +105,7 @@ def _by_engine(table: Table, every_column: bool) -> Table:
     by_engine = Table.of(
         title, rows, {"": table.note}, keys=len(others) + 1 if len(measures) > 1 or not others else len(others)
     )
-    return replace(by_engine, lists_search=table.lists_search)
+    return replace(by_engine, lists=table.lists)
 
 
 def _engine_heading(run: Row, with_threads: bool) -> str:

@@ -20,9 +20,10 @@ _MEANS = (
 _NOTES = {
     "Time": _MEANS,
     "Memory": _MEANS,
-    "Time with unfinished": "Time with unfinished also counts each problem that it did not finish, at the time limit.",
-    "Ties": "A tie is a lead that is too close to call, or not yet sure.",
-    "Open": "A problem is open if the engine was not entered or its search was cut short; it is in no mean.",
+    "Time with unfinished": "Time with unfinished also counts what it did not finish, at the time limit or more.",
+    "Unsure": "A lead is unsure if it is too close to call, or a search has not ended.",
+    "Open": "A problem is open if the engine was not entered or its search has not ended. That is in no mean, "
+    "so such an engine's figures are provisional.",
 }
 
 
@@ -43,9 +44,12 @@ def subject_of(board: Leaderboard) -> str:
 
 def _scores(board: Leaderboard, where: str, undecided: int) -> Table:
     notes = [] if board.is_at_equal_error else ["Equal thresholds are not equal accuracy."]
+    if walkovers := sum(contest.is_walkover and bool(contest.solutions) for contest in board.contests):
+        notes.append(f"In no mean and no win, since only one engine ran: {units.plural(walkovers, 'problem')}.")
     if undecided:
         notes.append(f"Left out as undecided: {units.plural(undecided, 'problem')}.")
-    rows = [_score_row(score, board) for score in board.scores]
+    threads = _thread_counts(board)
+    rows = [_score_row(score, board) | {"Thread counts": threads.get(score.entrant)} for score in board.scores]
     return Table.of(f"Leaderboard of {subject_of(board)}{where}", rows, _NOTES | {"": " ".join(notes)})
 
 
@@ -54,18 +58,30 @@ def _score_row(score: Score, board: Leaderboard) -> Row:
         is_seen = any(other.outcomes[outcome] for other in board.scores)
         return entries.number(score.outcomes[outcome], "d") if is_seen else None
 
+    has_unfinished = count(Outcome.UNFINISHED) is not None
     return {
         "Engine": score.entrant.name,
         "Solved": entries.number(score.outcomes[Outcome.SOLVED], "d"),
         "Wins": entries.number(score.wins, "d"),
-        "Ties": entries.number(score.ties, "d") if any(other.ties for other in board.scores) else None,
+        "Unsure": entries.number(score.unsure, "d") if any(other.unsure for other in board.scores) else None,
+        "Time": entries.times(score.time),
+        "Memory": entries.times(score.memory),
         "Cannot run": count(Outcome.CANNOT_RUN),
         "Did not finish": count(Outcome.UNFINISHED),
         "Open": count(Outcome.OPEN),
-        "Time": entries.times(score.time),
-        "Time with unfinished": entries.times(score.time_with_unfinished) if count(Outcome.UNFINISHED) else None,
-        "Memory": entries.times(score.memory),
+        "Time with unfinished": entries.times(score.time_with_unfinished) if has_unfinished else None,
     }
+
+
+def _thread_counts(board: Leaderboard) -> dict[Series, str]:
+    """Empty if every solution had the same."""
+    counts: dict[Series, set[int]] = {}
+    for contest in board.contests:
+        for entrant, cell in contest.solutions.items():
+            counts.setdefault(entrant, set()).add(cell.threads or 1)
+    if len(set().union(*counts.values())) < 2:
+        return {}
+    return {entrant: ", ".join(map(str, sorted(own))) for entrant, own in counts.items()}
 
 
 def _times(board: Leaderboard, where: str) -> Table:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import sys
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from runbench import units
 from runbench.analysis.spread import Spread
@@ -36,7 +36,7 @@ class Table:
     rows: list[list[Entry]]
     notes: Mapping[str, str] = field(default_factory=dict)  # on how to read a column, or under "" the whole table
     keys: int = 1  # how many columns, from the first, name a row
-    lists_search: bool = False  # it has every run that a search made on its way
+    lists: Literal["verdict", "search"] | None = None  # of one problem: the credited runs, or all that a search made
 
     @classmethod
     def of(
@@ -148,4 +148,6 @@ def spread(repeats: Spread | None) -> Number | None:
         return None
     below = 1 - repeats.low / repeats.median
     above = repeats.high / repeats.median - 1
+    if max(below, above) < 0.005:
+        return Number("0%", below + above)
     return Number(f"-{below:.0%} +{above:.0%}", below + above)

@@ -63,7 +63,7 @@ def result_tables(
             rows.append(row)
         title = describe(members[0].record, size=False, atol=len(settings) == 1, task=False, along=axes)
         is_search = not axes and all(cell.record.request for cell in study)
-        tables.append(replace(Table.of(title, rows), lists_search=is_search))
+        tables.append(replace(Table.of(title, rows), lists="search" if is_search else None))
     return tables
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -11,12 +12,13 @@ from rich.cells import cell_len
 
 from runbench.reports.document import Document
 from runbench.reports.layout import in_parts, without_idle_columns
-from runbench.reports.table import Table, text
+from runbench.reports.table import Entry, Table, text
 from runbench.text import printable
 
 _FIRST_TO_GO = ("Per core", "Process peak", "Value", "Busy", "Baseline", "Ratio", "Threads")
 _GAP = "  "
 _SHORT_ENTRY = 30  # characters
+_LONGEST_NAME = 32
 _WIDTH_OF_NOTES = 120
 
 
@@ -59,7 +61,7 @@ def table(source: Table, width: int | None) -> str:
         if heading in source.columns and not _fits(shown, width):
             shown = shown.without_columns([heading])
             hidden.append(heading.lower())
-    parts = [shown] if _fits(shown, width) else in_parts(source, partial(_fits, width=width))
+    parts = [shown] if _fits(shown, width) else in_parts(_with_short_names(source), partial(_fits, width=width))
     if not all(_fits(part, width) for part in parts):
         columns = _columns(source)
         lines = [
@@ -72,6 +74,19 @@ def table(source: Table, width: int | None) -> str:
     if source.note:
         lines.append(textwrap.fill(source.note, width or _WIDTH_OF_NOTES))
     return "\n".join(lines)
+
+
+def _with_short_names(source: Table) -> Table:
+    """A problem's name goes on over further lines, so that its figures keep their columns."""
+    if source.columns[0] != "Problem":
+        return source
+    rows: list[list[Entry]] = []
+    for name, *figures in source.rows:
+        first, *others = textwrap.wrap(printable(text(name)), _LONGEST_NAME, subsequent_indent="  ")
+        rows.append([first, *figures])
+        for line in others:
+            rows.append([line, *[""] * len(figures)])
+    return replace(source, rows=rows)
 
 
 def _grid(source: Table) -> str:
@@ -114,14 +129,15 @@ def render(document: Document, width: int | None = None) -> str:
     def tables(sources: list[Table]) -> list[str]:
         return [table(without_idle_columns(each, document.layout.columns), width) for each in sources]
 
-    shown = document.tables_in_brief()
+    shown = document.tables_for_a_screen()
     if document.layout.fragment:
         return "\n\n".join(tables(document.leaderboards + shown)) + "\n"
+    scores = [each for each in document.leaderboards if "Solved" in each.columns]
     sections = [
-        *tables(document.leaderboards),
+        *tables(scores),
         bullets("Answer", document.answers, width),
-        *tables(shown),
-        "(A report as md or html also lists every run of each search.)" if shown != document.tables else "",
+        *tables([each for each in document.leaderboards if each not in scores] + shown),
+        "(A report as md or html has more tables for each problem.)" if shown != document.tables else "",
         bullets("Did not finish", document.failure_lines(), width),
         bullets("Checks", document.caveats, width),
     ]
