@@ -95,6 +95,10 @@ def test_what_the_budget_cut_short_or_nobody_entered_is_open_and_makes_a_win_uns
     assert (board["monoprop"]["wins"], board["monoprop"]["unsure"]) == (0, 1)
 
 
+def test_an_engine_that_was_not_installed_is_not_on_the_board():
+    assert "juliapp" not in scores([*SUITE, failed("juliapp", 2, "unavailable")])
+
+
 def test_a_close_call_is_unsure_for_both():
     board = scores(
         [ran(engine, side, seconds) for side in (2, 3) for engine, seconds in (("ppvm", 1), ("qiskit", 1.05))]

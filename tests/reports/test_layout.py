@@ -106,6 +106,7 @@ def test_latex_has_labels_and_neither_scaling_nor_advice():
 
 def test_latex_keeps_a_hash_only_where_two_problems_need_it():
     one, other = (made_up(circuit="c.qasm", model="circuit", circuit_hash=digit * 8, id=digit) for digit in "ab")
+    assert "main {[}3be0bb{]}" in report("latex", [made_up(label="main [3be0bb]")])
     assert ("aaaaaa" in report("latex", [one]), "aaaaaa" in report("latex", [one, other])) == (False, True)
 
 

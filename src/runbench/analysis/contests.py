@@ -25,7 +25,7 @@ class Outcome(Enum):
     """What became of one engine on one problem."""
 
     SOLVED = "solved"
-    CANNOT_RUN = "cannot run"  # it lacks an ability, or is not installed
+    CANNOT_RUN = "cannot run"  # it lacks an ability
     UNFINISHED = "did not finish"  # it hit a limit, failed, or converged to a wrong value
     OPEN = "open"  # it was not entered, or its search has not come to an end
 
@@ -92,14 +92,16 @@ def _over_least(costs: dict[Series, float | None]) -> dict[Series, float]:
     return {entrant: cost / least for entrant, cost in known.items()}
 
 
-class _Entrants:
-    """An engine enters with all its variants under one name, but once for each build and each edit of its driver.
+def _enters(cell: Cell) -> bool:
+    """Not if its series may not win. Nor if it was not installed, which says nothing of the engine."""
+    return cell.series.may_win and cell.status != "unavailable"
 
-    A series that may not win does not enter.
-    """
+
+class _Entrants:
+    """An engine enters with all its variants under one name, but once for each build and each edit of its driver."""
 
     def __init__(self, cells: Iterable[Cell]) -> None:
-        eligible = {cell.series.key: cell for cell in cells if cell.series.may_win}
+        eligible = {cell.series.key: cell for cell in cells if _enters(cell)}
         records = {key: cell.record for key, cell in eligible.items()}
         if len({cell.series.entrant for cell in eligible.values()}) > 1:  # else the variants are the rivals
             by_variant = group(records.values(), lambda record: (record.engine, record.variant)).values()
@@ -114,7 +116,7 @@ class _Entrants:
         return self._by_key[cell.series.key]
 
     def with_their_cells(self, cells: Iterable[Cell]) -> dict[Series, list[Cell]]:
-        return group([cell for cell in cells if cell.series.may_win], self.of)
+        return group(filter(_enters, cells), self.of)
 
 
 def contests_at_equal_error(assessed: Sequence[Assessment]) -> list[Contest]:
@@ -159,7 +161,7 @@ def _solved(solutions: Iterable[Cell]) -> Entry | None:
 
 def _without_solution(cells: list[Cell], assessment: Assessment | None = None) -> Entry:
     """Only what an engine did itself counts against it. A run that the budget or a signal ended leaves it open."""
-    tried = [cell for cell in cells if cell.status not in ("unsupported", "unavailable")]
+    tried = [cell for cell in cells if cell.status != "unsupported"]
     if not tried:
         return Entry(Outcome.CANNOT_RUN, cells[0])
     tried.sort(key=lambda cell: cell.setting.tightness)

@@ -17,6 +17,7 @@ from runbench.groups import group
 from runbench.plots.canvas import GREY, Canvas
 from runbench.plots.curves import log_axis
 from runbench.plots.finished import FigureOptions, FinishedFigure
+from runbench.plots.panels import quantities_of
 from runbench.plots.style import hollow, look, tint
 from runbench.reports import tables
 from runbench.reports.accuracy_answer import verdict
@@ -44,7 +45,7 @@ def draw_accuracy(cells: list[Cell], options: FigureOptions) -> FinishedFigure |
 
     numbers = accuracy_tables(assessed)
     numbers += [*evidence_tables(assessed), *tables.result_tables(assessment.cells, errors_of(assessed))]
-    costs = canvas.quantities()
+    costs = quantities_of(canvas.panels)
     caption = [
         f"Error against {costs}, with a marker for each finished run: {_settings(assessment)}.",
         assessment.basis(),

@@ -26,9 +26,9 @@ from runbench.analysis.titles import size_name
 from runbench.groups import group
 from runbench.plots.finished import WIDTHS, FigureOptions, FinishedFigure
 from runbench.plots.labels import Label, place_labels
+from runbench.plots.panels import chosen_panels
 from runbench.plots.style import highlight, literal, look
 from runbench.reports.methods_apart import error_notes
-from runbench.reports.prose import listing
 from runbench.reports.table import Table
 
 _PANEL_HEIGHT = {"one": 2.0, "two": 2.5}
@@ -41,7 +41,6 @@ _LEGEND_SPACING: dict[str, dict[str, Any]] = {
     "one": {"columnspacing": 0.8, "handlelength": 2.0, "handletextpad": 0.4, "labelspacing": 0.3, "fontsize": 7},
     "two": {"columnspacing": 1.4, "handlelength": 2.6},
 }
-_IN_CAPTION = {"time": "runtime", "memory": "peak memory", "device": "device memory"}
 GREY = "#555555"
 
 
@@ -70,25 +69,6 @@ def _thread_counts(cells: list[Cell], sizes: bool) -> str:
     return words
 
 
-class NoPanels(Exception):
-    """The figure has none of the panels that the user chose."""
-
-    def __init__(self, available: Sequence[str]) -> None:
-        self.available = list(dict.fromkeys(map(_panel_kind, available)))
-
-
-def _panel_kind(name: str) -> str:
-    """Several of one kind are told apart after a colon."""
-    return name.partition(":")[0]
-
-
-def _chosen_panels(usual: Sequence[str], on_request: Sequence[str], wanted: Sequence[str]) -> list[str]:
-    chosen = [name for kind in dict.fromkeys(wanted) for name in (*usual, *on_request) if _panel_kind(name) == kind]
-    if wanted and not chosen:
-        raise NoPanels([*usual, *on_request])
-    return chosen or list(usual)
-
-
 class Canvas:
     """A figure in the making: its panels by name, and the legend entries, labels and notes gathered so far."""
 
@@ -101,7 +81,7 @@ class Canvas:
         shares_x: bool = True,
     ) -> None:
         self.title, self.options = title, options
-        names = _chosen_panels(panels, on_request, options.panels)
+        names = chosen_panels(panels, on_request, options.panels)
         self.width = WIDTHS[options.width]
         columns = _column_count(len(names), options.width)
         rows = math.ceil(len(names) / columns)
@@ -121,10 +101,6 @@ class Canvas:
         self._named: set[str] = set()
         self._series: set[Series] = set()
         self._legend: dict[str, dict[str, Any]] = {}
-
-    def quantities(self) -> str:
-        """What the panels show, for a caption."""
-        return listing(_IN_CAPTION.get(kind, kind) for kind in map(_panel_kind, self.panels))
 
     def wrap(self, words: str, inches: float, scale: float = 1.0) -> str:
         points = matplotlib.rcParams["font.size"] * scale

@@ -18,6 +18,7 @@ from runbench.analysis.truth import Truth, truth_of
 from runbench.plots.canvas import Canvas
 from runbench.plots.curves import REFERENCE, Marker, curve, log_axis, step_axis
 from runbench.plots.finished import FigureOptions, FinishedFigure
+from runbench.plots.panels import quantities_of
 from runbench.plots.scaling import MEDIANS, by_device_panel, label_device_axes
 from runbench.plots.style import hollow
 from runbench.reports import table as entries
@@ -120,7 +121,7 @@ def _draw(
             label_device_axes(canvas, axes, devices[name])
 
     memory = " Memory is the peak within each step." if "memory" in canvas.panels else ""
-    caption = f"{canvas.quantities().capitalize()} against the number of steps applied.{memory} {MEDIANS}"
+    caption = f"{quantities_of(canvas.panels).capitalize()} against the number of steps applied.{memory} {MEDIANS}"
     numbers = [*tables.result_tables(cells, errors_across_methods(cells)), step_table(cells)]
     return canvas.finish("depth", caption, numbers, cells, at_equal_settings=not settings)
 

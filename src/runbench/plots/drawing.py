@@ -14,11 +14,11 @@ from runbench.analysis.sweeps import lines_in
 from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
 from runbench.groups import group
 from runbench.plots.accuracy import draw_accuracy
-from runbench.plots.canvas import NoPanels
 from runbench.plots.depth import draw_depth, draw_depth_of_search
 from runbench.plots.file_names import file_suffixes, sweep_suffixes
 from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.headline import draw_headline, headline_cells
+from runbench.plots.panels import NoPanels
 from runbench.plots.profile import draw_profile, profiles
 from runbench.plots.scaling import draw_scaling
 from runbench.plots.speedup import draw_speedup

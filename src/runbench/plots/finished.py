@@ -13,8 +13,10 @@ from matplotlib.figure import Figure
 from runbench.analysis.cells import Cell
 from runbench.errors import BadOption, unknown
 from runbench.plots.style import styled
-from runbench.reports import markdown, prose, tables
+from runbench.reports import markdown, prose
 from runbench.reports.document import commands_of
+from runbench.reports.failure_table import failure_tables
+from runbench.reports.provenance_table import provenance_table
 from runbench.reports.table import Table
 
 WIDTHS = {"one": 3.4, "two": 7.0}  # inches
@@ -83,7 +85,7 @@ class FinishedFigure:
         return [*paths, notes]
 
     def notes(self) -> str:
-        all_tables = [*self.tables, *tables.failure_tables(self.cells), tables.provenance_table(self.cells)]
+        all_tables = [*self.tables, *failure_tables(self.cells), provenance_table(self.cells)]
         return markdown.page(
             f"# {markdown.escape(self.title)}",
             markdown.escape(self.caption),

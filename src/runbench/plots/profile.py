@@ -73,7 +73,7 @@ def draw_profile(profile: Profile, options: FigureOptions) -> FinishedFigure:
         cells = [cell for cell in cells if cell.series.may_win]
     caption = (
         "The share of the problems that each engine solves within a factor of the best engine's time or peak memory "
-        "on the same problem. A curve ends at the share that its engine solved at all."
+        "on the same problem. A curve ends at the share that its engine solved at all; its last marker only names it."
     )
     return canvas.finish("profile", caption, leaderboard_tables([board], undecided), cells, at_equal_settings=False)
 

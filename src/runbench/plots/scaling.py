@@ -15,6 +15,7 @@ from runbench.groups import group
 from runbench.plots.canvas import Canvas
 from runbench.plots.curves import ladder, log_axis, size_axis, time_bound
 from runbench.plots.finished import FigureOptions, FinishedFigure
+from runbench.plots.panels import quantities_of
 from runbench.records.schema import FAULTS
 from runbench.reports import table as entries
 from runbench.reports import tables
@@ -75,7 +76,7 @@ def draw_scaling(cells: list[Cell], options: FigureOptions) -> FinishedFigure | 
     numbers = tables.result_tables(cells, errors_across_methods(cells))
     if summed:
         numbers.append(Table.of("Host plus device memory", map(_working_set_row, cells)))
-    shown = canvas.quantities().capitalize()
+    shown = quantities_of(canvas.panels).capitalize()
     caption = f"{shown} against size, which is spaced by the logarithm of the qubit count. {MEDIANS}"
     return canvas.finish("scaling-working-set" if summed else "scaling", caption, numbers, cells)
 

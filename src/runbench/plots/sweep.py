@@ -19,6 +19,7 @@ from runbench.analysis.titles import describe_group, value_name
 from runbench.plots.canvas import GREY, Canvas
 from runbench.plots.curves import REFERENCE, Marker, curve, log_axis, time_bound
 from runbench.plots.finished import FigureOptions, FinishedFigure
+from runbench.plots.panels import quantities_of
 from runbench.plots.scaling import MEDIANS, memory_bound, note_failures
 from runbench.plots.style import hollow, tint
 from runbench.plots.swept_axis import SweptAxis
@@ -98,7 +99,7 @@ class _SweepFigure:
         note_failures(canvas, self.cells)
         self._note_refusals()
         numbers = tables.result_tables(self.cells, errors_of(self.assessed), true_values_of(self.assessed))
-        quantities = canvas.quantities()
+        quantities = quantities_of(canvas.panels)
         caption = f"{quantities.capitalize()} against {self.x.axis.name}. {MEDIANS}"
         return canvas.finish("sweep", caption, numbers, self.cells)
 

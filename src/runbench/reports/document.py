@@ -18,8 +18,10 @@ from runbench.reports import prose, tables
 from runbench.reports.accuracy_answer import doubted_references
 from runbench.reports.accuracy_tables import accuracy_tables, errors_of, evidence_tables, true_values_of
 from runbench.reports.answers import answers
+from runbench.reports.failure_table import failure_tables
 from runbench.reports.layout import Layout
 from runbench.reports.leaderboard_tables import leaderboard_tables
+from runbench.reports.provenance_table import provenance_table
 from runbench.reports.table import Table, text
 from runbench.text import Remark
 from runbench.work.wording import without_hash_marks
@@ -111,10 +113,10 @@ def make_document(
         leaderboards=layout.applied_to(opening),
         answers=answers(cells, assessed),
         tables=layout.applied_to(others),
-        failures=tables.failure_tables(cells),
+        failures=failure_tables(cells),
         caveats=[*doubted_references(assessed), *cross_checks(cells), *map(Remark, prose.caveats(cells))],
         methods=prose.methods(cells),
-        provenance=tables.provenance_table(cells),
+        provenance=provenance_table(cells),
         commands=commands_of(cells),
         layout=layout,
         needs_searches=not layout.is_met_by([table for table in (*opening, *others) if table.lists != "search"]),

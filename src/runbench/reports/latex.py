@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from runbench.reports.document import Document
-from runbench.reports.layout import in_parts, without_idle_columns
+from runbench.reports.fitting import in_parts, without_idle_columns
 from runbench.reports.table import Entry, Table, text
 from runbench.reports.typesetting import Typesetter, escape, has_symbol, symbol
 from runbench.work.wording import without_hash_marks
@@ -65,8 +65,11 @@ class _Writer:
 
     def __init__(self, document: Document) -> None:
         self.layout = document.layout
-        self._typeset = Typesetter(document.users_names())
-        self._needs_hashes = document.has_namesakes()
+        names = document.users_names()
+        self._typeset = Typesetter(names)
+        self._needs_hashes = document.has_namesakes() or any(
+            without_hash_marks(f" {name}") != f" {name}" for name in names
+        )
         self._labels: Counter[str] = Counter()
 
     def words(self, words: str) -> str:
@@ -132,6 +135,11 @@ class _Writer:
         )
 
 
+def _with_page_breaks(floats: list[str]) -> Iterator[str]:
+    for count, each in enumerate(floats, start=1):
+        yield f"{each}\n\\clearpage" if count % _MOST_WAITING_FLOATS == 0 else each
+
+
 def render(document: Document) -> str:
     """Only what the records show: advice on what to run next is left out."""
     writer = _Writer(document)
@@ -139,15 +147,13 @@ def render(document: Document) -> str:
     floats = [each for table in document.tables_without_searches() for each in writer.floats(table)]
     if document.layout.fragment:
         return "\n\n".join([r"% These tables need \usepackage{booktabs}.", *leaderboards, *floats]) + "\n"
-    for index in range(_MOST_WAITING_FLOATS - 1, len(floats), _MOST_WAITING_FLOATS):
-        floats[index] += "\n\\clearpage"
     failures = [] if document.boards else document.failure_lines(causes=False)  # a leaderboard accounts for them
     sections = [
         "\\documentclass{article}\n\\usepackage[margin=2cm]{geometry}\n\\usepackage{booktabs}",
         "\\begin{document}\n\\sloppy",
-        *leaderboards,
+        *_with_page_breaks(leaderboards),
         *writer.section("Answer", [answer.fact for answer in document.answers]),
-        *floats,
+        *_with_page_breaks(floats),
         *writer.section("Points that did not finish", [f"{line}." for line in failures]),
         *writer.section("Checks and caveats", [caveat.fact for caveat in document.caveats]),
         *writer.section("Methods", [document.methods]),

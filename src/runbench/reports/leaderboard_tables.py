@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from runbench import units
 from runbench.analysis.contests import Contest, Outcome
@@ -50,7 +51,8 @@ def _scores(board: Leaderboard, where: str, undecided: int) -> Table:
         notes.append(f"Left out as undecided: {units.plural(undecided, 'problem')}.")
     threads = _thread_counts(board)
     rows = [_score_row(score, board) | {"Thread counts": threads.get(score.entrant)} for score in board.scores]
-    return Table.of(f"Leaderboard of {subject_of(board)}{where}", rows, _NOTES | {"": " ".join(notes)})
+    table = Table.of(f"Leaderboard of {subject_of(board)}{where}", rows, _NOTES | {"": " ".join(notes)})
+    return replace(table, lists="scores")
 
 
 def _score_row(score: Score, board: Leaderboard) -> Row:

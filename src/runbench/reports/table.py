@@ -24,7 +24,9 @@ Entry = str | Number | None
 Row = dict[str, Entry]  # by column heading
 
 
-ENGINE = "Engine"
+ENGINE, THREADS = "Engine", "Threads"
+ENDINGS = ("Status", "Result")  # the columns that say how a run ended
+SUCCESSES = ("ok", "winner", "reached", "too close to call")
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,9 @@ class Table:
     rows: list[list[Entry]]
     notes: Mapping[str, str] = field(default_factory=dict)  # on how to read a column, or under "" the whole table
     keys: int = 1  # how many columns, from the first, name a row
-    lists: Literal["verdict", "search"] | None = None  # of one problem: the credited runs, or all that a search made
+    lists: Literal["scores", "verdict", "search"] | None = (
+        None  # a leaderboard; a race's credited runs; or all its runs
+    )
 
     @classmethod
     def of(
@@ -53,7 +57,7 @@ class Table:
         entries = []
         for row in rows:
             entries.append([row.get(column) for column in columns])
-        naming = [count for count, column in enumerate(columns, start=1) if column in (ENGINE, "Threads")]
+        naming = [count for count, column in enumerate(columns, start=1) if column in (ENGINE, THREADS)]
         return cls(title, columns, entries, notes or {}, keys or max(naming, default=1))
 
     @property

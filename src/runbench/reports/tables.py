@@ -1,28 +1,24 @@
-"""The tables that reports, summaries and the files beside figures share."""
+"""The tables of measurements that reports, summaries and the files beside figures share."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from runbench import units
-from runbench.analysis.cells import Cell, by_series_across_studies, by_work
-from runbench.analysis.grouping import across_methods, one_size_key, table_key
+from runbench.analysis.cells import Cell, by_work
+from runbench.analysis.grouping import across_methods, table_key
 from runbench.analysis.series import Series
 from runbench.analysis.speedup import RelativeCost, relative_costs
 from runbench.analysis.spread import median_of
-from runbench.analysis.titles import describe, place_name, size_name, task_name
+from runbench.analysis.titles import describe, size_name, task_name
 from runbench.groups import group
-from runbench.records.schema import MISSED, Record, Status
 from runbench.reports import table as entries
 from runbench.reports.methods_apart import mixes_methods
 from runbench.reports.table import Entry, Number, Row, Table
 from runbench.work.axes import place_on
-from runbench.work.truncation import setting_of
-
-_MOST_PLACES_NAMED = 3
 
 
 def size(cell: Cell) -> Number:
@@ -170,98 +166,3 @@ def _thread_row(sweep: list[Cell]) -> Row:
         "Speed-up": entries.times(fewest_threads.seconds / best.seconds),
         "Over threads": entries.number(fewest_threads.threads, "d"),
     }
-
-
-class _Cause(NamedTuple):
-    """Failures that share this share a row."""
-
-    series: Series
-    status: Status
-    detail: str | None
-
-
-def failure_tables(cells: Sequence[Cell]) -> list[Table]:
-    """Every repeat that did not finish is accounted for, even in a cell that did. To miss the target is a result."""
-    failures: dict[_Cause, list[Record]] = {}
-    for cell in cells:
-        for record in cell.records:
-            if record.status != "ok" and record.detail != MISSED:
-                cause = _Cause(cell.series, record.status, record.detail)
-                failures.setdefault(cause, []).append(record)
-    by_short_name = group((cell.record for cell in cells if failures), _short_name)
-    ambiguous = {name for name, own in by_short_name.items() if len({one_size_key(each).question for each in own}) > 1}
-    rows = [_failure_row(cause, _places(records, ambiguous)) for cause, records in failures.items()]
-    return [Table.of("Points that did not finish", rows)] if rows else []
-
-
-def _short_name(record: Record) -> str:
-    return record.circuit or f"{record.model} {size_name(record)}"
-
-
-def _places(records: list[Record], ambiguous: set[str]) -> list[str]:
-    """A sweep's problem is named once. A search's setting is given, since at another the engine may have finished."""
-
-    def subject(record: Record) -> str:
-        name = _short_name(record)
-        return describe(record, atol=False, task=False, along=record.sweep_axes) if name in ambiguous else name
-
-    def place(record: Record) -> str:
-        has_setting = record.request and record.truncated_by and record.status not in ("unsupported", "unavailable")
-        return ", ".join(filter(None, (place_name(record), str(setting_of(record)) if has_setting else "")))
-
-    places = []
-    for name, own in group(records, subject).items():
-        first, *others = _distinct(map(place, own))
-        places += [f"{name} at {first}" if first else name, *filter(None, others)]
-    return places
-
-
-def _failure_row(cause: _Cause, places: list[str]) -> Row:
-    separator = "; " if any("," in place for place in places) else ", "
-    named = separator.join(places[:_MOST_PLACES_NAMED])
-    others = len(places) - _MOST_PLACES_NAMED
-    return {
-        "Engine": cause.series.name,
-        "Where": f"{named}{separator}and {others:,} more" if others > 0 else named,
-        "Status": cause.status.replace("_", " "),
-        "Cause": cause.detail,
-    }
-
-
-def provenance_table(cells: Sequence[Cell]) -> Table:
-    """What was measured, where and when, for each series that finished a step."""
-    rows = []
-    for members in by_series_across_studies(cells):
-        records = [record for cell in members for record in cell.records if record.steps]
-        if records:
-            rows.append(_provenance_row(members[0].series, records))
-    return Table.of("Provenance", rows)
-
-
-def _provenance_row(series: Series, records: list[Record]) -> Row:
-    first = records[0]
-    rules = _distinct(record.rule for record in records if record.rule)
-    days = [(record.started_utc or "")[:10] for record in records]
-    first_and_last_day = _distinct([min(days), max(days)])
-    tags = {tag for record in records for tag in record.tags}
-    notes = {record.note for record in records if record.note}
-    return {
-        "Engine": series.name,
-        "Version": first.engine_version,
-        "Build": _short_hash(first.build_hash),
-        "Driver": _short_hash(first.driver_hash),
-        "Gate": first.gate,
-        "Truncation": "; ".join(rules) or None,
-        "Machine": first.machine.key,
-        "Date (UTC)": " to ".join(first_and_last_day) or None,
-        "Tags": ", ".join(sorted(tags)) or None,
-        "Note": "; ".join(sorted(notes)) or None,
-    }
-
-
-def _short_hash(whole: str | None) -> str | None:
-    return None if whole is None else whole[:8]
-
-
-def _distinct(items: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(items))

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from runbench.reports.document import Document
-from runbench.reports.layout import in_parts, without_idle_columns
+from runbench.reports.fitting import in_parts, without_idle_columns
 from runbench.reports.table import Entry, Table, text
 from runbench.text import printable
 
@@ -132,7 +132,7 @@ def render(document: Document, width: int | None = None) -> str:
     shown = document.tables_for_a_screen()
     if document.layout.fragment:
         return "\n\n".join(tables(document.leaderboards + shown)) + "\n"
-    scores = [each for each in document.leaderboards if "Solved" in each.columns]
+    scores = [each for each in document.leaderboards if each.lists == "scores"]
     sections = [
         *tables(scores),
         bullets("Answer", document.answers, width),
