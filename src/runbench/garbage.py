@@ -1,4 +1,4 @@
-"""Keeps the garbage collector out of bulk reading."""
+"""Keeps the garbage collector out of bulk reading and analysis."""
 
 from __future__ import annotations
 
@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def collector_paused() -> Iterator[None]:
-    """What is read holds no cycles, and scanning it again and again would take longer than parsing it."""
+    """What these make stays in use, and scanning it again and again would take longer than making it."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:

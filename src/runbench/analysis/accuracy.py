@@ -80,9 +80,16 @@ class Assessment:
         """One step is enough, so a run that was stopped can miss too."""
         return bool(cell.curve) and self.least_error(cell) > self.allowed_error
 
+    @cached_property
+    def _tightest_misses(self) -> dict[Family, Cell | None]:
+        def rank(cell: Cell) -> tuple[float, int]:
+            return cell.setting.tightness, len(cell.curve)
+
+        return {family: max(filter(self.misses, family.cells), key=rank, default=None) for family in self.families}
+
     def tightest_miss(self, family: Family) -> Cell | None:
         """Of several at that setting, the one that got furthest."""
-        return max(filter(self.misses, family.cells), key=lambda c: (c.setting.tightness, len(c.curve)), default=None)
+        return self._tightest_misses[family]
 
     def reaches(self, cell: Cell) -> bool:
         """No tighter run under its rule may miss, since errors can cancel by luck at a loose setting."""

@@ -15,6 +15,9 @@ def at_best_threads(cells: Sequence[Cell]) -> list[Cell]:
     """Keeps one cell per series and piece of work, so that no engine is judged at a thread count that suits it ill."""
     chosen = set()
     for members in by_series(cells).values():
+        if len({cell.threads for cell in members}) == 1:
+            chosen.update(members)
+            continue
         at_best_count = set(_best_thread_count(members))
         for alternatives in by_work(members):
             chosen.add(_choose(alternatives, at_best_count))

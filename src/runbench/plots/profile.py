@@ -14,6 +14,7 @@ from runbench.analysis.contests import Outcome, contests_at_equal_error, contest
 from runbench.analysis.leaderboard import Leaderboard, leaderboards
 from runbench.analysis.machines import by_machine
 from runbench.analysis.series import Series
+from runbench.garbage import collector_paused
 from runbench.plots.canvas import Canvas
 from runbench.plots.curves import log_axis
 from runbench.plots.finished import FigureOptions, FinishedFigure
@@ -36,6 +37,7 @@ class Profile(NamedTuple):
     undecided: int
 
 
+@collector_paused()
 def profiles(records: Sequence[Record], options: FigureOptions, only_of_suites: bool) -> list[Profile]:
     """Problems are taken at equal error if any was raced so, and else at equal threshold."""
     if only_of_suites and not any(map(asks_for_race, records)):

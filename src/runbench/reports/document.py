@@ -13,6 +13,7 @@ from runbench.analysis.grouping import problem_key
 from runbench.analysis.leaderboard import Leaderboard, leaderboards
 from runbench.analysis.series import FAULT_MARK, OTHER_PROBLEM_MARK
 from runbench.analysis.titles import describe
+from runbench.garbage import collector_paused
 from runbench.records.schema import Record
 from runbench.reports import prose, tables
 from runbench.reports.accuracy_answer import doubted_references
@@ -85,6 +86,7 @@ def commands_of(cells: Sequence[Cell]) -> list[str]:
     return list(dict.fromkeys(record.command_line for record in records if record.command_line))
 
 
+@collector_paused()
 def make_document(
     records: Sequence[Record], target_error: float | None = None, layout: Layout | None = None
 ) -> Document:
