@@ -5,7 +5,7 @@ import pytest
 import runbench
 from helpers import cli, lines, made_up, run
 from runbench.analysis.accuracy import assessments
-from runbench.analysis.cells import make_cells
+from runbench.analysis.gathering import make_cells
 from runbench.analysis.races import races
 from runbench.records.schema import Reference
 

@@ -4,7 +4,7 @@ import pytest
 
 import runbench
 from helpers import made_up
-from runbench.analysis.cells import make_cells
+from runbench.analysis.gathering import make_cells
 from runbench.analysis.speedup import quickest, ratios
 from runbench.analysis.threads import at_best_threads
 from runbench.records.schema import Machine

@@ -2,8 +2,8 @@ import pytest
 
 import runbench
 from helpers import made_up
-from runbench.analysis.cells import make_cells
 from runbench.analysis.checks import cross_checks
+from runbench.analysis.gathering import make_cells
 from runbench.records.schema import Machine
 
 

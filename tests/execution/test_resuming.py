@@ -6,7 +6,7 @@ import pytest
 import runbench
 from helpers import campaign, cli, lines, needs_two_cores, run, write
 from runbench.analysis.accuracy import assessments
-from runbench.analysis.cells import make_cells
+from runbench.analysis.gathering import make_cells
 from runbench.errors import RunbenchWarning
 from runbench.records.schema import Machine
 

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from runbench import units
-from runbench.analysis.cells import Cell, make_cells
+from runbench.analysis.cells import Cell
+from runbench.analysis.gathering import make_cells
 from runbench.analysis.grouping import work_key
 from runbench.analysis.series import other_resources
 from runbench.analysis.titles import describe

@@ -7,8 +7,9 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 
 from runbench import units
-from runbench.analysis.cells import Cell, make_cells
+from runbench.analysis.cells import Cell
 from runbench.analysis.forecast import Forecast, Growth, NoForecast
+from runbench.analysis.gathering import make_cells
 from runbench.analysis.grouping import problem_key
 from runbench.analysis.titles import describe
 from runbench.errors import BadInput

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
 
-from runbench.analysis.cells import make_cells
 from runbench.analysis.forecast import Growth, NoForecast
+from runbench.analysis.gathering import make_cells
 from runbench.execution.agenda import PlannedPoint, has_same_conditions
 from runbench.execution.requests import recorded_question
 from runbench.execution.resources import Resources

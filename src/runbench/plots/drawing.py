@@ -8,7 +8,8 @@ from contextlib import suppress
 from functools import partial
 from typing import NamedTuple
 
-from runbench.analysis.cells import Cell, make_cells
+from runbench.analysis.cells import Cell
+from runbench.analysis.gathering import make_cells
 from runbench.analysis.grouping import GroupKey, ladder_key, problem_key, work_key
 from runbench.analysis.sweeps import lines_in
 from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 
 from runbench import units
-from runbench.analysis.cells import Cell, make_cells
+from runbench.analysis.cells import Cell
+from runbench.analysis.gathering import make_cells
 from runbench.analysis.grouping import ladder_key, work_key
 from runbench.analysis.spread import median_of
 from runbench.analysis.threads import at_best_threads

@@ -9,8 +9,9 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
 from runbench.analysis.accuracy import assessments
-from runbench.analysis.cells import Cell, competing, make_cells
+from runbench.analysis.cells import Cell, competing
 from runbench.analysis.contests import Outcome, contests_at_equal_error, contests_at_equal_threshold
+from runbench.analysis.gathering import make_cells
 from runbench.analysis.leaderboard import Leaderboard, leaderboards
 from runbench.analysis.machines import by_machine
 from runbench.analysis.series import Series

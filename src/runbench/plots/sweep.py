@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 
 from runbench import units
 from runbench.analysis.accuracy import Assessment, assessments
-from runbench.analysis.cells import Cell, by_series, make_cells
+from runbench.analysis.cells import Cell, by_series
+from runbench.analysis.gathering import make_cells
 from runbench.analysis.grouping import problem_key
 from runbench.analysis.spread import Spread
 from runbench.analysis.sweeps import Line, representative_runs
@@ -135,7 +136,7 @@ class _SweepFigure:
         for row, (series, cells) in enumerate(rows.items()):
             height = 1 - _ROW_HEIGHT * (row + 0.6)
             xs = [self.x.position(cell.record) for cell in cells]
-            axes.plot(xs, [height] * len(xs), transform=axes.get_xaxis_transform(), **hollow(series))
+            axes.plot(xs, [height] * len(xs), transform=axes.get_xaxis_transform(), clip_on=False, **hollow(series))
             self.canvas.explain_hollow(_HIT_LIMIT)
 
     def _draw_errors(self, axes: Axes) -> None:

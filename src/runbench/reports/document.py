@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from runbench.analysis.accuracy import Assessment, assessments
-from runbench.analysis.cells import Cell, competing, make_cells
+from runbench.analysis.cells import Cell, competing
 from runbench.analysis.checks import cross_checks, measurement_caveats
 from runbench.analysis.contests import contests_at_equal_error
+from runbench.analysis.gathering import make_cells
 from runbench.analysis.grouping import problem_key
 from runbench.analysis.leaderboard import Leaderboard, leaderboards
 from runbench.analysis.series import FAULT_MARK, OTHER_PROBLEM_MARK

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from itertools import product
 
 from runbench.analysis.accuracy import assessments
-from runbench.analysis.cells import Cell, make_cells
+from runbench.analysis.cells import Cell
+from runbench.analysis.gathering import make_cells
 from runbench.campaign.course import Clock, Course, Results
 from runbench.campaign.point import Point
 from runbench.campaign.search.evidence import next_evidence, witnesses
