@@ -10,7 +10,7 @@ from functools import cached_property
 from runbench.analysis.accuracy import Assessment
 from runbench.analysis.cells import Cell, by_work
 from runbench.analysis.dead_ends import is_dead_end
-from runbench.analysis.leads import Lead
+from runbench.analysis.leads import close_rivals
 from runbench.analysis.machines import by_machine
 from runbench.analysis.races import Race, races
 from runbench.analysis.series import Series, name_series, series_key
@@ -62,7 +62,8 @@ class Contest:
         if self.is_walkover or not self.solutions:
             return []
         best = min(self.solutions.values(), key=lambda cell: cell.seconds)
-        return [entrant for entrant, cell in self.solutions.items() if cell is best or not Lead(best, cell).is_clear]
+        leading = {best, *close_rivals(best, self.solutions.values())}
+        return [entrant for entrant, cell in self.solutions.items() if cell in leading]
 
     @property
     def winner(self) -> Series | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from runbench import units
@@ -70,3 +71,8 @@ class Lead:
     def starvation(self) -> str:
         starved = [cell.series.name for cell in (self.best, self.rival) if cell.was_starved]
         return f", but a run of {' and of '.join(starved)} was starved of CPU" if starved else ""
+
+
+def close_rivals(best: Cell, others: Iterable[Cell]) -> list[Cell]:
+    """Those that the quickest has no clear lead over."""
+    return [rival for rival in others if rival is not best and not Lead(best, rival).is_clear]

@@ -10,7 +10,7 @@ from runbench.analysis.accuracy import Assessment
 from runbench.analysis.brackets import FINE, slack
 from runbench.analysis.cells import Cell, by_series
 from runbench.analysis.dead_ends import is_dead_end
-from runbench.analysis.leads import Lead
+from runbench.analysis.leads import close_rivals
 from runbench.analysis.machines import by_machine
 from runbench.analysis.series import Series
 from runbench.groups import group
@@ -42,7 +42,7 @@ class Race:
     @cached_property
     def too_close(self) -> list[Cell]:
         """The quickest and those that it has no clear lead over. Empty if it leads them all."""
-        close = [rival for rival in self.ranking[1:] if not Lead(self.ranking[0], rival).is_clear]
+        close = close_rivals(self.ranking[0], self.ranking) if self.ranking else []
         return [self.ranking[0], *close] if close else []
 
     @property

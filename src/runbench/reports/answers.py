@@ -10,7 +10,7 @@ from runbench.analysis.accuracy import Assessment, known_errors
 from runbench.analysis.cells import Cell, by_work
 from runbench.analysis.curves import same_value
 from runbench.analysis.grouping import across_methods, ladder_key, one_size_key, problem_key, table_key
-from runbench.analysis.leads import Lead
+from runbench.analysis.leads import Lead, close_rivals
 from runbench.analysis.machines import by_machine
 from runbench.analysis.threads import at_best_threads
 from runbench.analysis.titles import describe, size_name
@@ -92,8 +92,7 @@ def _outcome_at_equal_threshold(cells: list[Cell]) -> str:
     if not contests:
         return "fewer than two engines finished"
     best, *others = contests[-1]
-    is_clear = all(Lead(best, rival).is_clear for rival in others)
-    return f"{best.series.name} is quickest" if is_clear else "it is too close to call"
+    return "it is too close to call" if close_rivals(best, others) else f"{best.series.name} is quickest"
 
 
 def _among(cells: Sequence[Cell]) -> str:
@@ -129,7 +128,7 @@ def _at_equal_threshold(cells: list[Cell], where: str) -> Iterator[Remark]:
 
 
 def _ranking(best: Cell, others: list[Cell]) -> Remark:
-    close = [rival for rival in others if not Lead(best, rival).is_clear]
+    close = close_rivals(best, others)
     if not close:
         lead = Lead(best, others[0])
         return Remark(f"{best.series.name} is quickest, in {units.duration(best.seconds)}; {lead.words()}.")
