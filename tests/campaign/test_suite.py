@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import runbench
@@ -74,6 +75,14 @@ def test_a_flag_that_changes_the_problem_drops_the_files_reference(flags):
     with pytest.warns(UserWarning, match="changes the problem"):
         assert runbench.read_campaign("c.toml", **flags).sweeps[0].reference is None
     assert runbench.read_campaign("c.toml", steps=2, atol=1e-3, quick=True).sweeps[0].reference == 0.5
+
+
+@pytest.mark.filterwarnings("ignore:.*changes the problem")
+@pytest.mark.parametrize("reference", ["", "reference = 0.5"])
+def test_an_array_can_replace_a_files_observable(reference):
+    Path("c.toml").write_text(f'sizes = "2x1"\nsteps = 2\nobservable = "Z0"\n{reference}')
+    (sweep,) = runbench.read_campaign("c.toml", observable=np.diag([1, -1, -1, 1]), qubit_order="left").sweeps
+    assert sweep.reference is None
 
 
 def test_with_repeats_slow_engines_are_timed_finely_but_after_the_verdict():

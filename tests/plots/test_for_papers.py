@@ -64,6 +64,8 @@ def test_a_search_has_one_depth_figure_with_each_engine_at_its_credited_setting(
     *engines, reference = runbench.figure("depth", records).axes[3].lines
     assert [abs(line.get_ydata()[-1] - TRUTH) for line in engines] == pytest.approx([1e-3, 1e-3], rel=0.2)
     assert set(reference.get_ydata()) == {TRUTH}
+    with pytest.warns(UserWarning, match="one panel"):
+        assert list(runbench.figures("headline", records)) == ["headline"]
 
 
 @pytest.mark.parametrize(

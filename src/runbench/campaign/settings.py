@@ -82,13 +82,15 @@ def build_campaign(file: Path | None, flags: Mapping[str, Any]) -> Campaign:
 
 def _without_outdated_reference(sweep: Sweep, in_file: Sweep) -> Sweep:
     """A file's true values are those of its own problem. Only along its sweep do they say where they hold."""
+    if in_file.reference is None:
+        return sweep
     problem_options = ["qubit_order", *(field.about.flag.name for field in PROBLEM_FIELDS if field.about.flag)]
     if not in_file.steps or not (in_file.sizes or in_file.circuit):
         problem_options.append("quick")
     changed = [
         option for option in problem_options if _fixed(sweep, option, in_file) != _fixed(in_file, option, in_file)
     ]
-    if in_file.reference is None or not changed:
+    if not changed:
         return sweep
     message = f"--{changed[0].replace('_', '-')} changes the problem, so the file's reference is not used"
     warnings.warn(message, RunbenchWarning, stacklevel=2)
@@ -99,7 +101,7 @@ def _fixed(sweep: Sweep, option: str, in_file: Sweep) -> object:
     """The option's value, less the keys that the file sweeps."""
     value = getattr(sweep, option)
     if option not in _BY_NAME:
-        return value
+        return repr(value)  # an observable may be an array, which compares element by element
     return {key: numbers for key, numbers in value.items() if len(getattr(in_file, option).get(key, ())) < 2}
 
 

@@ -177,8 +177,9 @@ def _has_a_valid_step(subject: Subject) -> bool:
 
 
 def _headline(records: Sequence[Record], options: FigureOptions, only_informative: bool) -> FinishedFigure | None:
-    """With one family it would repeat another figure, so it is drawn only if it was named."""
-    headline = headline_cells(records)
+    """With one family it would repeat another figure, so it is drawn only if it was named. So is one of searches."""
+    unsearched = [record for record in records if not is_of_search(record)]
+    headline = headline_cells(unsearched if unsearched or only_informative else records)
     if not headline.pauli and not headline.majorana:
         return None
     if not headline.pauli or not headline.majorana:

@@ -20,7 +20,7 @@ from runbench.plots.curves import ladder, log_axis, time_bound
 from runbench.plots.depth import by_step, step_table
 from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.scaling import MEDIANS, note_failures
-from runbench.plots.subjects import in_stable_groups, is_of_search
+from runbench.plots.subjects import in_stable_groups
 from runbench.records.schema import Record
 from runbench.reports import tables
 from runbench.reports.accuracy_tables import errors_across_methods
@@ -36,7 +36,7 @@ class Headline(NamedTuple):
 
 def headline_cells(records: Sequence[Record]) -> Headline:
     """The Pauli ladder with the most sizes, and the deepest and largest Majorana problem."""
-    propagations = [record for record in records if not record.operation and not is_of_search(record)]
+    propagations = [record for record in records if not record.operation]
     pauli = [record for record in propagations if record.family == "pauli"]
     majorana = [record for record in propagations if record.family == "majorana"]
     ladders = filter(_has_steps, in_stable_groups(pauli, ladder_key))
