@@ -23,18 +23,24 @@ def significant(number: float) -> str:
     return f"{number:.{2 - int(f'{number:.2e}'.split('e')[1])}f}"
 
 
+def scaled_memory(amount: float) -> tuple[str, str]:
+    """Return the digits and the unit."""
+    return (significant(amount / 2**30), "GiB") if amount >= 2**30 else (significant(amount / MIB), "MiB")
+
+
+def scaled_duration(seconds: float) -> tuple[str, str]:
+    """Return the digits and the unit."""
+    if seconds >= 7200:
+        return significant(seconds / 3600), "h"
+    return (significant(seconds), "s") if seconds >= 0.1 or not seconds else (significant(seconds * 1000), "ms")
+
+
 def memory(amount: float | None) -> str:
-    if amount is None:
-        return UNKNOWN
-    return f"{significant(amount / 2**30)} GiB" if amount >= 2**30 else f"{significant(amount / MIB)} MiB"
+    return UNKNOWN if amount is None else " ".join(scaled_memory(amount))
 
 
 def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return UNKNOWN
-    if seconds >= 7200:
-        return f"{significant(seconds / 3600)} h"
-    return f"{significant(seconds)} s" if seconds >= 0.1 or not seconds else f"{significant(seconds * 1000)} ms"
+    return UNKNOWN if seconds is None else " ".join(scaled_duration(seconds))
 
 
 def threshold(value: float) -> str:

@@ -297,12 +297,12 @@ def _noisy_timings(cells: list[Cell]) -> Iterator[Remark]:
         )
 
 
-def measurement_caveats(cells: Sequence[Cell]) -> Iterator[str]:
-    """How the measuring itself limits a comparison. Figures carry these too."""
+def measurement_caveats(cells: Sequence[Cell], faults: bool = True, other_problems: bool = True) -> Iterator[str]:
+    """How the measuring itself limits a comparison. Figures carry these too. The flags explain the two marks."""
     measured = [cell for cell in cells if cell.last_step]
-    for series in sorted({cell.series for cell in measured if cell.series.fault}):
+    for series in sorted({cell.series for cell in measured if faults and cell.series.fault}):
         yield f"{FAULT_MARK} {series.plain_name} has a known driver fault: {series.fault}."
-    for series in sorted({cell.series for cell in measured if cell.series.other_problem}):
+    for series in sorted({cell.series for cell in measured if other_problems and cell.series.other_problem}):
         yield f"{OTHER_PROBLEM_MARK} {series.plain_name} solves a different problem: {series.other_problem}."
 
     jobs = max((cell.record.machine.jobs for cell in measured), default=1)

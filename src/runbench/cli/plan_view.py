@@ -10,10 +10,10 @@ from runbench.campaign.point import Point
 from runbench.cli.progress import summarise_agenda
 from runbench.cli.streams import emit
 from runbench.execution.agenda import PlannedPoint
-from runbench.reports import table as entries
-from runbench.reports import terminal
+from runbench.reports import entries, terminal
+from runbench.reports.entries import Entry
 from runbench.reports.predictions import forecast_as_json, with_range
-from runbench.reports.table import Entry, Table
+from runbench.reports.table import Table
 from runbench.work.axes import CUTOFF, axes_of
 
 

@@ -155,7 +155,7 @@ def compare(
     """Say whether a candidate regressed from a baseline."""
     from runbench import api
     from runbench.records.selection import one_engine
-    from runbench.reports.verdict import render
+    from runbench.reports.comparison import render
 
     positive("max_ratio", max_ratio)
     if (form := form.lower()) not in (forms := ("table", "md", "json")):

@@ -13,7 +13,7 @@ from runbench.plots.drawing import draw
 from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.records.schema import Record
 from runbench.reports.document import Document
-from runbench.reports.table import Number, text
+from runbench.reports.entries import amount_of, text
 
 
 class _EmbeddedFigure(NamedTuple):
@@ -35,6 +35,6 @@ def render(document: Document, records: Sequence[Record], target_error: float | 
     figures = [] if document.layout.fragment else list(map(_embedded, draw("all", records, options)))
     environment = Environment(loader=PackageLoader("runbench.export"), autoescape=True, undefined=StrictUndefined)
     environment.filters["text"] = text
-    environment.tests["measured"] = lambda entry: isinstance(entry, Number)
+    environment.tests["measured"] = lambda entry: amount_of(entry) is not None
     template = "fragment.html" if document.layout.fragment else "report.html"
     return environment.get_template(template).render(document=document, figures=figures)

@@ -21,10 +21,10 @@ from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.panels import quantities_of
 from runbench.plots.scaling import MEDIANS, by_device_panel, label_device_axes
 from runbench.plots.style import hollow
-from runbench.reports import table as entries
-from runbench.reports import tables
+from runbench.reports import columns, entries, tables
 from runbench.reports.accuracy_tables import errors_across_methods
-from runbench.reports.table import Row, Table
+from runbench.reports.columns import Row
+from runbench.reports.table import Table
 from runbench.units import MIB
 
 StepMetric = Callable[[Cell, int], Spread | None]  # of a cell, at a step
@@ -60,15 +60,15 @@ def step_table(cells: Sequence[Cell]) -> Table:
 def _step_row(cell: Cell, step: int) -> Row:
     time_so_far = cell.time_through(step)
     return {
-        "Engine": cell.series.name,
-        "Step": entries.number(step, "d"),
-        "Time so far": entries.seconds(median_of(time_so_far)),
-        "Spread": entries.spread(time_so_far),
-        "Step time": entries.seconds(median_of(cell.at(step, "wall_s"))),
-        "Memory": entries.memory(median_of(cell.at(step, "peak_rss_bytes")), cell.memory_exact),
-        "Device": entries.memory(median_of(cell.at(step, "peak_device_bytes"))),
-        "Terms": entries.number(median_of(cell.at(step, "terms")), ",.0f"),
-        "Value": entries.number(median_of(cell.at(step, "value")), ".10g"),
+        columns.ENGINE: cell.series,
+        "Step": step,
+        "Time so far": columns.TIME.entry(time_so_far),
+        columns.SPREAD: entries.spread(time_so_far),
+        "Step time": columns.TIME.entry(cell.at(step, "wall_s")),
+        columns.MEMORY: entries.memory(median_of(cell.at(step, "peak_rss_bytes")), cell.memory_exact),
+        columns.DEVICE: cell.at(step, "peak_device_bytes"),
+        columns.TERMS: cell.at(step, "terms"),
+        columns.VALUE: entries.number(median_of(cell.at(step, "value")), ".10g"),
     }
 
 

@@ -15,9 +15,8 @@ from runbench.errors import BadOption, unknown
 from runbench.plots.style import styled
 from runbench.reports import markdown, prose
 from runbench.reports.document import commands_of
-from runbench.reports.failure_table import failure_tables
-from runbench.reports.provenance_table import provenance_table
 from runbench.reports.table import Table
+from runbench.reports.tables import failure_tables, provenance_table
 
 WIDTHS = {"one": 3.4, "two": 7.0}  # inches
 PANELS = ("time", "memory", "terms", "value", "error", "device", "speedup", "efficiency", "pauli", "majorana")

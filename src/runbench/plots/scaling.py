@@ -17,10 +17,10 @@ from runbench.plots.curves import ladder, log_axis, size_axis, time_bound
 from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.panels import quantities_of
 from runbench.records.schema import FAULTS
-from runbench.reports import table as entries
-from runbench.reports import tables
+from runbench.reports import columns, entries, tables
 from runbench.reports.accuracy_tables import errors_across_methods
-from runbench.reports.table import Row, Table
+from runbench.reports.columns import Row, row_of
+from runbench.reports.table import Table
 from runbench.units import MIB
 
 MEDIANS = "Markers are medians; bars and bands span the repeats. Each engine is shown at its best thread count."
@@ -82,8 +82,4 @@ def draw_scaling(cells: list[Cell], options: FigureOptions) -> FinishedFigure | 
 
 
 def _working_set_row(cell: Cell) -> Row:
-    return {
-        "Size": tables.size(cell),
-        "Engine": cell.series.name,
-        "Working set": entries.memory(median_of(cell.working_set)),
-    }
+    return row_of(cell, [columns.SIZE, columns.ENGINE]) | {"Working set": entries.memory(median_of(cell.working_set))}

@@ -19,10 +19,10 @@ from runbench.plots.labels import Label
 from runbench.plots.scaling import MEDIANS
 from runbench.plots.style import colour, hollow
 from runbench.records.selection import engine_names, one_engine
-from runbench.reports import table as entries
-from runbench.reports import tables
+from runbench.reports import columns, entries, tables
 from runbench.reports.accuracy_tables import errors_across_methods
-from runbench.reports.table import Row, Table
+from runbench.reports.columns import Row, row_of
+from runbench.reports.table import Table
 
 
 class _Baseline(NamedTuple):
@@ -128,11 +128,10 @@ def _finish_axes(canvas: Canvas, cells: list[Cell], baseline: _Baseline) -> None
 
 def _row(ratio: Ratio, baseline: Series) -> Row:
     return {
-        "Size": tables.size(ratio.cell),
-        "Engine": ratio.cell.series.name,
+        **row_of(ratio.cell, [columns.SIZE, columns.ENGINE]),
         "Up to step": entries.number(ratio.step, "d") or "a bound, from the time limit",
         f"Speed-up of {baseline.name} over it": entries.times(ratio.slowdown.median),
         f"Its speed-up over {baseline.name}": entries.times(1 / ratio.slowdown.median),
-        "Spread": entries.spread(ratio.slowdown),
-        "Status": tables.status(ratio.cell),
+        columns.SPREAD: entries.spread(ratio.slowdown),
+        columns.STATUS: columns.ending(ratio.cell),
     }

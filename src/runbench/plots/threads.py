@@ -13,9 +13,9 @@ from runbench.analysis.titles import describe_group
 from runbench.plots.canvas import GREY, Canvas
 from runbench.plots.curves import Marker, curve
 from runbench.plots.finished import FigureOptions, FinishedFigure
-from runbench.reports import table as entries
-from runbench.reports import tables
-from runbench.reports.table import Row, Table
+from runbench.reports import columns, entries, tables
+from runbench.reports.columns import Row, row_of
+from runbench.reports.table import Table
 
 _IDEAL: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 0.8}
 _MOST_TICKS = 8
@@ -80,10 +80,8 @@ def _finish_axes(axes: Axes, counts: list[int], label: str) -> None:
 
 def _row(gain: _Gain) -> Row:
     return {
-        "Engine": gain.cell.series.name,
-        "Threads": entries.number(gain.threads, "d"),
-        "Time": entries.seconds(gain.cell.seconds),
+        **row_of(gain.cell, [columns.ENGINE, columns.THREADS, columns.TIME]),
         "Speed-up": entries.times(gain.speedup.median),
         "Efficiency": entries.number(gain.efficiency.median, ".0%"),
-        "Busy": entries.number(gain.cell.busy_cores, ".1f"),
+        columns.BUSY: gain.cell.busy_cores,
     }

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Hashable, Sequence
-from dataclasses import replace
 
 from runbench import units
 from runbench.analysis.accuracy import Assessment, assessments
@@ -15,13 +14,14 @@ from runbench.analysis.estimate import Estimate
 from runbench.analysis.grouping import one_size_key
 from runbench.analysis.races import Race, races
 from runbench.analysis.series import Series
-from runbench.analysis.spread import median_of
 from runbench.analysis.titles import describe
 from runbench.groups import group
 from runbench.records.schema import FAULTS, LIMITS
-from runbench.reports import table as entries
+from runbench.reports import columns, entries
+from runbench.reports.columns import Row, row_of
+from runbench.reports.entries import Ending, Entry, Number
 from runbench.reports.methods_apart import mixes_methods
-from runbench.reports.table import Entry, Number, Row, Table
+from runbench.reports.table import Table
 from runbench.work.axes import CUTOFF
 
 
@@ -47,7 +47,7 @@ def _error(assessment: Assessment, cell: Cell) -> Entry:
     if not assessment.resolved(cell):
         return "unresolved"
     error = assessment.least_error(cell)
-    return Number(f"{'' if cell in assessment.errors else '≥'}{error:.1e}", error)
+    return entries.number(error, ".1e", mark="" if cell in assessment.errors else "≥")
 
 
 def true_values_of(assessed: Sequence[Assessment]) -> dict[Cell, Number]:
@@ -57,7 +57,7 @@ def true_values_of(assessed: Sequence[Assessment]) -> dict[Cell, Number]:
         value = assessment.truth.values.get(assessment.record.requested_steps or 0)
         if value is not None and math.isfinite(assessment.truth.uncertainty):
             mark = "≈" if assessment.truth.kind == "estimated" else ""
-            truths |= dict.fromkeys(assessment.cells, Number(f"{mark}{value:.8g}", value))
+            truths |= dict.fromkeys(assessment.cells, entries.spelled(f"{value:.8g}", value, mark))
     return truths
 
 
@@ -72,8 +72,8 @@ def accuracy_tables(assessed: Sequence[Assessment]) -> list[Table]:
         for race in all_races:
             key = one_size_key(record), assessment.target, race.machine
             titles[key] = title if len(all_races) == 1 else f"{title}, on {race.machine}"
-            rows.setdefault(key, []).extend(entries.place_columns(record) | row for row in _rows(race))
-    return [replace(Table.of(title, rows[key]), lists="verdict") for key, title in titles.items()]
+            rows.setdefault(key, []).extend(columns.place_columns(record) | row for row in _rows(race))
+    return [Table.of(title, rows[key], lists="verdict") for key, title in titles.items()]
 
 
 def _rows(race: Race) -> list[Row]:
@@ -86,8 +86,12 @@ def _rows(race: Race) -> list[Row]:
 
     rows: list[Row] = []
     for series in sorted(members, key=seconds):
-        cell = cheapest[series]
-        rows.append(_row(race, cell) if cell else {"Engine": series.name, "Result": _why_not(race, members[series])})
+        if cell := cheapest[series]:
+            rows.append(_row(race, cell))
+        else:
+            rows.append(
+                {columns.ENGINE: series, columns.RESULT: Ending(_why_not(race, members[series]), finished=False)}
+            )
     return rows
 
 
@@ -106,15 +110,13 @@ def _row(race: Race, cell: Cell) -> Row:
         result = "too close to call"
     room = slack(race.assessment, cell)
     return {
-        "Engine": cell.series.name,
-        **entries.setting_column(cell.setting, [each.setting for each in race.cells]),
-        "Error": _error(race.assessment, cell),
-        "Time": entries.seconds(cell.seconds),
-        "Spread": entries.spread(cell.time),
-        "Repeats": entries.number(len(cell.finished_records), "d"),
-        "Slack": _slack(room),
-        "Memory": entries.memory(median_of(cell.memory), cell.memory_exact),
-        "Result": result,
+        columns.ENGINE: cell.series,
+        **columns.setting_column(cell.setting, [each.setting for each in race.cells]),
+        columns.ERROR: _error(race.assessment, cell),
+        **row_of(cell, [columns.TIME, columns.SPREAD, columns.REPEATS]),
+        columns.SLACK: _slack(room),
+        **row_of(cell, [columns.MEMORY]),
+        columns.RESULT: Ending(result, finished=True),
     }
 
 
@@ -140,10 +142,10 @@ def evidence_tables(assessed: Sequence[Assessment]) -> list[Table]:
 def _evidence_row(estimate: Estimate, evidence: Convergence) -> Row:
     record, is_basis = evidence.tightest.record, evidence is estimate.evidence[0]
     return {
-        **entries.place_columns(record),
-        "Engine": record.engine_title or record.engine,
-        "Tightest": str(evidence.tightest.setting),
-        "Runs": entries.number(len(evidence.runs), "d"),
+        **columns.place_columns(record),
+        columns.ENGINE: record.engine_title or record.engine,
+        "Tightest": columns.setting_entry(evidence.tightest.setting),
+        columns.RUNS: len(evidence.runs),
         "Drift": _finite(evidence.drift),
         "Lost norm": entries.number(evidence.lost_norm, ".1e"),
         "Uncertainty": _finite(evidence.uncertainty) or "unknown",

@@ -13,15 +13,15 @@ from typing import Any
 from runbench.analysis.accuracy import Assessment, known_errors
 from runbench.analysis.brackets import slack
 from runbench.analysis.cells import Cell
-from runbench.analysis.contests import Outcome
 from runbench.analysis.convergence import Convergence
 from runbench.analysis.leaderboard import Leaderboard, Score
 from runbench.analysis.races import races, winner_of
 from runbench.analysis.speedup import relative_costs
-from runbench.analysis.spread import Spread, median_of
 from runbench.errors import BadOption
 from runbench.records.rows import rows
 from runbench.records.schema import Record
+from runbench.reports import columns
+from runbench.reports.columns import as_data
 from runbench.reports.document import Document
 from runbench.reports.layout import plain_name, require_columns
 from runbench.work.fields import PROBLEM_FIELDS, values_of
@@ -50,16 +50,7 @@ def _leaderboard(board: Leaderboard) -> JsonObject:
 
 
 def _score(score: Score) -> JsonObject:
-    return {
-        "engine": score.entrant.engine,
-        "series": score.entrant.name,
-        **{outcome.name.lower(): score.outcomes[outcome] for outcome in Outcome},
-        "wins": score.wins,
-        "unsure": score.unsure,
-        "time_ratio": score.time,
-        "time_ratio_with_unfinished": score.time_with_unfinished,
-        "memory_ratio": score.memory,
-    }
+    return {"engine": score.entrant.engine, **as_data(score, columns.SCORES)}
 
 
 def _results(document: Document) -> list[JsonObject]:
@@ -68,15 +59,11 @@ def _results(document: Document) -> list[JsonObject]:
     results = []
     for cell in document.cells:
         result = _cell(cell)
-        result["ratio"] = costs[cell].time
-        result["per_core_ratio"] = costs[cell].per_core
-        result["error"] = errors.get(cell)
+        result[columns.RATIO.key] = costs[cell].time
+        result[columns.PER_CORE.key] = costs[cell].per_core
+        result[columns.ERROR.key] = errors.get(cell)
         results.append(result)
     return results
-
-
-def _spread(spread: Spread | None) -> dict[str, float] | None:
-    return None if spread is None else spread._asdict()
 
 
 def _cell(cell: Cell) -> JsonObject:
@@ -84,22 +71,12 @@ def _cell(cell: Cell) -> JsonObject:
     return {
         **engine,
         **values_of(cell.record),
-        "series": cell.series.name,
+        **as_data(cell, [*columns.RESULTS, columns.REPEATS]),
         "machine": cell.record.machine.key,
-        "status": cell.status,
         "detail": cell.failure.detail if cell.failure else None,
-        "repeats": len(cell.finished_records),
         "last_step": cell.last_step,
-        "time_s": _spread(cell.time),
-        "peak_rss_bytes": _spread(cell.memory),
-        "baseline_rss_bytes": median_of(cell.baseline_memory),
         "memory_exact": cell.memory_exact,
-        "peak_device_bytes": median_of(cell.device_memory),
-        "busy_cores": cell.busy_cores,
-        "terms": cell.terms,
-        "peak_terms": cell.peak_terms,
         "progress": cell.progress and asdict(cell.progress),
-        "value": cell.value,
         "cliffords": cell.record.cliffords,
         "other_problem": cell.record.other_problem,
     }
@@ -111,8 +88,8 @@ def _assessment(assessment: Assessment) -> JsonObject:
     cheapest = {}
     for series, cell in assessment.cheapest.items():
         cheapest[series.name] = cell and _cell(cell) | {
-            "error": errors.get(cell),
-            "slack": _finite(slack(assessment, cell)),
+            columns.ERROR.key: errors.get(cell),
+            columns.SLACK.key: _finite(slack(assessment, cell)),
         }
     return {
         **values_of(assessment.record, PROBLEM_FIELDS),
@@ -148,18 +125,18 @@ def _finite(amount: float) -> float | None:
     return amount if math.isfinite(amount) else None
 
 
-def _chosen_rows(records: Sequence[Record], columns: Sequence[str]) -> list[dict[str, Any]]:
+def _chosen_rows(records: Sequence[Record], names: Sequence[str]) -> list[dict[str, Any]]:
     table = rows(records)
-    if not columns or not table:
+    if not names or not table:
         return table
-    require_columns(columns, list(table[0]))
+    require_columns(names, list(table[0]))
     by_name = {plain_name(column): column for column in table[0]}
-    chosen = [by_name[plain_name(column)] for column in columns]
+    chosen = [by_name[plain_name(column)] for column in names]
     return [{column: row[column] for column in chosen} for row in table]
 
 
-def as_csv(records: Sequence[Record], columns: Sequence[str]) -> str:
-    table = _chosen_rows(records, columns)
+def as_csv(records: Sequence[Record], names: Sequence[str]) -> str:
+    table = _chosen_rows(records, names)
     output = io.StringIO()
     writer = csv.writer(output)
     if table:
@@ -176,12 +153,12 @@ def _never_a_formula(entry: object) -> object:
     return entry
 
 
-def as_parquet(records: Sequence[Record], columns: Sequence[str]) -> bytes:
+def as_parquet(records: Sequence[Record], names: Sequence[str]) -> bytes:
     try:
         import pyarrow
         import pyarrow.parquet
     except ImportError:
         raise BadOption("format", "Parquet needs pyarrow; get it with: pip install pyarrow") from None
     output = io.BytesIO()
-    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(_chosen_rows(records, columns)), output)
+    pyarrow.parquet.write_table(pyarrow.Table.from_pylist(_chosen_rows(records, names)), output)
     return output.getvalue()

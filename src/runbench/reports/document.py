@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 
 from runbench.analysis.accuracy import Assessment, assessments
 from runbench.analysis.cells import Cell, competing
@@ -12,7 +13,7 @@ from runbench.analysis.contests import contests_at_equal_error
 from runbench.analysis.gathering import make_cells
 from runbench.analysis.grouping import problem_key
 from runbench.analysis.leaderboard import Leaderboard, leaderboards
-from runbench.analysis.series import FAULT_MARK, OTHER_PROBLEM_MARK
+from runbench.analysis.series import Series
 from runbench.analysis.titles import describe
 from runbench.garbage import collector_paused
 from runbench.records.schema import Record
@@ -20,11 +21,11 @@ from runbench.reports import prose, tables
 from runbench.reports.accuracy_answer import doubted_references
 from runbench.reports.accuracy_tables import accuracy_tables, errors_of, evidence_tables, true_values_of
 from runbench.reports.answers import answers
-from runbench.reports.failure_table import failure_tables
+from runbench.reports.columns import CAUSE
+from runbench.reports.entries import text
 from runbench.reports.layout import Layout
 from runbench.reports.leaderboard_tables import leaderboard_tables
-from runbench.reports.provenance_table import provenance_table
-from runbench.reports.table import Table, text
+from runbench.reports.table import Table
 from runbench.text import Remark
 from runbench.work.wording import without_hash_marks
 
@@ -64,7 +65,7 @@ class Document:
         """The failures for formats whose tables cannot wrap a long cause."""
         lines = []
         for table in self.failures:
-            shown = table if causes else table.without_columns(["Cause"])
+            shown = table if causes else table.without_columns([CAUSE])
             lines += [": ".join(map(text, row)) for row in shown.rows]
         return list(dict.fromkeys(lines))
 
@@ -107,7 +108,7 @@ def make_document(
     ]
     layout.check([*opening, *others])
     if layout.fragment:
-        caveats = list(measurement_caveats(cells))
+        caveats = cache(lambda *marks: " ".join(measurement_caveats(cells, *marks)))
         opening, others = ([_with_caveats(table, caveats) for table in each] for each in (opening, others))
     return Document(
         cells=cells,
@@ -116,19 +117,18 @@ def make_document(
         leaderboards=layout.applied_to(opening),
         answers=answers(cells, assessed),
         tables=layout.applied_to(others),
-        failures=failure_tables(cells),
+        failures=tables.failure_tables(cells),
         caveats=[*doubted_references(assessed), *cross_checks(cells), *map(Remark, prose.caveats(cells))],
         methods=prose.methods(cells),
-        provenance=provenance_table(cells),
+        provenance=tables.provenance_table(cells),
         commands=commands_of(cells),
         layout=layout,
         needs_searches=not layout.is_met_by([table for table in (*opening, *others) if table.lists != "search"]),
     )
 
 
-def _with_caveats(table: Table, caveats: list[str]) -> Table:
-    """A table that stands alone must itself say what limits it. A mark is explained only where it occurs."""
-    names = "".join(map(text, table.column("Engine")))
-    absent = tuple(mark for mark in (FAULT_MARK, OTHER_PROBLEM_MARK) if mark not in names)
-    fitting = [caveat for caveat in caveats if not caveat.startswith(absent)]
-    return replace(table, notes={**table.notes, "": " ".join([table.notes.get("", ""), *fitting]).strip()})
+def _with_caveats(table: Table, caveats: Callable[[bool, bool], str]) -> Table:
+    """Add what limits a table that is to stand alone. A mark is explained only where it occurs."""
+    shown = [entry for row in table.rows for entry in row if isinstance(entry, Series)]
+    words = caveats(any(series.fault for series in shown), any(series.other_problem for series in shown))
+    return replace(table, remark=f"{table.remark} {words}".strip())

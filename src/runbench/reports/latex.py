@@ -6,17 +6,19 @@ import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
+from runbench.reports.columns import ERROR, REFERENCE, VALUE, Column
 from runbench.reports.document import Document
-from runbench.reports.fitting import in_parts, without_idle_columns
-from runbench.reports.table import Entry, Table, text
-from runbench.reports.typesetting import Typesetter, escape, has_symbol, symbol
+from runbench.reports.entries import Entry, Number, Phrase, Prose, text
+from runbench.reports.layout import giving_way, in_parts, without_idle_columns
+from runbench.reports.table import Table
+from runbench.reports.typesetting import Typesetter, escape, has_symbol, symbol, typeset_number
 from runbench.work.wording import without_hash_marks
 
 _ROWS_PER_PAGE = 45
 _MOST_WAITING_FLOATS = 10  # LaTeX stops if too many wait for a page
-_FOR_DIAGNOSIS = ("Ratio", "Per core", "Busy", "Baseline", "Peak terms", "Slack", "Runs")  # shown only if named
-_FIRST_TO_GO = ("Repeats", "Value", "Terms")
 
 # In points.
 _PAGE_WIDTH = 470
@@ -28,19 +30,24 @@ _PADDING = 3.5  # on each side of a column
 _LONGEST_LINE = 30  # characters of an entry
 _SHORTEST_HEADING_LINE = 7
 _EXTRA_FOR_POWER = 4  # characters, since 1.2e-05 is set with a times sign and a ten
-_POWER = re.compile(r"\d\.\de[+-]")
 
 
-def _heading_lines(table: Table, column: str) -> list[str]:
+def _heading_lines(table: Table, column: Column[Any]) -> list[str]:
     """A heading is broken, where it can be, to the width of its entries."""
-    tied = re.sub(r"(?<=\d) (?=thread)", "\N{NO-BREAK SPACE}", column)
+    tied = replace(column, detail=column.detail.replace(" ", "\N{NO-BREAK SPACE}")).heading
     width = max(_SHORTEST_HEADING_LINE, _entries_width(table, column), *map(len, tied.split(" ")))
     return textwrap.wrap(tied, min(width, _LONGEST_LINE), break_on_hyphens=False) or [""]
 
 
-def _entries_width(table: Table, column: str) -> int:
-    entries = set(map(text, table.column(column)))
-    return min(_LONGEST_LINE, max(len(entry) + _EXTRA_FOR_POWER * bool(_POWER.search(entry)) for entry in entries))
+def _entries_width(table: Table, column: Column[Any]) -> int:
+    return min(_LONGEST_LINE, max(map(_entry_width, set(table.column(column)))))
+
+
+def _entry_width(entry: Entry) -> int:
+    if isinstance(entry, Phrase):
+        return sum(map(_entry_width, entry.pieces))
+    has_factor_and_power = isinstance(entry, Number) and bool(entry.exponent) and "." in entry.digits
+    return len(text(entry)) + _EXTRA_FOR_POWER * has_factor_and_power
 
 
 def _width(table: Table) -> float:
@@ -51,13 +58,19 @@ def _width(table: Table) -> float:
 
 
 def _with_usual_columns(table: Table) -> Table:
-    """An error says more than a value. Lesser columns give way, so that most tables fit any page."""
-    has_error_alone = "Error" in table.columns and "Reference" not in table.columns
-    table = table.without_columns([*_FOR_DIAGNOSIS, *(["Value"] if has_error_alone else [])])
-    for column in _FIRST_TO_GO:
-        if _width(table) > _NARROWEST_PAGE and not (column == "Value" and "Reference" in table.columns):
-            table = table.without_columns([column])
-    return table
+    """Let lesser columns give way, so that most tables fit any page.
+
+    A value stays beside a reference. Without one, an error says more than the value does.
+    """
+    has_reference = REFERENCE in table.columns
+    if ERROR in table.columns and not has_reference:
+        table = table.without_columns([VALUE])
+    table = table.without_columns([column for column in table.columns if column.for_diagnosis])
+
+    def turn(column: Column[Any]) -> int:
+        return 0 if column is VALUE and has_reference else column.leaves_page
+
+    return table.without_columns(giving_way(table, turn, lambda rest: _width(rest) <= _NARROWEST_PAGE))
 
 
 class _Writer:
@@ -120,19 +133,24 @@ class _Writer:
         ]
         return "\n".join(lines)
 
-    def _heading(self, source: Table, column: str, alignment: str) -> str:
-        if has_symbol(column) and column in source.columns[: source.keys]:
-            return f"${symbol(column)}$"
+    def _heading(self, source: Table, column: Column[Any], alignment: str) -> str:
+        if column.is_parameter and has_symbol(column.name):
+            return f"${symbol(column.name)}$"
         lines = list(map(escape, _heading_lines(source, column)))
         stacked = r"\\".join(lines)
         return stacked if len(lines) == 1 else rf"\shortstack[{alignment}]{{{stacked}}}"
 
     def _entry(self, entry: Entry) -> str:
         if len(text(entry)) <= _LONGEST_LINE:
-            return self.words(text(entry))
-        return (
-            rf"\parbox[t]{{{_LONGEST_LINE * _CHARACTER_WIDTH:.0f}pt}}{{\raggedright {self.words(text(entry))}\strut}}"
-        )
+            return self._set(entry)
+        return rf"\parbox[t]{{{_LONGEST_LINE * _CHARACTER_WIDTH:.0f}pt}}{{\raggedright {self._set(entry)}\strut}}"
+
+    def _set(self, entry: Entry) -> str:
+        if isinstance(entry, Number):
+            return typeset_number(entry)
+        if isinstance(entry, Phrase):
+            return "".join(map(self._set, entry.pieces))
+        return self.words(entry.words) if isinstance(entry, Prose) else escape(text(entry))
 
 
 def _with_page_breaks(floats: list[str]) -> Iterator[str]:

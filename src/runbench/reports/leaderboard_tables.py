@@ -3,29 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from runbench import units
 from runbench.analysis.contests import Contest, Outcome
-from runbench.analysis.leaderboard import Leaderboard, Score
+from runbench.analysis.leaderboard import Leaderboard
 from runbench.analysis.series import Series
 from runbench.analysis.titles import describe
 from runbench.records.schema import FAULTS, LIMITS
-from runbench.reports import table as entries
-from runbench.reports.table import Entry, Number, Row, Table
-
-_MEANS = (
-    "Time and memory are geometric means of an engine's ratio to the best on each problem, over those that it solved. "
-    "Means over different problems compare only roughly."
-)
-_NOTES = {
-    "Time": _MEANS,
-    "Memory": _MEANS,
-    "Time with unfinished": "Time with unfinished also counts what it did not finish, at the time limit or more.",
-    "Unsure": "A lead is unsure if it is too close to call, or a search has not ended.",
-    "Open": "A problem is open if the engine was not entered or its search has not ended. That is in no mean, "
-    "so such an engine's figures are provisional.",
-}
+from runbench.reports import columns, entries
+from runbench.reports.columns import Row, row_of
+from runbench.reports.entries import Entry, Prose
+from runbench.reports.table import Table
 
 
 def leaderboard_tables(boards: Sequence[Leaderboard], undecided: int = 0) -> list[Table]:
@@ -50,29 +38,18 @@ def _scores(board: Leaderboard, where: str, undecided: int) -> Table:
     if undecided:
         notes.append(f"Left out as undecided: {units.plural(undecided, 'problem')}.")
     threads = _thread_counts(board)
-    rows = [_score_row(score, board) | {"Thread counts": threads.get(score.entrant)} for score in board.scores]
-    table = Table.of(f"Leaderboard of {subject_of(board)}{where}", rows, _NOTES | {"": " ".join(notes)})
-    return replace(table, lists="scores")
+    shown = _columns_that_count(board)
+    rows = [row_of(score, shown) | {"Thread counts": threads.get(score.entrant)} for score in board.scores]
+    return Table.of(f"Leaderboard of {subject_of(board)}{where}", rows, " ".join(notes), lists="scores")
 
 
-def _score_row(score: Score, board: Leaderboard) -> Row:
-    def count(outcome: Outcome) -> Entry:
-        is_seen = any(other.outcomes[outcome] for other in board.scores)
-        return entries.number(score.outcomes[outcome], "d") if is_seen else None
-
-    has_unfinished = count(Outcome.UNFINISHED) is not None
-    return {
-        "Engine": score.entrant.name,
-        "Solved": entries.number(score.outcomes[Outcome.SOLVED], "d"),
-        "Wins": entries.number(score.wins, "d"),
-        "Unsure": entries.number(score.unsure, "d") if any(other.unsure for other in board.scores) else None,
-        "Time": entries.times(score.time),
-        "Memory": entries.times(score.memory),
-        "Cannot run": count(Outcome.CANNOT_RUN),
-        "Did not finish": count(Outcome.UNFINISHED),
-        "Open": count(Outcome.OPEN),
-        "Time with unfinished": entries.times(score.time_with_unfinished) if has_unfinished else None,
-    }
+def _columns_that_count(board: Leaderboard) -> list[columns.OfScore]:
+    """Leave out a count that is 0 for every engine, unless it counts solutions or wins."""
+    rows = [row_of(score, columns.SCORES) for score in board.scores]
+    idle = {column for column in columns.SCORES if not any(row[column] for row in rows)}
+    if columns.UNFINISHED in idle:
+        idle.add(columns.TIME_WITH_UNFINISHED)
+    return [column for column in columns.SCORES if column not in idle - {columns.SOLVED, columns.WINS}]
 
 
 def _thread_counts(board: Leaderboard) -> dict[Series, str]:
@@ -90,21 +67,20 @@ def _times(board: Leaderboard, where: str) -> Table:
     """Engines are columns, in the order of the board."""
     rows = []
     for contest in board.contests:
-        row: Row = {"Problem": describe(contest.record, atol=contest.target is None)}
+        row: Row = {columns.PROBLEM: Prose(describe(contest.record, atol=contest.target is None))}
         row["Target"] = entries.threshold(contest.target)
         for score in board.scores:
-            row[entries.free_heading(score.entrant.name, row)] = _time(contest, score.entrant)
+            row[columns.engine_column(score.entrant.name, None, row)] = _time(contest, score.entrant)
         rows.append(row)
     return Table.of(
-        f"Time on each problem{where}", rows, {"": "An asterisk marks a win."}, keys=2 if board.is_at_equal_error else 1
+        f"Time on each problem{where}", rows, "An asterisk marks a win.", keys=2 if board.is_at_equal_error else 1
     )
 
 
 def _time(contest: Contest, entrant: Series) -> Entry:
     entry = contest.entry(entrant)
     if entry.outcome is Outcome.SOLVED and entry.cell:
-        mark = "*" if contest.winner == entrant else ""
-        return Number(mark + units.duration(entry.cell.seconds), entry.cell.seconds)
+        return entries.seconds(entry.cell.seconds, mark="*" if contest.winner == entrant else "")
     if entry.outcome is Outcome.UNFINISHED and entry.cell:
         status = entry.cell.status
         return status.replace("_", " ") if status in (*LIMITS, *FAULTS, "skipped") else "not reached"

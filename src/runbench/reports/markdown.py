@@ -6,7 +6,8 @@ import re
 from collections.abc import Iterable
 
 from runbench.reports.document import Document
-from runbench.reports.table import Table, text
+from runbench.reports.entries import text
+from runbench.reports.table import Table
 from runbench.text import printable
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&$~!#@]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|:(?=//)|(?<=www)\.")
@@ -22,7 +23,7 @@ def _line(entries: Iterable[str]) -> str:
 
 def table(source: Table) -> str:
     alignments = ["---:" if numeric else "---" for numeric in source.numeric]
-    lines = [f"## {escape(source.title)}", "", _line(map(escape, source.columns)), _line(alignments)]
+    lines = [f"## {escape(source.title)}", "", _line(map(escape, source.headings)), _line(alignments)]
     for row in source.rows:
         lines.append(_line(escape(text(entry)) for entry in row))
     return "\n".join([*lines, "", escape(source.note)] if source.note else lines)

@@ -9,9 +9,10 @@ from runbench import units
 from runbench.analysis.forecast import Forecast, Range
 from runbench.analysis.prediction import Prediction
 from runbench.groups import group
-from runbench.reports import table as entries
-from runbench.reports import terminal
-from runbench.reports.table import Number, Row, Table
+from runbench.reports import columns, entries, terminal
+from runbench.reports.columns import Row
+from runbench.reports.entries import Phrase
+from runbench.reports.table import Table
 
 
 def as_json(predictions: Sequence[Prediction]) -> str:
@@ -44,14 +45,14 @@ def as_text(predictions: Sequence[Prediction], width: int | None) -> str:
 
 def _row(prediction: Prediction, forecast: Forecast) -> Row:
     return {
-        "Engine": prediction.series,
-        "Threads": entries.number(prediction.threads, "d"),
+        columns.ENGINE: prediction.series,
+        columns.THREADS: prediction.threads,
         "Threshold": entries.threshold(forecast.atol),
-        "Peak terms": with_range(forecast.peak_terms, lambda terms: f"{float(f'{terms:.2g}'):,.0f}"),
-        "Memory": with_range(forecast.peak_rss_bytes, units.memory),
-        "Time": with_range(forecast.time_s, units.duration),
+        columns.PEAK_TERMS: with_range(forecast.peak_terms, lambda terms: f"{float(f'{terms:.2g}'):,.0f}"),
+        columns.MEMORY: with_range(forecast.peak_rss_bytes, units.memory),
+        columns.TIME: with_range(forecast.time_s, units.duration),
     }
 
 
-def with_range(amount: Range, words: Callable[[float], str]) -> Number:
-    return Number(f"{words(amount.estimate)} ({words(amount.low)} to {words(amount.high)})", amount.estimate)
+def with_range(amount: Range, words: Callable[[float], str]) -> Phrase:
+    return Phrase((words(amount.estimate), f" ({words(amount.low)} to {words(amount.high)})"), amount.estimate)

@@ -11,11 +11,11 @@ from typing import NamedTuple
 from rich.cells import cell_len
 
 from runbench.reports.document import Document
-from runbench.reports.fitting import in_parts, without_idle_columns
-from runbench.reports.table import Entry, Table, text
+from runbench.reports.entries import Entry, text
+from runbench.reports.layout import giving_way, in_parts, without_idle_columns
+from runbench.reports.table import Table
 from runbench.text import printable
 
-_FIRST_TO_GO = ("Per core", "Process peak", "Value", "Busy", "Baseline", "Ratio", "Threads")
 _GAP = "  "
 _SHORT_ENTRY = 30  # characters
 _LONGEST_NAME = 32
@@ -38,7 +38,7 @@ class _Column(NamedTuple):
 def _columns(source: Table) -> list[_Column]:
     columns = []
     for index, numeric in enumerate(source.numeric):
-        heading = printable(source.columns[index])
+        heading = printable(source.columns[index].heading)
         entries = [printable(text(row[index])) for row in source.rows]
         width = max(map(cell_len, [heading, *entries]))
         columns.append(_Column(heading, entries, width, numeric))
@@ -55,14 +55,11 @@ def _fits(source: Table, width: int | None) -> bool:
 
 def table(source: Table, width: int | None) -> str:
     """With a `width`, lesser columns are left out, since a number that is cut or wrapped misleads."""
-    shown = source
-    hidden = []
-    for heading in _FIRST_TO_GO:
-        if heading in source.columns and not _fits(shown, width):
-            shown = shown.without_columns([heading])
-            hidden.append(heading.lower())
-    parts = [shown] if _fits(shown, width) else in_parts(_with_short_names(source), partial(_fits, width=width))
-    if not all(_fits(part, width) for part in parts):
+    fits = partial(_fits, width=width)
+    hidden = giving_way(source, lambda column: column.leaves_screen, fits)
+    shown = source.without_columns(hidden)
+    parts = [shown] if fits(shown) else in_parts(_with_short_names(source), fits)
+    if not all(map(fits, parts)):
         columns = _columns(source)
         lines = [
             bullets(printable(source.title), [_as_paragraph(columns, row) for row in range(len(source.rows))], width)
@@ -70,7 +67,7 @@ def table(source: Table, width: int | None) -> str:
     else:
         lines = [printable(source.title), "\n\n".join(map(_grid, parts))]
         if hidden and len(parts) == 1:
-            lines.append(f"(A wider terminal also shows: {', '.join(hidden)}.)")
+            lines.append(f"(A wider terminal also shows: {', '.join(column.heading.lower() for column in hidden)}.)")
     if source.note:
         lines.append(textwrap.fill(source.note, width or _WIDTH_OF_NOTES))
     return "\n".join(lines)
@@ -78,7 +75,7 @@ def table(source: Table, width: int | None) -> str:
 
 def _with_short_names(source: Table) -> Table:
     """A problem's name goes on over further lines, so that its figures keep their columns."""
-    if source.columns[0] != "Problem":
+    if not source.columns[0].wraps:
         return source
     rows: list[list[Entry]] = []
     for name, *figures in source.rows:

@@ -1,4 +1,8 @@
-"""A report's words as LaTeX: our numbers and operators as mathematics, and everything else as plain text."""
+"""Text and numbers as LaTeX.
+
+A table's numbers are set from their parts. Only in running prose, which is titles and sentences, are formulas found
+by their spelling.
+"""
 
 from __future__ import annotations
 
@@ -6,6 +10,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from runbench.reports.entries import Number
 from runbench.text import printable
 
 _SPECIAL = {
@@ -18,20 +23,8 @@ _SPECIAL = {
 }  # fmt: skip
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"rvc", strict=True))
 _GREEK = (
-    "alpha",
-    "beta",
-    "gamma",
-    "delta",
-    "epsilon",
-    "theta",
-    "kappa",
-    "lambda",
-    "mu",
-    "sigma",
-    "tau",
-    "phi",
-    "omega",
-)
+    "alpha", "beta", "gamma", "delta", "epsilon", "theta", "kappa", "lambda", "mu", "sigma", "tau", "phi", "omega",
+)  # fmt: skip
 _SYMBOLS = {name: f"\\{name}" for name in _GREEK} | {"hx": "h_x", "hz": "h_z", "j": "J", "u": "U", "dt": r"\delta t"}
 
 _DECIMAL = r"\d+(?:\.\d+)?"
@@ -64,8 +57,16 @@ def escape(words: str) -> str:
     return "".join(map(_character, re.sub("-(?=-)", "-\0", printable(words)))).replace("\0", "{}")
 
 
+def typeset_number(number: Number) -> str:
+    if number.is_formula:
+        figures = _power_of_ten(number.digits, number.exponent) if number.exponent else number.digits
+        return f"${(number.mark + figures + number.unit).translate(_IN_FORMULAS).strip()}$"
+    gap = r"\," if number.unit.isalpha() else ""
+    return escape(number.mark + number.digits) + gap + escape(number.unit)
+
+
 class Typesetter:
-    """`names` are users' own texts, in which nothing is taken for mathematics."""
+    """Sets running prose. `names` are users' own texts, in which nothing is taken for mathematics."""
 
     def __init__(self, names: Iterable[str]) -> None:
         formula = re.compile(_FORMULA)
@@ -104,7 +105,7 @@ def has_symbol(name: str) -> bool:
 def _mathematics(text: str) -> str:
     text = re.sub(r"(?<=\d) (?=[XYZNM])", r"\\allowbreak ", text) if len(text) > _LONGEST_UNBROKEN else text
     text = re.sub(r"\[([\d^ ]*)\]", _fermionic_operators, text)
-    text = re.sub(rf"({_DECIMAL})e([+-]?\d+)", _power_of_ten, text)
+    text = re.sub(rf"({_DECIMAL})e([+-]?\d+)", lambda match: _power_of_ten(match[1], match[2]), text)
     text = re.sub(r"([XYZNM])(\d+)", lambda match: f"{_OPERATORS.get(match[1], match[1])}_{{{match[2]}}}", text)
     return text.translate(_IN_FORMULAS).strip()
 
@@ -116,11 +117,11 @@ _IN_FORMULAS = str.maketrans(
 )
 
 
-def _power_of_ten(match: re.Match[str]) -> str:
-    if not int(match[2]):
-        return match[1] if float(match[1]) else "0"
-    factor = "" if match[1] == "1" else f"{match[1]}×"
-    return f"{factor}10^{{{int(match[2])}}}"
+def _power_of_ten(digits: str, exponent: str) -> str:
+    if not int(exponent):
+        return digits if float(digits) else "0"
+    factor = {"1": "", "-1": "-"}.get(digits, f"{digits}×")
+    return f"{factor}10^{{{int(exponent)}}}"
 
 
 def _fermionic_operators(match: re.Match[str]) -> str:

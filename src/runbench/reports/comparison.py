@@ -8,7 +8,9 @@ from dataclasses import asdict
 from runbench.analysis.comparison import METRICS, CellVerdict, Comparison
 from runbench.analysis.regression import Estimate
 from runbench.reports import markdown, terminal
-from runbench.reports.table import Entry, Number, Row, Table
+from runbench.reports.columns import Row
+from runbench.reports.entries import Entry, Phrase
+from runbench.reports.table import Table
 
 
 def _ratio(estimate: Estimate | None) -> Entry:
@@ -17,7 +19,7 @@ def _ratio(estimate: Estimate | None) -> Entry:
     words = f"{estimate.ratio:.3f}"
     if estimate.low and estimate.high:
         words += f" ({estimate.low:.3g} to {estimate.high:.3g})"
-    return Number(words, estimate.ratio)
+    return Phrase((words,), estimate.ratio)
 
 
 def _repeats(estimate: Estimate | None) -> Entry:
