@@ -99,8 +99,8 @@ def _exit_status(records: Sequence[Record]) -> int:
 
 def _draw(records: Sequence[Record], commands: Sequence[str], output: Path) -> None:
     from runbench.plots.drawing import draw_supported
+    from runbench.plots.file_names import remove_stale_figures
     from runbench.plots.finished import FigureOptions
-    from runbench.plots.stale import remove_stale_figures
 
     own = [kind for command in commands for kind in STRATEGIES[command].figures]
     kinds = list(dict.fromkeys([*own, "sweep", "headline"]))

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from operator import attrgetter
 
 from matplotlib.axes import Axes
 
@@ -14,10 +13,10 @@ from runbench.analysis.cells import Cell, by_series
 from runbench.analysis.spread import Spread
 from runbench.analysis.titles import describe
 from runbench.groups import group
-from runbench.plots.canvas import GREY, Canvas
-from runbench.plots.curves import log_axis
+from runbench.plots.axes import log_axis
+from runbench.plots.canvas import GREY, Canvas, quantities_of
+from runbench.plots.curves import COSTS
 from runbench.plots.finished import FigureOptions, FinishedFigure
-from runbench.plots.panels import quantities_of
 from runbench.plots.style import hollow, look, tint
 from runbench.reports import tables
 from runbench.reports.accuracy_answer import verdict
@@ -36,10 +35,10 @@ def draw_accuracy(cells: list[Cell], options: FigureOptions) -> FinishedFigure |
     canvas = Canvas(["time", "memory"], describe(assessment.record, atol=False), options, shares_x=False)
     canvas.name_series(list(assessment.errors))
     for name, axes in canvas.panels.items():
-        _draw_errors(canvas, axes, assessment, attrgetter(name), unit=1 if name == "time" else units.MIB)
+        _draw_errors(canvas, axes, assessment, COSTS[name].of, COSTS[name].unit)
         for each in assessed:
             axes.axhline(each.target, color=GREY, linestyle="--", linewidth=0.8)
-        _finish_axes(axes, assessment, "Runtime (s)" if name == "time" else "Peak host memory (MiB)")
+        _finish_axes(axes, assessment, COSTS[name].label)
     targets = ", ".join(units.threshold(each.target) for each in assessed)
     canvas.explain(f"target {targets}", color=GREY, linestyle="--", linewidth=0.8)
 
@@ -64,11 +63,7 @@ def _draw_errors(
 ) -> None:
     floor = _error_floor(assessment)
     for series, cells in by_series(list(assessment.errors)).items():
-        costs = {}
-        for cell in cells:
-            cost = cost_of(cell)
-            if cost:
-                costs[cell] = cost
+        costs = {cell: cost for cell in cells if (cost := cost_of(cell))}
         errors = {cell: max(assessment.errors[cell], floor) for cell in costs}
         axes.plot([cost.median / unit for cost in costs.values()], list(errors.values()), **look(series))
         for cell, cost in costs.items():

@@ -6,7 +6,7 @@ import math
 import re
 import textwrap
 import warnings
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import matplotlib
@@ -26,14 +26,16 @@ from runbench.analysis.titles import size_name
 from runbench.groups import group
 from runbench.plots.finished import WIDTHS, FigureOptions, FinishedFigure
 from runbench.plots.labels import Label, place_labels
-from runbench.plots.panels import chosen_panels
 from runbench.plots.style import highlight, literal, look
+from runbench.records.schema import FAULTS
 from runbench.reports.methods_apart import error_notes
+from runbench.reports.prose import listing
 from runbench.reports.table import Table
 
 _PANEL_HEIGHT = {"one": 2.0, "two": 2.5}
 _STACK_HEIGHT = 4.2  # of all the panels that share one column and one horizontal axis
 _LOWEST_PANEL = 1.0
+_COLUMNS_FOR_PANELS = {1: 1, 2: 2, 4: 2}  # in a wide figure; any other number of panels has three
 _CHARACTER_WIDTH = 0.56  # of the font size, on average
 _MARGIN = 0.03  # inches
 _MOST_LEGEND_COLUMNS = 4
@@ -42,14 +44,27 @@ _LEGEND_SPACING: dict[str, dict[str, Any]] = {
     "two": {"columnspacing": 1.4, "handlelength": 2.6},
 }
 GREY = "#555555"
+_IN_CAPTION = {"time": "runtime", "memory": "peak memory", "device": "device memory"}
 
 
-def _column_count(panels: int, width: str) -> int:
-    if width == "one":
-        return 1
-    if panels == 4:
-        return 2
-    return min(panels, 3)
+class NoPanels(Exception):
+    """The figure has none of the panels that the user chose. The message lists those that it has."""
+
+
+def _panel_kind(name: str) -> str:
+    """Several of one kind are told apart after a colon."""
+    return name.partition(":")[0]
+
+
+def _chosen_panels(usual: Sequence[str], on_request: Sequence[str], wanted: Sequence[str]) -> list[str]:
+    chosen = [name for kind in dict.fromkeys(wanted) for name in (*usual, *on_request) if _panel_kind(name) == kind]
+    if wanted and not chosen:
+        raise NoPanels(listing(map(_panel_kind, [*usual, *on_request])))
+    return chosen or list(usual)
+
+
+def quantities_of(panels: Iterable[str]) -> str:
+    return listing(_IN_CAPTION.get(kind, kind) for kind in map(_panel_kind, panels))
 
 
 def _thread_counts(cells: list[Cell], sizes: bool) -> str:
@@ -64,9 +79,7 @@ def _thread_counts(cells: list[Cell], sizes: bool) -> str:
             places = [size_name(cell.record) for cell in members] if sizes else [units.plural(len(members), "value")]
             exceptions += [f"{count} at {place}" for place in places]
     words = f", {units.plural(usual, 'thread')}"
-    if exceptions:
-        words += f" ({', '.join(exceptions)})"
-    return words
+    return f"{words} ({', '.join(exceptions)})" if exceptions else words
 
 
 class Canvas:
@@ -81,9 +94,9 @@ class Canvas:
         shares_x: bool = True,
     ) -> None:
         self.title, self.options = title, options
-        names = chosen_panels(panels, on_request, options.panels)
+        names = _chosen_panels(panels, on_request, options.panels)
         self.width = WIDTHS[options.width]
-        columns = _column_count(len(names), options.width)
+        columns = 1 if options.width == "one" else _COLUMNS_FOR_PANELS.get(len(names), 3)
         rows = math.ceil(len(names) / columns)
         self.panel_width = self.width / columns
         self._is_stacked = shares_x and columns == 1 and rows > 1
@@ -113,6 +126,9 @@ class Canvas:
         """Adds an entry to the legend, unless it is there already."""
         self._legend.setdefault(words, style)
 
+    def set_panel_title(self, axes: Axes, words: str) -> None:
+        axes.set_title(self.wrap(words, self.panel_width - 0.6))
+
     def explain_hollow(self, words: str) -> None:
         self.explain(words, color=GREY, marker="o", markerfacecolor="white", linestyle="none")
 
@@ -138,6 +154,11 @@ class Canvas:
             is_drawn = any(cell.last_step or cell.status == "timeout" for cell in members)
             if is_drawn:
                 self.explain_series(series, entry)
+
+    def note_failures(self, cells: Sequence[Cell]) -> None:
+        """Say that something is missing, since a failure gives no bound to draw."""
+        if failed := dict.fromkeys(cell.series.name for cell in cells if cell.status in (*FAULTS, "interrupted")):
+            self.notes.append(f"Points that failed or were interrupted are not drawn: {'; '.join(failed)}.")
 
     def finish(
         self, name: str, caption: str, tables: list[Table], cells: list[Cell], at_equal_settings: bool = True
@@ -184,19 +205,15 @@ class Canvas:
             title_height = self._height(title)
         footer = _MARGIN
         if notes:
-            footer += self._add_notes(notes, bottom=footer) + _MARGIN
+            lines = "\n".join(self.wrap(note, self.width - 0.1, 0.85) for note in notes)
+            inches = self.figure.dpi_scale_trans
+            text = self.figure.text(0.06, footer, lines, transform=inches, va="bottom", size="small", color=GREY)
+            footer += self._height(text) + _MARGIN
         footer += self._add_legend(bottom=footer)
 
         total = self._panels_height + footer + title_height
         self.figure.set_figheight(total)
         ConstrainedLayoutEngine(rect=(0, footer / total, 1, 1 - footer / total)).execute(self.figure)
-
-    def _add_notes(self, notes: list[str], bottom: float) -> float:
-        """Returns their height."""
-        words = "\n".join(self.wrap(note, self.width - 0.1, 0.85) for note in notes)
-        inches = self.figure.dpi_scale_trans
-        text = self.figure.text(0.06, bottom, words, transform=inches, va="bottom", size="small", color=GREY)
-        return self._height(text)
 
     def _add_legend(self, bottom: float) -> float:
         """In as many columns as fit. Returns its height."""

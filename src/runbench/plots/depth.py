@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Sequence
 
 from matplotlib.axes import Axes
+from matplotlib.ticker import MaxNLocator
 
 from runbench.analysis.accuracy import assessments
 from runbench.analysis.cells import Cell
@@ -15,14 +16,12 @@ from runbench.analysis.sweeps import representative_runs
 from runbench.analysis.threads import at_best_threads
 from runbench.analysis.titles import describe_group, value_name
 from runbench.analysis.truth import Truth, truth_of
-from runbench.plots.canvas import Canvas
-from runbench.plots.curves import REFERENCE, Marker, curve, log_axis, step_axis
+from runbench.plots.axes import log_axis
+from runbench.plots.canvas import Canvas, quantities_of
+from runbench.plots.curves import COSTS, MEDIANS, REFERENCE, Marker, by_device_panel, curve, run_tables
 from runbench.plots.finished import FigureOptions, FinishedFigure
-from runbench.plots.panels import quantities_of
-from runbench.plots.scaling import MEDIANS, by_device_panel, label_device_axes
 from runbench.plots.style import hollow
-from runbench.reports import columns, entries, tables
-from runbench.reports.accuracy_tables import errors_across_methods
+from runbench.reports import columns, entries
 from runbench.reports.columns import Row
 from runbench.reports.table import Table
 from runbench.units import MIB
@@ -36,6 +35,15 @@ def _step_field(name: str) -> StepMetric:
     return lambda cell, step: cell.at(step, name)
 
 
+# The label, metric and unit of each panel that has a logarithmic scale.
+_GROWING: dict[str, tuple[str, StepMetric, float]] = {
+    "time": ("Runtime so far (s)", Cell.time_through, 1),
+    "memory": (COSTS["memory"].label, _step_field("peak_rss_bytes"), MIB),
+    "device": (COSTS["device"].label, _step_field("peak_device_bytes"), MIB),
+    "terms": ("Terms", _step_field("terms"), 1),
+}
+
+
 def by_step(canvas: Canvas, axes: Axes, cells: Sequence[Cell], metric: StepMetric, unit: float = 1) -> None:
     """A curve for each cell. One that did not finish ends in a hollow marker."""
     for cell in cells:
@@ -47,14 +55,18 @@ def by_step(canvas: Canvas, axes: Axes, cells: Sequence[Cell], metric: StepMetri
         if last and not cell.complete:
             axes.plot(cell.last_step, last.median / unit, **hollow(cell.series))
             canvas.explain_hollow("last step before a limit or failure")
-    step_axis(axes)
+    axes.set_xlabel("Step")
+    axes.xaxis.set_major_locator(MaxNLocator(nbins=6, integer=True, min_n_ticks=1))
+
+
+def growth_by_step(canvas: Canvas, axes: Axes, cells: Sequence[Cell], quantity: str) -> None:
+    label, metric, unit = _GROWING[quantity]
+    by_step(canvas, axes, cells, metric, unit)
+    log_axis(axes, label)
 
 
 def step_table(cells: Sequence[Cell]) -> Table:
-    rows = []
-    for cell in cells:
-        rows += [_step_row(cell, step) for step in cell.step_numbers]
-    return Table.of("By step", rows)
+    return Table.of("By step", [_step_row(cell, step) for cell in cells for step in cell.step_numbers])
 
 
 def _step_row(cell: Cell, step: int) -> Row:
@@ -103,26 +115,19 @@ def _draw(
     if "error" in options.panels and not has_reference:
         canvas.notes.append("The errors are unknown, since there is no reference.")
     for name, axes in canvas.panels.items():
-        if name == "time":
-            by_step(canvas, axes, cells, Cell.time_through)
-            log_axis(axes, "Runtime so far (s)")
-        elif name == "memory":
-            by_step(canvas, axes, cells, _step_field("peak_rss_bytes"), MIB)
-            log_axis(axes, "Peak host memory (MiB)")
-        elif name == "terms":
-            by_step(canvas, axes, cells, _step_field("terms"))
-            log_axis(axes, "Terms")
+        if name in _GROWING:
+            growth_by_step(canvas, axes, cells, name)
         elif name == "value":
             _draw_values(canvas, axes, cells, truth if has_reference else None)
         elif name == "error":
             _draw_errors(canvas, axes, cells, truth)
         else:
-            by_step(canvas, axes, devices[name], _step_field("peak_device_bytes"), MIB)
-            label_device_axes(canvas, axes, devices[name])
+            growth_by_step(canvas, axes, devices[name], "device")
+            canvas.set_panel_title(axes, devices[name][0].record.device_memory_method or "device")
 
     memory = " Memory is the peak within each step." if "memory" in canvas.panels else ""
     caption = f"{quantities_of(canvas.panels).capitalize()} against the number of steps applied.{memory} {MEDIANS}"
-    numbers = [*tables.result_tables(cells, errors_across_methods(cells)), step_table(cells)]
+    numbers = [*run_tables(cells), step_table(cells)]
     return canvas.finish("depth", caption, numbers, cells, at_equal_settings=not settings)
 
 

@@ -1,15 +1,18 @@
-"""Names each figure's file by as little as tells it from the others."""
+"""Names each figure's file by as little as tells it from the others, and removes the files that are outdated."""
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
-from pathlib import PurePath
+from pathlib import Path, PurePath
 
 from runbench.analysis.grouping import GroupKey
 from runbench.analysis.sweeps import Line, line_key
 from runbench.analysis.titles import problem_words
+from runbench.files import write_whole
 from runbench.groups import group
 from runbench.hashing import digest
 from runbench.records.schema import Record
@@ -20,6 +23,7 @@ from runbench.work.wording import without_hash_marks
 Details = dict[str, str]  # the most readable first
 
 _LONGEST_DETAIL = 40
+_SUFFIXES = ("pdf", "png", "md")
 _BY_AXIS = ("parameters", "noise")  # of which only the entries that differ are named
 
 
@@ -29,9 +33,7 @@ def file_suffixes(kind: str, records: Sequence[Record], key: Callable[[Record], 
 
 
 def sweep_suffixes(lines: list[Line]) -> list[str]:
-    details = []
-    for axis, records in lines:
-        details.append({"axis": axis.name} | _details("sweep", records[0], partial(line_key, axis), along=axis))
+    details = [_details("sweep", records[0], partial(line_key, axis), along=axis) for axis, records in lines]
     return _distinct_suffixes(details)
 
 
@@ -60,6 +62,7 @@ def _details(kind: str, record: Record, key: Callable[[Record], GroupKey], along
     has_one_setting = kind != "accuracy" and not (kind in ("sweep", "depth") and record.request)
     swept = [axis for axis in record.sweep_axes if axis != along]
     return {
+        "axis": along.name if along else "",
         "subject": PurePath(record.circuit or "").stem if is_one_circuit else record.model,
         "size": record.size if has_one_size else "",
         "place": "-".join(axis.words_in(record) for axis in swept),
@@ -70,3 +73,24 @@ def _details(kind: str, record: Record, key: Callable[[Record], GroupKey], along
         **{name: words for name, words in problem_words(record, has_one_size).items() if name not in _BY_AXIS},
         "hash": digest(repr(key(record)))[:6],
     }
+
+
+def remove_stale_figures(output: Path, kinds: Sequence[str], drawn: Sequence[str]) -> None:
+    """Remove the figures of these kinds that an earlier command drew beside an output, and the latest has not.
+
+    Only names that runbench gave are removed, so that a user's own copies stay.
+    A kind's plain name is always runbench's. The longer ones, which tell problems apart, are kept in a list.
+    """
+    listing = output.with_name(f".{output.stem}.figures.json")
+    earlier: list[str] = []
+    with suppress(OSError, ValueError, TypeError):
+        earlier = [name for name in json.loads(listing.read_bytes()) if name == Path(name).name]
+    outdated = {name for name in (*earlier, *kinds) if name.partition("-")[0] in kinds}
+    for name in outdated.difference(drawn):
+        for suffix in _SUFFIXES:
+            output.with_name(f"{output.stem}.{name}.{suffix}").unlink(missing_ok=True)
+    longer = sorted(name for name in {*earlier, *drawn} if "-" in name and (name in drawn or name not in outdated))
+    if longer:
+        write_whole(listing, json.dumps(longer))
+    else:
+        listing.unlink(missing_ok=True)

@@ -15,26 +15,7 @@ from matplotlib.transforms import Bbox
 
 from runbench.plots.style import literal
 
-
-class _Direction(NamedTuple):
-    """A side of a point, with the alignment that keeps a label on that side."""
-
-    right: int
-    up: int
-    horizontal_alignment: str
-    vertical_alignment: str
-
-
-_DIRECTIONS = (  # the best first
-    _Direction(1, 0, "left", "center"),
-    _Direction(0, 1, "center", "bottom"),
-    _Direction(0, -1, "center", "top"),
-    _Direction(-1, 0, "right", "center"),
-    _Direction(1, 1, "left", "bottom"),
-    _Direction(-1, 1, "right", "bottom"),
-    _Direction(1, -1, "left", "top"),
-    _Direction(-1, -1, "right", "top"),
-)
+_DIRECTIONS = ((1, 0), (0, 1), (0, -1), (-1, 0), (1, 1), (-1, 1), (1, -1), (-1, -1))  # right and up; the best first
 _DISTANCES = (5, 12, 22, 34, 48)  # points
 
 
@@ -51,10 +32,8 @@ class Label(NamedTuple):
 
 def place_labels(labels: Sequence[Label], renderer: RendererBase) -> None:
     """Needed labels choose first. One that finds no free place is left out."""
-    taken: dict[Axes, list[Bbox]] = {}
+    taken = {axes: _marker_boxes(axes) for axes in {label.axes for label in labels}}
     for label in sorted(labels, key=lambda label: not label.needed):
-        if label.axes not in taken:
-            taken[label.axes] = _marker_boxes(label.axes)
         _place(label, taken[label.axes], renderer)
 
 
@@ -74,8 +53,8 @@ def _place(label: Label, taken: list[Bbox], renderer: RendererBase) -> None:
     """Puts the label in the nearest free place, and adds that to `taken`."""
     curves = [_on_screen(line) for line in label.axes.lines if line.get_linestyle() != "None"]
     distances = _DISTANCES if label.needed else _DISTANCES[:1]
-    for distance, direction in product(distances, _DIRECTIONS):
-        annotation = _annotate(label, distance, direction)
+    for distance, (right, up) in product(distances, _DIRECTIONS):
+        annotation = _annotate(label, distance, right, up)
         annotation.update_positions(renderer)
         box = Text.get_window_extent(annotation, renderer).padded(0.5)
         if _is_free(box, label.axes.get_window_extent(), taken, curves):
@@ -84,15 +63,15 @@ def _place(label: Label, taken: list[Bbox], renderer: RendererBase) -> None:
         annotation.remove()
 
 
-def _annotate(label: Label, distance: int, direction: _Direction) -> Annotation:
+def _annotate(label: Label, distance: int, right: int, up: int) -> Annotation:
     leader = {"arrowstyle": "-", "color": label.colour, "lw": 0.4, "shrinkA": 0}
     return label.axes.annotate(
         literal(label.words),
         (label.x, label.y),
-        (direction.right * distance, direction.up * distance),
+        (right * distance, up * distance),
         textcoords="offset points",
-        ha=direction.horizontal_alignment,
-        va=direction.vertical_alignment,
+        ha={1: "left", 0: "center", -1: "right"}[right],
+        va={1: "bottom", 0: "center", -1: "top"}[up],
         size="small",
         color=label.colour,
         arrowprops=leader if distance > _DISTANCES[0] else None,
@@ -100,8 +79,6 @@ def _annotate(label: Label, distance: int, direction: _Direction) -> Annotation:
 
 
 def _is_free(box: Bbox, frame: Bbox, taken: list[Bbox], curves: list[Path]) -> bool:
-    if not (frame.contains(*box.p0) and frame.contains(*box.p1)):
-        return False
-    if box.count_overlaps(taken):
-        return False
-    return not any(curve.intersects_bbox(box, filled=False) for curve in curves)
+    is_inside = frame.contains(*box.p0) and frame.contains(*box.p1)
+    crosses_curve = (curve.intersects_bbox(box, filled=False) for curve in curves)
+    return is_inside and not box.count_overlaps(taken) and not any(crosses_curve)

@@ -16,8 +16,8 @@ from runbench.analysis.leaderboard import Leaderboard, leaderboards
 from runbench.analysis.machines import by_machine
 from runbench.analysis.series import Series
 from runbench.garbage import collector_paused
+from runbench.plots.axes import log_axis
 from runbench.plots.canvas import Canvas
-from runbench.plots.curves import log_axis
 from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.style import look
 from runbench.records.requests import asks_for_race

@@ -12,15 +12,14 @@ from runbench.analysis.spread import Spread
 from runbench.analysis.threads import at_best_threads
 from runbench.analysis.titles import describe_group
 from runbench.groups import group
+from runbench.plots.axes import log_axis, size_axis
 from runbench.plots.canvas import GREY, Canvas
-from runbench.plots.curves import Marker, curve, log_axis, size_axis
+from runbench.plots.curves import MEDIANS, Marker, curve, run_tables
 from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.labels import Label
-from runbench.plots.scaling import MEDIANS
 from runbench.plots.style import colour, hollow
 from runbench.records.selection import engine_names, one_engine
-from runbench.reports import columns, entries, tables
-from runbench.reports.accuracy_tables import errors_across_methods
+from runbench.reports import columns, entries
 from runbench.reports.columns import Row, row_of
 from runbench.reports.table import Table
 
@@ -60,7 +59,7 @@ def draw_speedup(cells: list[Cell], options: FigureOptions) -> FinishedFigure | 
     _finish_axes(canvas, cells, baseline)
 
     rows = [_row(ratio, baseline.series) for ratio in all_ratios]
-    numbers = [Table.of("Speed-ups", rows), *tables.result_tables(cells, errors_across_methods(cells))]
+    numbers = [Table.of("Speed-ups", rows), *run_tables(cells)]
     caption = f"{baseline.meaning()}, as the ratio of runtimes at the settings shown. {MEDIANS}"
     return canvas.finish("speedup", caption, numbers, cells)
 
@@ -76,10 +75,7 @@ def _choose_baseline(cells: list[Cell], name: str | None) -> _Baseline | None:
 
 def _named_series(cells: list[Cell], name: str) -> Series | None:
     """None if that engine did not run this ladder."""
-    known_names: set[str] = set()
-    for cell in cells:
-        known_names.update(known.lower() for known in engine_names(cell.record))
-    if name.lower() not in known_names:
+    if not any(name.lower() == known.lower() for cell in cells for known in engine_names(cell.record)):
         return None
     first, *_ = one_engine([cell.record for cell in cells], name, "baseline")
     return next(cell.series for cell in cells if cell.record is first)

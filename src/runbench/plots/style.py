@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Set
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib.style
 from matplotlib.artist import Artist
@@ -14,34 +14,20 @@ from runbench.analysis.series import Series
 from runbench.errors import BadOption
 from runbench.text import printable
 
-
-class _Symbol(NamedTuple):
-    """What tells an engine from the others."""
-
-    colour: str
-    marker: object  # as Matplotlib takes it
-
-
-class _Stroke(NamedTuple):
-    """What tells the series of one engine apart."""
-
-    line: object  # a Matplotlib line style
-    fill: str
-
-
+# A colour and a marker.
 _ENGINES = {
-    "monoprop": _Symbol("#0072B2", "o"),
-    "ppvm": _Symbol("#E69F00", "s"),
-    "qiskit": _Symbol("#CC79A7", "^"),
-    "juliapp": _Symbol("#009E73", "D"),
-    "juliamp": _Symbol("#882255", "p"),
-    "cupauliprop": _Symbol("#D55E00", "X"),
-    "paulistrings": _Symbol("#56B4E9", "v"),
-    "propaq": _Symbol("#000000", "P"),
-    "fastfermion": _Symbol("#8C510A", "H"),
-    "statevector": _Symbol("#5E3C99", "*"),
-    "mps": _Symbol("#44AA99", "<"),
-    "peps": _Symbol("#B2182B", ">"),
+    "monoprop": ("#0072B2", "o"),
+    "ppvm": ("#E69F00", "s"),
+    "qiskit": ("#CC79A7", "^"),
+    "juliapp": ("#009E73", "D"),
+    "juliamp": ("#882255", "p"),
+    "cupauliprop": ("#D55E00", "X"),
+    "paulistrings": ("#56B4E9", "v"),
+    "propaq": ("#000000", "P"),
+    "fastfermion": ("#8C510A", "H"),
+    "statevector": ("#5E3C99", "*"),
+    "mps": ("#44AA99", "<"),
+    "peps": ("#B2182B", ">"),
 }
 # For engines that are not built in, as the user's own is: strong colours, and shapes that no built-in one has.
 _OTHER_COLOURS = (
@@ -51,13 +37,15 @@ _OTHER_COLOURS = (
 _OTHER_MARKERS = ((4, 1, 0), "d", (6, 1, 0), (3, 1, 0), (4, 1, 45), (8, 1, 0), (3, 1, 60), (5, 0, 36))
 _OTHERS_EMPHASIS = {"linewidth": 1.8, "markersize": 6.5, "zorder": 2.5}
 _HIGHLIGHTED = {"linewidth": 2.4, "zorder": 4}
+_HOLLOW = {"linestyle": "none", "fillstyle": "full", "markersize": 6, "zorder": 3}
 _FADED = 0.45
+# The series of one engine differ in their line, and in the part of their marker that is filled.
 _SIBLINGS = (
-    _Stroke("-", "full"),
-    _Stroke("--", "left"),
-    _Stroke((0, (4, 1, 1, 1, 1, 1)), "top"),
-    _Stroke((0, (7, 2)), "right"),
-    _Stroke((0, (2, 1)), "bottom"),
+    ("-", "full"),
+    ("--", "left"),
+    ((0, (4, 1, 1, 1, 1, 1)), "top"),
+    ((0, (7, 2)), "right"),
+    ((0, (2, 1)), "bottom"),
 )
 
 _BASE: dict[str, Any] = {
@@ -90,15 +78,15 @@ def styled(style: str | None) -> Iterator[None]:
         yield
 
 
-def _symbol(series: Series) -> _Symbol:
+def _symbol(series: Series) -> tuple[str, object]:
     if series.outside_slot is None:
         return _ENGINES[series.engine]
     slot = series.outside_slot
-    return _Symbol(_OTHER_COLOURS[slot % len(_OTHER_COLOURS)], _OTHER_MARKERS[slot % len(_OTHER_MARKERS)])
+    return (_OTHER_COLOURS[slot % len(_OTHER_COLOURS)], _OTHER_MARKERS[slot % len(_OTHER_MARKERS)])
 
 
 def colour(series: Series) -> str:
-    return _symbol(series).colour
+    return _symbol(series)[0]
 
 
 def tint(series: Series) -> dict[str, Any]:
@@ -108,26 +96,20 @@ def tint(series: Series) -> dict[str, Any]:
 
 def look(series: Series) -> dict[str, Any]:
     """Matplotlib's keywords for a series' line."""
-    symbol = _symbol(series)
-    stroke = _SIBLINGS[series.sibling % len(_SIBLINGS)]
+    _, marker = _symbol(series)
+    line, fill = _SIBLINGS[series.sibling % len(_SIBLINGS)]
     return {
         **tint(series),
         **({} if series.outside_slot is None else _OTHERS_EMPHASIS),
-        "marker": symbol.marker,
-        "linestyle": "-." if series.gpu and not series.sibling else stroke.line,
-        "fillstyle": stroke.fill,
+        "marker": marker,
+        "linestyle": "-." if series.gpu and not series.sibling else line,
+        "fillstyle": fill,
         "markerfacecoloralt": "white",
     }
 
 
 def hollow(series: Series, face: str = "white") -> dict[str, Any]:
-    return look(series) | {
-        "linestyle": "none",
-        "fillstyle": "full",
-        "markerfacecolor": face,
-        "markersize": 6,
-        "zorder": 3,
-    }
+    return look(series) | _HOLLOW | {"markerfacecolor": face}
 
 
 def highlight(artists: Iterable[Artist], chosen: Set[str], others: Set[str]) -> None:

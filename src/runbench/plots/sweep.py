@@ -17,13 +17,11 @@ from runbench.analysis.spread import Spread
 from runbench.analysis.sweeps import Line, representative_runs
 from runbench.analysis.threads import at_best_threads
 from runbench.analysis.titles import describe_group, value_name
-from runbench.plots.canvas import GREY, Canvas
-from runbench.plots.curves import REFERENCE, Marker, curve, log_axis, time_bound
+from runbench.plots.axes import SweptAxis, log_axis
+from runbench.plots.canvas import GREY, Canvas, quantities_of
+from runbench.plots.curves import COSTS, MEDIANS, REFERENCE, Cost, Marker, curve
 from runbench.plots.finished import FigureOptions, FinishedFigure
-from runbench.plots.panels import quantities_of
-from runbench.plots.scaling import MEDIANS, memory_bound, note_failures
 from runbench.plots.style import hollow, tint
-from runbench.plots.swept_axis import SweptAxis
 from runbench.records.schema import LIMITS, Record
 from runbench.reports import tables
 from runbench.reports.accuracy_tables import errors_of, true_values_of
@@ -88,16 +86,12 @@ class _SweepFigure:
                 self._draw_values(axes)
             elif name == "error":
                 self._draw_errors(axes)
-            elif name == "time":
-                self._draw_cost(axes, lambda cell: cell.time, time_bound, 1)
-                log_axis(axes, "Runtime (s)")
             else:
-                self._draw_cost(axes, lambda cell: cell.memory, lambda cell: memory_bound(cell, cell.memory), units.MIB)
-                log_axis(axes, "Peak host memory (MiB)")
+                self._draw_cost(axes, COSTS[name])
             self.x.finish(axes)
         if not self.has_errors:
             canvas.notes.append("The errors are unknown, since there is no reference.")
-        note_failures(canvas, self.cells)
+        canvas.note_failures(self.cells)
         self._note_refusals()
         numbers = tables.result_tables(self.cells, errors_of(self.assessed), true_values_of(self.assessed))
         quantities = quantities_of(canvas.panels)
@@ -170,12 +164,13 @@ class _SweepFigure:
                 axes.plot(self.x.position(cell.record), spread.median / unit, **tint(cell.series), marker="x")
                 self.canvas.explain("not shown to reach the target", color=GREY, marker="x", linestyle="none")
 
-    def _draw_cost(self, axes: Axes, cost: Metric, lower_bound: Callable[[Cell], float | None], unit: float) -> None:
-        self._draw_outcomes(axes, cost, unit)
+    def _draw_cost(self, axes: Axes, cost: Cost) -> None:
+        self._draw_outcomes(axes, cost.of, cost.unit)
         for cell in self.cells:
-            if cell.status in LIMITS and (bound := lower_bound(cell)):
+            if bound := cost.lower_bound(cell):
                 self.canvas.explain_hollow(_HIT_LIMIT)
-                axes.plot(self.x.position(cell.record), bound / unit, **hollow(cell.series, face="none"))
+                axes.plot(self.x.position(cell.record), bound / cost.unit, **hollow(cell.series, face="none"))
+        log_axis(axes, cost.label)
 
     def _note_refusals(self) -> None:
         if names := dict.fromkeys(cell.series.name for cell in self.cells if cell.status == "unsupported"):

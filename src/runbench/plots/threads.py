@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator, PercentFormatter
@@ -21,24 +21,12 @@ _IDEAL: dict[str, Any] = {"color": GREY, "linestyle": ":", "linewidth": 0.8}
 _MOST_TICKS = 8
 
 
-class _Gain(NamedTuple):
-    """What one thread count gains over the fewest that its series finished with."""
-
-    cell: Cell
-    threads: int
-    speedup: Spread
-    efficiency: Spread  # the speed-up over the ideal one
-
-
-def _gain(cell: Cell, fewest: Cell) -> _Gain:
+def _gains(cell: Cell, fewest: Cell) -> dict[str, Spread]:
+    """Return the speed-up over the fewest threads, and the efficiency, which is that over the ideal speed-up."""
     assert cell.time and cell.threads and fewest.threads
-    speedup = Spread(
-        median=fewest.seconds / cell.time.median,
-        low=fewest.seconds / cell.time.high,
-        high=fewest.seconds / cell.time.low,
-    )
-    efficiency = Spread._make(part * fewest.threads / cell.threads for part in speedup)
-    return _Gain(cell, cell.threads, speedup, efficiency)
+    time = cell.time
+    speedup = Spread(fewest.seconds / time.median, low=fewest.seconds / time.high, high=fewest.seconds / time.low)
+    return {"speedup": speedup, "efficiency": Spread._make(part * fewest.threads / cell.threads for part in speedup)}
 
 
 def draw_threads(cells: list[Cell], options: FigureOptions) -> FinishedFigure | None:
@@ -47,14 +35,14 @@ def draw_threads(cells: list[Cell], options: FigureOptions) -> FinishedFigure | 
     sweeps = [sweep for sweep in by_series(finished).values() if len(sweep) > 1]
     if not sweeps:
         return None
-    swept = [cell for sweep in sweeps for cell in sweep]
+    gains = {cell: _gains(cell, sweep[0]) for sweep in sweeps for cell in sweep}
+    swept = list(gains)
     canvas = Canvas(["speedup", "efficiency"], describe_group(cells[0].record), options)
     canvas.name_series(swept, threads=False)
-    gains = [[_gain(cell, sweep[0]) for cell in sweep] for sweep in sweeps]
     counts = sorted({cell.threads or 1 for cell in swept})
     for name, axes in canvas.panels.items():
-        for own in gains:
-            curve(axes, own[0].cell.series, [Marker(gain.threads, getattr(gain, name)) for gain in own])
+        for sweep in sweeps:
+            curve(axes, sweep[0].series, [Marker(cell.threads or 1, gains[cell][name]) for cell in sweep])
         if name == "speedup":
             axes.plot(counts, [count / counts[0] for count in counts], **_IDEAL)
             _finish_axes(axes, counts, "Speed-up over fewest threads")
@@ -63,7 +51,7 @@ def draw_threads(cells: list[Cell], options: FigureOptions) -> FinishedFigure | 
             _finish_axes(axes, counts, "Parallel efficiency")
             axes.yaxis.set_major_formatter(PercentFormatter(1))
     canvas.explain("ideal", **_IDEAL)
-    rows = [_row(gain) for own in gains for gain in own]
+    rows = [_row(cell, **gains[cell]) for cell in swept]
     numbers = [Table.of("By thread count", rows), *tables.thread_tables(swept)]
     caption = "The gain from threads, against their number, as medians."
     return canvas.finish("threads", caption, numbers, swept, at_equal_settings=False)
@@ -78,10 +66,10 @@ def _finish_axes(axes: Axes, counts: list[int], label: str) -> None:
     axes.xaxis.set_minor_locator(NullLocator())
 
 
-def _row(gain: _Gain) -> Row:
+def _row(cell: Cell, speedup: Spread, efficiency: Spread) -> Row:
     return {
-        **row_of(gain.cell, [columns.ENGINE, columns.THREADS, columns.TIME]),
-        "Speed-up": entries.times(gain.speedup.median),
-        "Efficiency": entries.number(gain.efficiency.median, ".0%"),
-        columns.BUSY: gain.cell.busy_cores,
+        **row_of(cell, [columns.ENGINE, columns.THREADS, columns.TIME]),
+        "Speed-up": entries.times(speedup.median),
+        "Efficiency": entries.number(efficiency.median, ".0%"),
+        columns.BUSY: cell.busy_cores,
     }

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import warnings
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from runbench import units
 from runbench.analysis.cells import Cell
@@ -41,13 +40,6 @@ def benchmark_name(record: Record) -> str:
     return "/".join(filter(None, pieces))
 
 
-class _MemoryMetric(NamedTuple):
-    """A memory metric under its name in Bencher. `spread` is None unless it was measured exactly."""
-
-    name: str
-    spread: Spread | None
-
-
 def as_bmf(cells: Sequence[Cell]) -> str:
     """Unfinished cells and sampled memory are left out, since either would read as a gain in a history."""
     benchmarks = {}
@@ -61,11 +53,11 @@ def as_bmf(cells: Sequence[Cell]) -> str:
         if name in benchmarks:
             raise BadInput(f"several builds or machines measured {name}; report one at a time")
         metrics = {"latency": _with_bounds(cell.time, _NANOSECONDS_PER_SECOND)}
-        for memory in (_peak_memory(cell), _operation_memory(cell)):
-            if memory.spread:
-                metrics[memory.name] = _with_bounds(memory.spread)
+        for metric, spread in _exact_memory(cell).items():
+            if spread:
+                metrics[metric] = _with_bounds(spread)
             else:
-                inexact.append(f"{memory.name} of {name}")
+                inexact.append(f"{metric} of {name}")
         if cell.terms is not None:
             metrics["terms"] = {"value": cell.terms}
         benchmarks[name] = metrics
@@ -78,23 +70,18 @@ def _with_bounds(spread: Spread, scale: float = 1) -> dict[str, float]:
     return {"value": spread.median * scale, "lower_value": spread.low * scale, "upper_value": spread.high * scale}
 
 
-def _peak_memory(cell: Cell) -> _MemoryMetric:
-    """The whole process's peak, with import and set-up."""
-    exact = all(record.process_memory_exact for record in cell.finished_records)
-    return _MemoryMetric("peak-memory", cell.process_memory if exact else None)
-
-
-def _operation_memory(cell: Cell) -> _MemoryMetric:
-    """What the timed work added to the memory that was already resident."""
-    exact = all(record.memory_exact for record in cell.finished_records)
-    return _MemoryMetric("operation-memory", cell.over_repeats(_growth) if exact else None)
+def _exact_memory(cell: Cell) -> dict[str, Spread | None]:
+    """Return the whole process's peak, and what the timed work added. Either is None unless it was measured exactly."""
+    records = cell.finished_records
+    return {
+        "peak-memory": cell.process_memory if all(record.process_memory_exact for record in records) else None,
+        "operation-memory": cell.over_repeats(_growth) if all(record.memory_exact for record in records) else None,
+    }
 
 
 def _growth(record: Record) -> int | None:
     peak, baseline = record.peak_rss_bytes, record.baseline_rss_bytes
-    if not peak or not baseline:
-        return None
-    return max(0, peak - baseline)
+    return max(0, peak - baseline) if peak and baseline else None
 
 
 def _warn_of_left_out(names: list[str], reason: str) -> None:

@@ -16,28 +16,15 @@ from runbench.analysis.leaderboard import Score
 from runbench.analysis.spread import Spread, median_of
 from runbench.analysis.titles import size_name, task_name
 from runbench.records.schema import Record
-from runbench.reports.entries import (
-    Ending,
-    Entry,
-    Number,
-    Phrase,
-    Prose,
-    memory,
-    number,
-    seconds,
-    spelled,
-    spread,
-    succeeded,
-    text,
-    times,
-)
+from runbench.reports import entries
+from runbench.reports.entries import Ending, Entry, Number, Phrase, Prose, memory, seconds, spelled, times
 from runbench.work.truncation import Setting
 
 Source = TypeVar("Source")
 
 
 def _digits(form: str, mark: str = "") -> Callable[[float], Entry]:
-    return partial(number, form=form, mark=mark)
+    return partial(entries.number, form=form, mark=mark)
 
 
 _WHOLE = _digits("d")
@@ -139,7 +126,7 @@ def _counted(noun: str) -> Callable[[Number], str]:
 OfCell = Column[Cell]
 SIZE = OfCell("Size", _size, in_title=lambda size: f"size {size}")
 CIRCUIT = OfCell("Circuit", lambda cell: cell.record.circuit if cell.record.ladder else None)
-OPERATION = OfCell("Operation", _operation, in_title=text)
+OPERATION = OfCell("Operation", _operation, in_title=str)
 PROBLEM = OfCell("Problem", wraps=True)
 CAUSE = OfCell("Cause")
 
@@ -150,7 +137,7 @@ RESULTS = [
     THREADS := OfCell("Threads", lambda cell: cell.threads, names_row=True, leaves_screen=7,
                       in_title=_counted("thread")),
     TIME := OfCell("Time", lambda cell: cell.time, seconds, key="time_s", is_usual=True),
-    SPREAD := OfCell("Spread", lambda cell: spread(cell.time)),
+    SPREAD := OfCell("Spread", lambda cell: entries.spread(cell.time)),
     RATIO := OfCell("Ratio", form=times, key="ratio", for_diagnosis=True, leaves_screen=6),
     PER_CORE := OfCell("Per core", form=times, key="per_core_ratio", for_diagnosis=True, leaves_screen=1,
                        is_idle_on_one_thread=True),
@@ -170,10 +157,10 @@ RESULTS = [
     REFERENCE := OfCell("Reference"),
     ERROR := OfCell("Error", key="error", is_usual=True),
     STATUS := OfCell("Status", ending, key="status", data=lambda cell: cell.status, is_ending=True,
-                     in_title=lambda entry: "all ok" if succeeded(entry) else None),
+                     in_title=lambda entry: "all ok" if entries.succeeded(entry) else None),
 ]
 
-# Only in the tables of races and of their references.
+# The tables of races and of their references have these too.
 REPEATS = OfCell("Repeats", lambda cell: len(cell.finished_records), key="repeats", leaves_page=1,
                  in_title=_counted("repeat"))
 SLACK = OfCell("Slack", form=times, key="slack", for_diagnosis=True)

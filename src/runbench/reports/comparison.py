@@ -22,30 +22,22 @@ def _ratio(estimate: Estimate | None) -> Entry:
     return Phrase((words,), estimate.ratio)
 
 
-def _repeats(estimate: Estimate | None) -> Entry:
-    if estimate is None:
-        return None
-    return f"{estimate.repeats} paired" if estimate.paired else str(estimate.repeats)
-
-
 def _row(cell: CellVerdict) -> Row:
     row: Row = {"Cell": cell.cell}
     for metric in METRICS:
         row[metric.name.capitalize()] = _ratio(cell.figures.get(metric.name))
-    row["Repeats"] = _repeats(cell.figures.get("time"))
+    row["Repeats"] = None
+    if time := cell.figures.get("time"):
+        row["Repeats"] = f"{time.repeats} paired" if time.paired else str(time.repeats)
     row["Verdict"] = f"{cell.verdict}: {cell.detail}" if cell.detail else cell.verdict
     return row
-
-
-def _table(comparison: Comparison) -> Table:
-    rows = [_row(cell) for cell in comparison.cells]
-    limit = "strict rule" if comparison.strict else f"limit {comparison.max_ratio:g}"
-    return Table.of(f"Candidate over baseline: median ratio and its interval ({limit})", rows)
 
 
 def render(comparison: Comparison, form: str, width: int | None) -> str:
     if form == "json":
         return json.dumps({"verdict": comparison.verdict} | asdict(comparison)) + "\n"
+    limit = "strict rule" if comparison.strict else f"limit {comparison.max_ratio:g}"
+    table = Table.of(f"Candidate over baseline: median ratio and its interval ({limit})", map(_row, comparison.cells))
     if form == "md":
-        return markdown.page(f"**Verdict: {comparison.verdict}**", markdown.table(_table(comparison)))
-    return f"Verdict: {comparison.verdict}\n\n{terminal.table(_table(comparison), width)}\n"
+        return markdown.page(f"**Verdict: {comparison.verdict}**", markdown.table(table))
+    return f"Verdict: {comparison.verdict}\n\n{terminal.table(table, width)}\n"

@@ -14,7 +14,7 @@ from runbench.reports.document import Document
 from runbench.reports.entries import Entry, Number, Phrase, Prose, text
 from runbench.reports.layout import giving_way, in_parts, without_idle_columns
 from runbench.reports.table import Table
-from runbench.reports.typesetting import Typesetter, escape, has_symbol, symbol, typeset_number
+from runbench.reports.typesetting import SYMBOLS, Typesetter, escape, symbol, typeset_number
 from runbench.work.wording import without_hash_marks
 
 _ROWS_PER_PAGE = 45
@@ -134,7 +134,7 @@ class _Writer:
         return "\n".join(lines)
 
     def _heading(self, source: Table, column: Column[Any], alignment: str) -> str:
-        if column.is_parameter and has_symbol(column.name):
+        if column.is_parameter and column.name in SYMBOLS:
             return f"${symbol(column.name)}$"
         lines = list(map(escape, _heading_lines(source, column)))
         stacked = r"\\".join(lines)

@@ -30,10 +30,8 @@ def table(source: Table) -> str:
 
 
 def _section(heading: str, lines: list[str]) -> str:
-    """Empty if there is nothing to put under the heading."""
-    if not lines:
-        return ""
-    return "\n".join([f"## {heading}", "", *lines])
+    """Put lines under a heading, or return nothing if there are none."""
+    return "\n".join([f"## {heading}", "", *lines]) if lines else ""
 
 
 def bullets(heading: str, items: Iterable[object]) -> str:

@@ -38,9 +38,7 @@ def methods(cells: Sequence[Cell]) -> str:
     own = [cell for cell in measured if cell.record.runbench_version]
     imported = [cell.series.plain_name for cell in measured if not cell.record.runbench_version]
 
-    sentences: list[str] = []
-    if own:
-        sentences += _own_methods(own)
+    sentences = list(_own_methods(own)) if own else []
     if imported:
         sentences.append(
             f"Results for {listing(imported)} were imported from another harness, which ran each point once."
@@ -53,24 +51,16 @@ def _own_methods(cells: list[Cell]) -> Iterator[str]:
     yield _setting(records)
     yield f"The engines were {listing(map(_engine, by_series_across_studies(cells)))}."
     yield _truncation_rules(cells)
-    passed_correctness_check = all(record.gate == "passed" for record in records)
-    if passed_correctness_check:
+    if all(record.gate == "passed" for record in records):
         yield "Before it was timed, each engine reproduced an exact result with truncation off."
-    yield from _cliffords(cells)
-    yield _isolation(records)
-    yield from _timing(records)
-    yield from _memory(records)
-    yield _repeats(cells, records)
-
-
-def _cliffords(cells: list[Cell]) -> Iterator[str]:
-    moved = [cell for cell in cells if cell.record.cliffords == "moved"]
-    if moved:
+    if moved := [cell for cell in cells if cell.record.cliffords == "moved"]:
         longest = units.duration(max(cell.record.cliffords_s or 0 for cell in moved))
         yield (
             f"For {listing(cell.series.name for cell in moved)}, Clifford gates were moved out of the circuit "
             f"exactly, which took at most {longest} and is not included in the times."
         )
+    yield from _measuring(records)
+    yield _repeats(cells, records)
 
 
 def _setting(records: list[Record]) -> str:
@@ -108,23 +98,17 @@ def _truncation_rules(cells: list[Cell]) -> str:
     return f"They truncate as follows. {'. '.join(rules)}."
 
 
-def _isolation(records: list[Record]) -> str:
+def _measuring(records: list[Record]) -> Iterator[str]:
+    """Say how the points were kept apart, and how their time and memory were measured."""
     jobs = max(record.machine.jobs for record in records)
-    if jobs == 1:
-        return "Each point ran in its own process, one at a time."
-    return f"Each point ran in its own process, up to {jobs} side by side on separate cores."
-
-
-def _timing(records: list[Record]) -> Iterator[str]:
+    sharing = "one at a time" if jobs == 1 else f"up to {jobs} side by side on separate cores"
+    yield f"Each point ran in its own process, {sharing}."
     yield (
         "Time is the wall time of propagating and reading the expectation value, summed over steps; "
         "import, set-up and just-in-time compilation are excluded."
     )
     if any(record.operation for record in records):
         yield "Each operation was timed alone, after the work that it presupposes."
-
-
-def _memory(records: list[Record]) -> Iterator[str]:
     sampled = sum(not record.memory_exact for record in records)
     if sampled < len(records):
         yield (
@@ -156,8 +140,4 @@ def _repeats(cells: list[Cell], records: list[Record]) -> str:
 
 def _interleaved(records: list[Record]) -> bool:
     """Claimed only if one invocation made all the records of each piece of work."""
-    for rivals in group(records, work_key).values():
-        run_ids = {record.run_id for record in rivals}
-        if len(run_ids) > 1:
-            return False
-    return True
+    return all(len({record.run_id for record in rivals}) == 1 for rivals in group(records, work_key).values())

@@ -6,7 +6,6 @@ import textwrap
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
 
 from rich.cells import cell_len
 
@@ -22,48 +21,24 @@ _LONGEST_NAME = 32
 _WIDTH_OF_NOTES = 120
 
 
-class _Column(NamedTuple):
-    """A column's heading and entries, as they are printed."""
-
-    heading: str
-    entries: list[str]
-    width: int
-    numeric: bool
-
-    def padded(self, words: str) -> str:
-        padding = " " * (self.width - cell_len(words))
-        return padding + words if self.numeric else words + padding
-
-
-def _columns(source: Table) -> list[_Column]:
-    columns = []
-    for index, numeric in enumerate(source.numeric):
-        heading = printable(source.columns[index].heading)
-        entries = [printable(text(row[index])) for row in source.rows]
-        width = max(map(cell_len, [heading, *entries]))
-        columns.append(_Column(heading, entries, width, numeric))
-    return columns
+def _printed(source: Table) -> list[list[str]]:
+    """Return each column as it is printed, with its heading first."""
+    return [[printable(text(entry)) for entry in column] for column in zip(source.headings, *source.rows, strict=True)]
 
 
 def _fits(source: Table, width: int | None) -> bool:
-    if not width:
-        return True
-    columns = _columns(source)
-    gaps = len(_GAP) * (len(columns) - 1)
-    return sum(column.width for column in columns) + gaps <= width
+    gaps = len(_GAP) * (len(source.columns) - 1)
+    return not width or sum(max(map(cell_len, column)) for column in _printed(source)) + gaps <= width
 
 
 def table(source: Table, width: int | None) -> str:
-    """With a `width`, lesser columns are left out, since a number that is cut or wrapped misleads."""
+    """Write a table. With a `width`, lesser columns are left out, since a number that is cut or wrapped misleads."""
     fits = partial(_fits, width=width)
     hidden = giving_way(source, lambda column: column.leaves_screen, fits)
     shown = source.without_columns(hidden)
     parts = [shown] if fits(shown) else in_parts(_with_short_names(source), fits)
     if not all(map(fits, parts)):
-        columns = _columns(source)
-        lines = [
-            bullets(printable(source.title), [_as_paragraph(columns, row) for row in range(len(source.rows))], width)
-        ]
+        lines = [bullets(printable(source.title), [_as_paragraph(source.headings, row) for row in source.rows], width)]
     else:
         lines = [printable(source.title), "\n\n".join(map(_grid, parts))]
         if hidden and len(parts) == 1:
@@ -87,24 +62,23 @@ def _with_short_names(source: Table) -> Table:
 
 
 def _grid(source: Table) -> str:
-    columns = _columns(source)
-    lines = [_line(column.padded(column.heading) for column in columns)]
-    lines.append(_line("─" * column.width for column in columns))
-    for row in range(len(source.rows)):
-        lines.append(_line(column.padded(column.entries[row]) for column in columns))
-    return "\n".join(lines)
+    columns = []
+    for (heading, *entries), numeric in zip(_printed(source), source.numeric, strict=True):
+        width = max(map(cell_len, [heading, *entries]))
+        columns.append([_padded(words, width, numeric) for words in (heading, "─" * width, *entries)])
+    return "\n".join(_GAP.join(line).rstrip() for line in zip(*columns, strict=True))
 
 
-def _line(entries: Iterable[str]) -> str:
-    return _GAP.join(entries).rstrip()
+def _padded(words: str, width: int, numeric: bool) -> str:
+    padding = " " * (width - cell_len(words))
+    return padding + words if numeric else words + padding
 
 
-def _as_paragraph(columns: list[_Column], row: int) -> str:
-    """One row of a table that cannot be made to fit. A short entry stays on one line with its heading."""
+def _as_paragraph(headings: list[str], row: list[Entry]) -> str:
+    """Write one row of a table that cannot be made to fit. A short entry stays on one line with its heading."""
     pieces = []
-    for column in columns:
-        entry = column.entries[row]
-        piece = f"{column.heading}: {entry}"
+    for heading, entry in zip(headings, map(text, row), strict=True):
+        piece = printable(f"{heading}: {entry}")
         if len(entry) < _SHORT_ENTRY:
             piece = piece.replace(" ", "\N{NO-BREAK SPACE}")
         pieces.append(piece)

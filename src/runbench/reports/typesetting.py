@@ -25,7 +25,7 @@ _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0308\u030a\u030c\u0327", "`'^~\"r
 _GREEK = (
     "alpha", "beta", "gamma", "delta", "epsilon", "theta", "kappa", "lambda", "mu", "sigma", "tau", "phi", "omega",
 )  # fmt: skip
-_SYMBOLS = {name: f"\\{name}" for name in _GREEK} | {"hx": "h_x", "hz": "h_z", "j": "J", "u": "U", "dt": r"\delta t"}
+SYMBOLS = {name: f"\\{name}" for name in _GREEK} | {"hx": "h_x", "hz": "h_z", "j": "J", "u": "U", "dt": r"\delta t"}
 
 _DECIMAL = r"\d+(?:\.\d+)?"
 _NUMBER = rf"-?(?:\d*π(?:/\d+)?|{_DECIMAL}(?:e[+-]?\d+)?)"
@@ -95,11 +95,7 @@ def _formula(text: str) -> str:
 
 def symbol(name: str) -> str:
     """Of a parameter, inside a formula."""
-    return _SYMBOLS.get(name, name if len(name) == 1 else f"\\mathrm{{{escape(name)}}}")
-
-
-def has_symbol(name: str) -> bool:
-    return name in _SYMBOLS
+    return SYMBOLS.get(name, name if len(name) == 1 else f"\\mathrm{{{escape(name)}}}")
 
 
 def _mathematics(text: str) -> str:
