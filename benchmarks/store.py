@@ -42,8 +42,7 @@ def main(prefix):
             3, partial(read, few), partial(read, many), partial(seconds, partial(one_by_one, store, many))
         )
         show(f"{name}: 10,000 records over 1,000", f"{large:.2f} s / {small:.2f} s = {large / small:.1f}", "at most 12")
-        target = "at least 3" if name == "runbench.load" else ""
-        show(f"fetching them one by one, over {name}", f"{plain:.1f} s / {large:.2f} s = {plain / large:.1f}", target)
+        show(f"fetching them one by one, over {name}", f"{plain:.1f} s / {large:.2f} s = {plain / large:.1f}")
     mirrored, alone = in_turns(
         5, lambda: campaign(*LADDER, "--mirror", f"{prefix}/ladder")[0], lambda: campaign(*LADDER)[0]
     )

@@ -94,21 +94,19 @@ def test_a_slurm_output_folder_opens_and_takes_another_submission(slurm_output):
 
 
 @pytest.mark.slow
-def test_its_tasks_that_were_still_queued_run_and_merge(slurm_output):
+def test_a_queued_task_whose_circuit_was_not_stored_says_to_submit_again(slurm_output):
     values = {record.id: record.steps[-1].value for record in runbench.load(slurm_output)}
     shutil.rmtree(slurm_output / "tasks")
     (slurm_output / "merged.jsonl").unlink()
     assert [point.state for point in runbench.status(slurm_output)] == ["lost"] * 3
-    (submission,) = slurm_output.glob("submissions/*")
-    for index in range(3):
-        cli("slurm-task", submission, "cpu", index)
-    cli("slurm-merge", submission)
+    (queued,) = slurm_output.glob("submissions/*")
+    for index in (0, 1):
+        cli("slurm-task", queued, "cpu", index)
+    assert "bell.qasm; submit the campaign again" in cli("slurm-task", queued, "cpu", 2, expect=2).stderr
+
+    again = runbench.read_campaign("study/campaigns/cluster-run.toml", slurm="study/profile.toml", output=slurm_output)
+    submission = runbench.submit(again, dry_run=True)
+    cli("slurm-task", submission.folder, "cpu", submission.tasks - 1)
+    cli("slurm-merge", queued)
     merged = runbench.load(slurm_output / "merged.jsonl")
     assert {record.id: record.steps[-1].value for record in merged} == pytest.approx(values)
-
-
-def test_its_queued_task_refuses_a_circuit_that_was_edited_meanwhile(slurm_output):
-    circuit = Path("study/campaigns/bell.qasm")
-    circuit.write_text(circuit.read_text().replace("0.3", "0.4"))
-    (submission,) = slurm_output.glob("submissions/*")
-    assert "has changed since" in cli("slurm-task", submission, "cpu", 2, expect=2).stderr

@@ -8,9 +8,7 @@ from typing import NamedTuple
 
 from pydantic import BaseModel, ConfigDict, PrivateAttr
 
-from runbench.errors import BadOption
 from runbench.hashing import digest
-from runbench.problems.circuits.circuit import Circuit
 from runbench.problems.models import MODELS
 from runbench.problems.noise import Noise, WrittenGate, with_noise
 from runbench.problems.observables import Observable, Register, read_observable
@@ -83,12 +81,6 @@ class ProblemSpec(BaseModel, ProblemFields):
     @property
     def can_build(self) -> bool:
         return self.is_built_in or self._content is not None
-
-    def take_gates_from(self, circuit: Circuit) -> None:
-        """For a problem that was planned in another process, and whose circuit has been read again."""
-        if circuit.content_hash != self.circuit_hash:
-            raise BadOption("circuit", f"{circuit.name} has changed since the campaign was planned")
-        self._content = Content(circuit.gates)
 
     def build(self) -> Problem:
         content = self._content or self._built_in_content()

@@ -42,12 +42,12 @@ class Objects:
 
     def __init__(self, url: str, attempts: int) -> None:
         self.url = without_secrets(url)
-        self.is_s3 = url.startswith(("s3://", "s3a://"))
+        is_s3 = url.startswith(("s3://", "s3a://"))
         try:
-            options = _s3_options(attempts) if self.is_s3 else {}
+            options = _s3_options(attempts) if is_s3 else {}
             self.files, root = fsspec.url_to_fs(without_credentials(url), skip_instance_cache=True, **options)
         except ImportError as error:
-            advice = "S3 needs s3fs; get it with: pip install s3fs" if self.is_s3 else error
+            advice = "S3 needs s3fs; get it with: pip install s3fs" if is_s3 else error
             raise BadInput(f"cannot open {self.url}: {advice}") from None
         except ValueError as error:
             raise BadInput(without_secrets(str(error))) from None
@@ -70,20 +70,13 @@ class Objects:
         return dict(zip(names, sizes, strict=True))
 
     def fetch(self, names: Sequence[str]) -> list[bytes]:
-        paths = list(map(self.path, names))
+        """Return the contents of these objects. Unlike `cat`, `cat_ranges` takes no name for a pattern."""
         with _store_errors():
-            found: dict[str, bytes] = {}
-            if self.is_s3:
-                from runbench.remote.presigned import fetch_presigned
-
-                found = fetch_presigned(self.files, paths, CONNECTIONS, _PATIENCE_S)
-            rest = [path for path in paths if path not in found]
-            # Unlike `cat`, this takes no name for a pattern.
-            for path, content in zip(rest, self.files.cat_ranges(rest, None, None) if rest else [], strict=True):
+            contents: list[bytes] = self.files.cat_ranges(list(map(self.path, names)), None, None) if names else []
+            for content in contents:
                 if isinstance(content, Exception):
                     raise content
-                found[path] = content
-        return [found[path] for path in paths]
+        return contents
 
     def write(self, name: str, content: bytes, timeout_s: float) -> None:
         """A store with an asynchronous client, as S3 has, abandons the request when the time is up."""

@@ -30,7 +30,6 @@ class Manifest(BaseModel):
     tasks: dict[str, list[list[str]]]  # by node class and array index: point ids
     mirror: str | None = None
     problem_files: dict[str, str] = {}  # by the problem's hash: its name in the output's `problems` folder
-    circuit_paths: dict[str, Path] = {}  # by the problem's hash: format 1 stored no circuit, only where it was
 
     def job_name(self, part: str) -> str:
         """The queue is searched by name, which also finds scripts that were submitted by hand."""
@@ -75,18 +74,14 @@ def _with_problems_apart(stored: Any) -> Manifest:
 
 
 def _from_format_1(stored: Any) -> Manifest:
-    """There each point held its own problem, and a circuit by its path."""
-    circuit_paths = {}
+    """Read a manifest in which each point held its own problem, and a circuit by its path."""
     for point in stored["points"]:
         fields = point["problem"]
-        path = fields["circuit"] and Path(fields["circuit"])
-        fields["circuit"] = path and path.name
+        fields["circuit"] = fields["circuit"] and Path(fields["circuit"]).name
         fields["cutoff_kind"] = fields["cutoff_kind"].replace("unpaired", "support")
         fields["requested_steps"] = fields.pop("steps")
         point["problem"] = ProblemSpec(shape=shape_of(fields["size"]), **fields)
-        if path:
-            circuit_paths[point["problem"].hash] = path
-    return Manifest(circuit_paths=circuit_paths, **stored)
+    return Manifest(**stored)
 
 
 def submissions(output: Path) -> list[Path]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +17,6 @@ from runbench.execution.resources import Resources
 from runbench.execution.rounds import run_courses
 from runbench.execution.runner import Runner
 from runbench.files import write_whole
-from runbench.problems.circuits.loading import load_circuit
 from runbench.problems.store import ProblemStore
 from runbench.records.attempts import best_attempts
 from runbench.records.ladders import join_ladders
@@ -42,7 +41,7 @@ def run_task(folder: Path, node_class: str, index: int, observer: Observer) -> l
     if not 0 <= index < len(manifest.tasks.get(node_class, [])):
         raise BadInput(f"the manifest in {folder} has no {node_class} task {index}")
     own = set(manifest.tasks[node_class][index])
-    _read_unstored_circuits(manifest, own)
+    _refuse_unstored_problems(manifest, own)
     chains = {point.chain for point in manifest.points if point.id in own}
     related = [point for point in manifest.points if point.chain in chains]
     # SLURM runs a task once at a time, so a claim that a requeued one finds is its own old one.
@@ -66,12 +65,14 @@ def run_task(folder: Path, node_class: str, index: int, observer: Observer) -> l
         return run_courses([point for point in related if point.id in own], catalog, decide, runner)
 
 
-def _read_unstored_circuits(manifest: Manifest, own: set[str]) -> None:
-    """A task that was submitted with a format-1 manifest may still be in the queue."""
-    read = cache(load_circuit)
+def _refuse_unstored_problems(manifest: Manifest, own: set[str]) -> None:
+    """Stop a task whose circuit is not in the output folder, as in a submission with a format-1 manifest."""
     for point in manifest.points:
-        if point.id in own and point.problem.hash in manifest.circuit_paths:
-            point.problem.take_gates_from(read(manifest.circuit_paths[point.problem.hash]))
+        problem = point.problem
+        if point.id in own and not problem.is_built_in and problem.hash not in manifest.problem_files:
+            raise BadInput(
+                f"an older runbench submitted this task without storing {problem.circuit}; submit the campaign again"
+            )
 
 
 def merge(folder: Path) -> Merged:
