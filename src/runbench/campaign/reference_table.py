@@ -2,17 +2,23 @@
 
 from __future__ import annotations
 
-import csv
-import io
 import math
-import re
 import warnings
 from bisect import bisect_left
-from collections.abc import Sequence
-from itertools import takewhile
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from runbench.csv_tables import (
+    COMMENT,
+    DELIMITERS,
+    BadRow,
+    Row,
+    check_decimal_marks,
+    split_headings,
+    split_rows,
+    with_decimal_point,
+)
 from runbench.errors import BadOption, RunbenchWarning, unknown
 from runbench.files import read_text
 from runbench.problems.spec import ProblemSpec
@@ -21,11 +27,10 @@ from runbench_drivers.channels import NOISES
 
 _ROUNDING = 1e-5  # relative: a row is a value's if it has it to five digits or more
 _ZERO = 1e-14
-_COMMENT = re.compile(r"#(?!DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!)")  # those are a spreadsheet's errors
 _VALUE_HEADINGS = ("value", "reference", "exact")
 
 
-class _Row(NamedTuple):
+class _TrueValue(NamedTuple):
     """Where on the axes a true value holds."""
 
     place: tuple[float, ...]
@@ -36,12 +41,23 @@ class _Row(NamedTuple):
 def true_values(
     path: Path, column: str | None, axes: Sequence[Axis], problems: Sequence[ProblemSpec]
 ) -> dict[str, float]:
-    """By the problem's hash. Nothing is interpolated, so a problem that has no row gets no value."""
+    """Return each problem's true value, by its hash. Nothing is interpolated, so one that has no row gets none."""
     if not axes:
         raise BadOption("reference", f"{path.name} has a row for each value of --set or --noise, and none is given")
-    headings, lines = _read_cells(path)
-    places = _place_columns(headings, axes, _other_axes(problems[0], axes), path)
-    rows = sorted(_rows(headings, lines, list(places.values()), column, path))
+    text = read_text(path)
+    delimiter = _delimiter(text)
+    try:
+        headings, body = _headings_and_body(list(split_rows(text, delimiter)), path)
+        places = _place_columns(headings, axes, _other_axes(problems[0], axes), path)
+        wanted = _value_column(headings, list(places.values()), column, path)
+        filled = [row for row in body if row.cell(wanted)]
+        _refuse_further_cells(body, len(headings))
+        rows = sorted(_true_value(row, places.values(), wanted) for row in filled)
+        check_decimal_marks(filled, [*places.values(), wanted], delimiter)
+    except BadRow as error:
+        raise BadOption("reference", f"{path}, line {error.line}: {error}") from None
+    if not rows:
+        raise BadOption("reference", f"{path} has nothing in its column {headings[wanted]!r}")
     axes = list(places)
     values = {}
     for problem in problems:
@@ -58,8 +74,8 @@ def true_values(
     return values
 
 
-def _row_at(place: tuple[float, ...], rows: list[_Row], path: Path) -> _Row | None:
-    """The nearest, of those that are within rounding of it."""
+def _row_at(place: tuple[float, ...], rows: list[_TrueValue], path: Path) -> _TrueValue | None:
+    """Return the nearest of the sorted rows that lie within rounding of `place`."""
     reach = _ROUNDING * abs(place[0]) + _ZERO
     first, last = (bisect_left(rows, place[0] + side, key=lambda row: row.place[0]) for side in (-reach, reach))
     near = [
@@ -74,54 +90,39 @@ def _row_at(place: tuple[float, ...], rows: list[_Row], path: Path) -> _Row | No
     return nearest
 
 
-def _read_cells(path: Path) -> tuple[list[str], dict[int, list[str]]]:
-    """The headings, and the other lines by number. Spreadsheets with decimal commas use semicolons or tabs."""
-    text = read_text(path)
-    filled = [line for line in text.splitlines() if line.strip() and not _COMMENT.match(line)]
-    delimiter = next((mark for mark in "\t;" if filled and mark in filled[-1]), ",")
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True)
-    lines = {}
-    try:
-        for cells in reader:
-            if "".join(cells).strip() and not _COMMENT.match(cells[0]):
-                lines[reader.line_num] = [cell.strip() for cell in cells]
-    except csv.Error as error:
-        raise BadOption("reference", f"{path}, line {reader.line_num}: {error}") from None
-    above = list(takewhile(lambda number: not _has_numbers(lines[number]), lines))
-    if not above and lines and not _is_all_numbers(lines[min(lines)]):  # headings of which some are numbers
-        above = [min(lines)]
-    if len(above) == len(lines):
+def _delimiter(text: str) -> str:
+    """Return the delimiter of the last line that is no comment, since a title above may hold any mark."""
+    filled = [line for line in text.splitlines() if line.strip() and not COMMENT.match(line)]
+    return next((mark for mark in DELIMITERS if filled and mark in filled[-1]), ",")
+
+
+def _headings_and_body(rows: Sequence[Row], path: Path) -> tuple[list[str], Sequence[Row]]:
+    """Return the columns' headings in lower case, and the rows of numbers. Columns without headings are numbered."""
+    above, body = split_headings(rows, lambda row: all(_number(cell) is None for cell in row.cells))
+    if rows and not above and any(_number(cell) is None for cell in rows[0].cells if cell):
+        above, body = rows[:1], rows[1:]  # headings of which some are numbers
+    if not body:
         raise BadOption("reference", f"{path} has no row of numbers")
+    if not above:
+        return [f"column {count}" if cell else "" for count, cell in enumerate(body[0].cells, start=1)], body
     # Of a title, the headings and their units, the headings are the first with the most cells.
-    headings = max((lines.pop(number) for number in above), key=lambda cells: sum(map(bool, cells)), default=None)
-    if headings is None:
-        headings = [f"column {count}" if cell else "" for count, cell in enumerate(lines[min(lines)], start=1)]
-    return [heading.lower() for heading in headings], lines
+    header = max(above, key=lambda row: sum(map(bool, row.cells)))
+    return [heading.lower() for heading in header.cells], body
 
 
-def _is_all_numbers(cells: list[str]) -> bool:
-    return all(_number(cell) is not None for cell in cells if cell)
+def _refuse_further_cells(body: Sequence[Row], width: int) -> None:
+    for row in body:
+        if any(row.cells[width:]):
+            raise BadRow(row.line, "it has more columns than the first; a decimal comma?")
 
 
-def _has_numbers(cells: list[str]) -> bool:
-    return any(_number(cell) is not None for cell in cells)
-
-
-def _rows(
-    headings: list[str], lines: dict[int, list[str]], places: list[int], column: str | None, path: Path
-) -> list[_Row]:
-    wanted = _value_column(headings, places, column, path)
-    rows = []
-    for number, cells in lines.items():
-        if any(cells[len(headings) :]):
-            raise BadOption("reference", f"{path}, line {number} has more columns than the first; a decimal comma?")
-        cells += [""] * len(headings)
-        if cells[wanted]:
-            *place, value = (_cell_number(cells[index], f"{path}, line {number}") for index in (*places, wanted))
-            rows.append(_Row(tuple(place), value, number))
-    if not rows:
-        raise BadOption("reference", f"{path} has nothing in its column {headings[wanted]!r}")
-    return rows
+def _true_value(row: Row, places: Iterable[int], wanted: int) -> _TrueValue:
+    numbers = []
+    for cell in map(row.cell, (*places, wanted)):
+        if (number := _number(cell)) is None:
+            raise BadRow(row.line, f"{cell[:30]!r} is not a finite number")
+        numbers.append(number)
+    return _TrueValue(tuple(numbers[:-1]), numbers[-1], row.line)
 
 
 def _other_axes(problem: ProblemSpec, swept: Sequence[Axis]) -> list[Axis]:
@@ -160,16 +161,9 @@ def _value_column(headings: list[str], places: list[int], column: str | None, pa
     return fitting[0]
 
 
-def _cell_number(cell: str, where: str) -> float:
-    number = _number(cell)
-    if number is None:
-        raise BadOption("reference", f"{where}: {cell[:30]!r} is not a finite number")
-    return number
-
-
 def _number(cell: str) -> float | None:
     try:
-        number = float(cell.replace(",", ".").replace("−", "-"))
+        number = float(with_decimal_point(cell))
     except ValueError:
         return None
     return number if math.isfinite(number) else None

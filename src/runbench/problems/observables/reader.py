@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from runbench.csv_tables import BadRow
 from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
 from runbench.files import read_bytes, read_text
 from runbench.garbage import collector_paused
@@ -34,6 +35,9 @@ def read_observable(given: object, register: Register, qubit_order: str | None =
         with collector_paused():
             _read(given, reading)
             observable = reading.finish()
+    except BadRow as error:
+        reading.line = error.line
+        raise BadOption("observable", f"{_place(given, reading)}{error}") from None
     except Unreadable as error:
         raise BadOption(error.option, f"{_place(given, reading)}{error}") from None
     except BadInput as error:  # the file could not be read, and the message names it

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from runbench.csv_tables import COMMENT
 from runbench.problems.observables.cirq_forms import is_cirq_json, read_cirq_json, read_cirq_sum_repr
 from runbench.problems.observables.lists import read_collection
 from runbench.problems.observables.literals import parse_json, parse_python
@@ -14,8 +15,6 @@ from runbench.problems.observables.refusals import Unreadable
 from runbench.problems.observables.sums import read_sum
 from runbench.problems.observables.tables import find_delimiter, read_table
 
-# A spreadsheet's failed cell is no comment: dropping its line would lose a term.
-_COMMENT = re.compile(r"#(?!(?:N/A|(?:REF|VALUE|NUM|NULL|DIV/0)!|NAME\?)(?:[,;\t\n]|\Z))[^\n]*")
 _PRINTED_DATA = re.compile(
     r"""\{ | \[\s*+(?:[\[({'"] | [+-]?[\d.]++\s*+,) | \([\s(]*+['"] | \([^,'"\n]*+,\s*+['"][IXYZN] | array\(""",
     re.VERBOSE,
@@ -30,7 +29,7 @@ def read_any_text(text: str, reading: Reading) -> None:
         if data is not None:
             _read_parsed(data, text, reading)
             return
-    text = _COMMENT.sub("", "\n".join(text.splitlines())).replace("−", "-")
+    text = COMMENT.sub("", "\n".join(text.splitlines())).replace("−", "-")
     start = text.lstrip()
     if start.startswith(PRINTED_NAMES):
         read_printed_qiskit(text, reading)
