@@ -8,15 +8,11 @@ import pytest
 
 import runbench
 from helpers import ROOT, cli, lines, run
+from stored import assert_is_whole, moved_slurm_output, planned_ids, submit_again
 
 STORED = ROOT / "tests/data/release-0.1.0"
 CAMPAIGN_IDS = json.loads((STORED / "campaign-ids.json").read_text())
 pytestmark = pytest.mark.filterwarnings("ignore::runbench.errors.RunbenchWarning")
-
-
-def planned_ids(name, **options):
-    stored = runbench.read_campaign(STORED / "campaigns" / name, **options)
-    return [planned.point.id for planned in runbench.plan(stored)]
 
 
 def test_the_ids_of_the_sample_results_are_pinned():
@@ -25,7 +21,7 @@ def test_the_ids_of_the_sample_results_are_pinned():
     assert len(stored) == 279
     unchanged = {record["id"] for record in stored if (record["command"], record["variant"]) != ("accuracy", "stepped")}
     assert len(unchanged) == 267
-    assert unchanged <= set(planned_ids("sample.toml"))
+    assert unchanged <= set(planned_ids(STORED / "campaigns/sample.toml"))
 
 
 @pytest.mark.parametrize("name", CAMPAIGN_IDS)
@@ -40,10 +36,7 @@ def test_campaign_files_plan_the_same_points_in_the_same_order(name):
 @pytest.mark.parametrize("path", [STORED / "records.jsonl", STORED / "sample.jsonl"], ids=lambda path: path.name)
 def test_records_open_whole(path):
     for stored, record in zip(lines(path), runbench.load(path), strict=True):
-        read = json.loads(record.line())
-        steps = zip(read["steps"], stored["steps"], strict=True)
-        read["steps"] = [{name: step[name] for name in stored_step} for step, stored_step in steps]
-        assert {name: read[name] for name in stored} == stored
+        assert_is_whole(record, stored)
 
 
 def test_records_gain_the_facts_that_were_only_in_their_text():
@@ -77,19 +70,13 @@ def test_golden_baselines_and_the_manuals_example_driver_pass():
 
 @pytest.fixture
 def slurm_output(monkeypatch):
-    """Moved to where the test runs, on a machine that has no squeue."""
-    monkeypatch.setenv("PATH", "")
-    shutil.copytree(STORED, "study")
-    (manifest,) = Path("study/slurm-output").rglob("manifest.json")
-    manifest.write_text(manifest.read_text().replace("/home/user/study", str(Path("study").absolute())))
-    return Path("study/slurm-output")
+    return moved_slurm_output(STORED, monkeypatch)
 
 
 def test_a_slurm_output_folder_opens_and_takes_another_submission(slurm_output):
     assert [point.state for point in runbench.status(slurm_output)] == ["done"] * 3
     assert {record.status for record in runbench.load(slurm_output)} == {"ok"}
-    again = runbench.read_campaign("study/campaigns/cluster-run.toml", slurm="study/profile.toml", output=slurm_output)
-    assert runbench.submit(again, dry_run=True).tasks == 3
+    assert submit_again(slurm_output).tasks == 3
     assert len(runbench.status(slurm_output)) == 3
 
 
@@ -104,8 +91,7 @@ def test_a_queued_task_whose_circuit_was_not_stored_says_to_submit_again(slurm_o
         cli("slurm-task", queued, "cpu", index)
     assert "bell.qasm; submit the campaign again" in cli("slurm-task", queued, "cpu", 2, expect=2).stderr
 
-    again = runbench.read_campaign("study/campaigns/cluster-run.toml", slurm="study/profile.toml", output=slurm_output)
-    submission = runbench.submit(again, dry_run=True)
+    submission = submit_again(slurm_output)
     cli("slurm-task", submission.folder, "cpu", submission.tasks - 1)
     cli("slurm-merge", queued)
     merged = runbench.load(slurm_output / "merged.jsonl")

@@ -38,7 +38,7 @@ def split_rows(text: str, delimiter: str) -> Iterator[Row]:
     try:
         for line, written in enumerate(reader, start=1):
             if reader.line_num > line:  # an unclosed quote would swallow the rows after it
-                raise BadRow(line, "a quoted cell runs over the end of its line; close the quote")
+                raise BadRow(line, "a quoted cell runs over the end of its line; close the quote, or remove the break")
             cells = [cell.strip() for cell in written]
             cells = [cell.strip("'") if cell.startswith("'") else cell for cell in cells]
             if any(cells) and not COMMENT.match(cells[0]):
