@@ -9,7 +9,8 @@ from runbench.problems.models import MODELS
 from runbench.records.schema import Record
 from runbench.work.axes import Axis
 from runbench.work.declaration import Role, WorkField
-from runbench.work.fields import AUTOCORRELATION, identifying
+from runbench.work.fields import identifying
+from runbench.work.quantities import quantity_of
 from runbench.work.truncation import propagates_by_threshold, setting_of
 from runbench.work.wording import hash_mark, observable_title
 
@@ -34,7 +35,7 @@ def place_name(record: Record) -> str:
 
 
 def value_name(record: Record) -> str:
-    return "Autocorrelation" if record.quantity == AUTOCORRELATION else "Expectation value"
+    return quantity_of(record.quantity).title
 
 
 def _words(record: Record, fields: Iterable[WorkField], along: Sequence[Axis] = ()) -> dict[str, str]:

@@ -12,7 +12,7 @@ from runbench.analysis.curves import Curve, same_curve
 from runbench.analysis.estimate import Estimate, estimate
 from runbench.analysis.families import Family
 from runbench.records.requests import given_reference, latest_request
-from runbench.work.fields import EXPECTATION
+from runbench.work.quantities import DEFAULT_QUANTITY as EXPECTATION
 
 
 @dataclass(frozen=True)

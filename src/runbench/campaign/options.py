@@ -18,7 +18,8 @@ from runbench.remote.urls import local
 from runbench.text import STANDARD_OUTPUT
 from runbench.work.axes import CUTOFF, Axis
 from runbench.work.declaration import WorkField
-from runbench.work.fields import EXPECTATION, FIELDS, OPERATIONS, PICTURES, QUANTITIES
+from runbench.work.fields import FIELDS, OPERATIONS, PICTURES
+from runbench.work.quantities import DEFAULT_QUANTITY, QUANTITIES
 
 _REPORT_SUFFIXES = (".csv", ".parquet", ".xlsx", ".html", ".md", ".tex", ".pdf", ".png", ".svg")
 
@@ -57,7 +58,7 @@ class _SpeltOptions(Options):
     cutoff: Annotated[tuple[int | None, ...], BeforeValidator(sweep_values.cutoffs)] | None = None
     set: Annotated[Values, BeforeValidator(sweep_values.parameters)] = {}
     noise: Annotated[Values, BeforeValidator(sweep_values.noise)] = {}
-    quantity: Annotated[str, BeforeValidator(spellings.one_of("quantity", QUANTITIES))] = EXPECTATION
+    quantity: Annotated[str, BeforeValidator(spellings.one_of("quantity", QUANTITIES))] = DEFAULT_QUANTITY
     observable: Annotated[tuple[Any, ...], BeforeValidator(spellings.observables)] = ()
     qubit_order: Annotated[str, BeforeValidator(spellings.one_of("qubit order", ("left", "right")))] | None = None
     initial_state: Annotated[str, BeforeValidator(spellings.state)] | None = None

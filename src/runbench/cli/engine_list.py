@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from runbench.engines.engine import Engine
 from runbench.groups import group
 from runbench.reports import terminal
 from runbench.reports.table import Table
-from runbench.work.fields import AUTOCORRELATION
+from runbench.work.quantities import QUANTITIES
+from runbench_drivers import Driver
 
 
 def render(engines: Sequence[Engine], as_json: bool, width: int | None) -> str:
@@ -32,16 +33,23 @@ def render(engines: Sequence[Engine], as_json: bool, width: int | None) -> str:
     ]
     extras = [f"{engine}: {', '.join(engine.operations)}" for engine in engines if engine.operations != ("propagate",)]
     noises = [f"{engine}: {', '.join(engine.noises)}" for engine in engines if engine.noises]
-    correlating = [str(engine) for engine in engines if AUTOCORRELATION in engine.quantities]
     notices = [f"{engine}: {engine.notice}" for engine in engines if engine.notice]
     absent = dict.fromkeys(f"{engine.name}: {engine.absence}" for engine in engines if engine.absence)
     sections = [
         terminal.table(Table.of("Engines", rows), width),
         terminal.bullets("Truncation rules", rules, width),
         terminal.bullets("Noise", noises, width),
-        terminal.bullets("Autocorrelations", [", ".join(correlating)] if correlating else [], width),
+        *_further_quantities(engines, width),
         terminal.bullets("Operations besides plain propagation", extras, width),
         terminal.bullets("Notices", notices, width),
         terminal.bullets("Unavailable here", absent, width),
     ]
     return "\n\n".join(filter(None, sections)) + "\n"
+
+
+def _further_quantities(engines: Sequence[Engine], width: int | None) -> Iterator[str]:
+    """Yield a section for each quantity that a driver has to declare, naming the engines that give it."""
+    for name, quantity in QUANTITIES.items():
+        able = [str(engine) for engine in engines if name in engine.quantities]
+        if able and name not in Driver.quantities:
+            yield terminal.bullets(f"{quantity.title}s", [", ".join(able)], width)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from runbench.engines.engine import Engine
-from runbench.work.fields import EXPECTATION
+from runbench.work.quantities import DEFAULT_QUANTITY, quantity_of
 from runbench_drivers.channels import DAMPING, DEPHASING
 
 
@@ -19,7 +19,7 @@ class Needs(NamedTuple):
     mpi: bool = False
     bond_dimension: bool = False
     noise: tuple[str, ...] = ()  # the keys of --noise
-    quantity: str = EXPECTATION
+    quantity: str = DEFAULT_QUANTITY
     product_state: bool = False
     further_fields: tuple[str, ...] = ()  # of `Problem` and `Settings`, that are not at their default
 
@@ -55,15 +55,21 @@ def why_unsupported(engine: Engine, needs: Needs, num_qubits: int) -> str | None
 
 
 def _why_not_this_question(engine: Engine, needs: Needs) -> str | None:
-    """A driver that reads no product state gets its qubits' letters renamed, which only depolarising survives."""
+    """Say why the engine cannot take the noise, the quantity or the state.
+
+    A driver that reads no product state gets its qubits' letters renamed, which only depolarising survives.
+    """
     name = engine.name
     for key in needs.noise:
         if key not in engine.noises:
             return f"{name} cannot apply {key} noise: {engine.noise_caveat or 'its driver declares no such channel'}"
-    if needs.quantity not in engine.quantities:
-        return f"{name} cannot give an {needs.quantity}: its driver declares no such read-out"
-    if needs.quantity != EXPECTATION and (needs.operation in ("energy", "gradient") or needs.picture != "heisenberg"):
-        return f"{name} gives an {needs.quantity} only by propagating the observable, and has no functional for one"
+    quantity = quantity_of(needs.quantity)
+    if quantity.name not in engine.quantities:
+        return f"{name} cannot give {quantity.noun}: its driver declares no such read-out"
+    if needs.operation and needs.operation not in quantity.operations:
+        return f"{name} cannot give {quantity.noun} by the {needs.operation} operation"
+    if needs.picture not in quantity.pictures:
+        return f"{name} cannot give {quantity.noun} in the {needs.picture.title()} picture"
     if needs.product_state and not engine.product_states and not {DEPHASING, DAMPING}.isdisjoint(needs.noise):
         return f"{name} cannot start from this state under dephasing or damping: its driver declares no product states"
     return None

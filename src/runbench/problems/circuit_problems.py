@@ -14,8 +14,8 @@ from runbench.problems.observables import Observable, Register, read_observable
 from runbench.problems.questions import point_out_wide_gates
 from runbench.problems.spec import Content, ProblemSpec
 from runbench.problems.state import excited_qubits, read_state
-from runbench.work.fields import AUTOCORRELATION
 from runbench.work.ids import rung_id
+from runbench.work.quantities import DEFAULT_QUANTITY, Quantity, quantity_of
 from runbench.work.wording import KEPT_NUMBERING, dropped_qubits
 
 
@@ -32,6 +32,7 @@ def specify_circuit(
     initial_state: str | None = None,
     qubit_order: str | None = None,
     has_gate_noise: bool = False,
+    quantity: str = DEFAULT_QUANTITY,
     **as_given: Any,
 ) -> ProblemSpec:
     """Qubits that neither a gate nor the observable touches are dropped, since an engine pays for each."""
@@ -43,7 +44,7 @@ def specify_circuit(
     most_qubits = MAX_QUBITS if circuit.open_ended else width
     state = None if initial_state is None else read_state(initial_state, width, most_qubits)
     _check_layout(circuit, measured)
-    _check_resets(circuit, steps, excited_qubits(state or [], width), as_given.get("quantity"))
+    _check_resets(circuit, steps, excited_qubits(state or [], width), quantity_of(quantity))
     if has_gate_noise:
         _check_gate_noise(circuit)
     kept = sorted(circuit.touched | measured.sites)
@@ -60,6 +61,7 @@ def specify_circuit(
         observable_terms=measured.term_count,
         default_observable=False,
         initial_state=state,
+        quantity=quantity,
         has_product_state=isinstance(state, str),
         circuit=circuit.name,
         circuit_hash=circuit.hash_as_written if has_gate_noise else circuit.content_hash,
@@ -108,15 +110,15 @@ def _check_layout(circuit: Circuit, observable: Observable) -> None:
     _warn(f"{layout}. Qubits are taken by their transpiled numbers, so {advice}.")
 
 
-def _check_resets(circuit: Circuit, steps: int, excited: set[int], quantity: str | None) -> None:
+def _check_resets(circuit: Circuit, steps: int, excited: set[int], quantity: Quantity) -> None:
     """A reset before a qubit's first gate does nothing only if that qubit is still 0."""
     if overridden := circuit.reset.intersection(excited):
         cause = f"it takes qubit {min(overridden)} out of 0, which {circuit.name} then resets; remove one of the two"
         raise BadOption("initial_state", cause)
     if steps > 1 and circuit.reset & circuit.touched:
         raise BadOption("steps", f"{circuit.name} begins with resets, which a second step would have in mid-circuit")
-    if quantity == AUTOCORRELATION and circuit.reset & circuit.touched:
-        raise BadOption("quantity", f"{circuit.name} begins with resets, and an autocorrelation starts from all states")
+    if not quantity.has_initial_state and circuit.reset & circuit.touched:
+        raise BadOption("quantity", f"{circuit.name} begins with resets, and {quantity.noun} starts from all states")
 
 
 def _check_gate_noise(circuit: Circuit) -> None:

@@ -12,11 +12,11 @@ from runbench.hashing import digest
 from runbench.problems.models import MODELS
 from runbench.problems.noise import Noise, WrittenGate, with_noise
 from runbench.problems.observables import Observable, Register, read_observable
-from runbench.problems.questions import autocorrelation_weights
 from runbench.problems.state import occupied_and_bases
 from runbench.problems.validation import checked_state
-from runbench.work.fields import AUTOCORRELATION, ProblemFields
+from runbench.work.fields import ProblemFields
 from runbench.work.ids import problem_id
+from runbench.work.quantities import quantity_of
 from runbench_drivers.channels import NOISES
 from runbench_drivers.driver import further_fields
 from runbench_drivers.problem import Gate, Problem, Term
@@ -92,12 +92,12 @@ class ProblemSpec(BaseModel, ProblemFields):
             observable=tuple(self._terms(content)),
             **{name: getattr(self, name) for name in further_fields(Problem)},
         )
-        if self.quantity == AUTOCORRELATION:
-            problem = problem._replace(overlap_with=autocorrelation_weights(problem.observable))
-        else:
+        quantity = quantity_of(self.quantity)
+        if quantity.has_initial_state:
             state = content.state if self.initial_state is None else self.initial_state
             occupied, bases = occupied_and_bases(state, self.register_qubits or self.num_qubits)
             problem = problem._replace(occupied=occupied, bases=bases)
+        problem = quantity.build(problem)
         return problem if self.qubits is None else on_kept_qubits(problem, self.qubits)
 
     def _built_in_content(self) -> Content:

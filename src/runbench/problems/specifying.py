@@ -17,7 +17,7 @@ from runbench.problems.sources import Source, model_source, users_code
 from runbench.problems.spec import Content, ProblemSpec
 from runbench.problems.state import read_state
 from runbench.problems.validation import checked_gates, checked_state
-from runbench.work.fields import AUTOCORRELATION
+from runbench.work.quantities import DEFAULT_QUANTITY, quantity_of
 
 
 class SharedObservable:
@@ -36,6 +36,7 @@ def specify(
     initial_state: str | None = None,
     qubit_order: str | None = None,
     has_gate_noise: bool = False,
+    quantity: str = DEFAULT_QUANTITY,
     **as_given: Any,
 ) -> ProblemSpec:
     """One size of a model. `as_given` holds the fields that need no interpreting."""
@@ -50,7 +51,7 @@ def specify(
     measured = _observable(source, model, observable, qubit_order)
     state = None if initial_state is None else read_state(initial_state, width)
     own_state = content.state if content else model.initial_state()
-    needs_state = as_given.get("quantity") != AUTOCORRELATION
+    needs_state = quantity_of(quantity).has_initial_state
     spec = ProblemSpec(
         model=model.name,
         size="x".join(map(str, model.shape)),
@@ -64,6 +65,7 @@ def specify(
         observable_terms=measured.term_count if measured else None,
         default_observable=observable is None,
         initial_state=state,
+        quantity=quantity,
         has_product_state=needs_state and isinstance(own_state if state is None else state, str),
         circuit_hash=content and digest([content.gates, content.state]),
         model_hash=source.model_hash,

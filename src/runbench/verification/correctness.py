@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import pkgutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -19,8 +20,10 @@ from runbench.supervision.outcome import Limits, Outcome
 from runbench.supervision.supervisor import run_to_end
 from runbench.verification.differences import first_difference
 from runbench.verification.probes import FIELD_PROBES, Cutoff, Probe, probes_for
+from runbench.work.quantities import Quantity, quantity_of
 from runbench.work.truncation import THRESHOLD
 from runbench_drivers import Problem, Settings, Term
+from runbench_drivers.channels import has_channels
 from runbench_drivers.protocol import Done, RunJob
 from runbench_drivers.reference.light_cones import needs_whole_operator
 
@@ -129,16 +132,14 @@ def _what_matched(probe: Probe, result: Done) -> Match:
 
 
 def _difference(probe: Probe, steps: Sequence[Step], result: Done) -> str | None:
-    """All that the driver reports must match. It need not report terms."""
-    from runbench.exact.density_matrix import density_values
-    from runbench.exact.state_vector import exact_values
-
+    """Describe the first thing that the driver reports and that is wrong. It need not report terms."""
+    quantity = quantity_of(probe.quantity)
     if probe.values is not None:
-        return _value_difference(steps, probe.values)
-    expected = density_values if needs_whole_operator(probe.problem) else exact_values
+        return _value_difference(quantity, steps, probe.values)
+    solve = pkgutil.resolve_name(quantity.exact_solver(has_channels(probe.problem.gates)).function)
     return (
         _term_difference(probe.problem, result.terms, counted=steps[-1].terms)
-        or _value_difference(steps, list(expected(probe.problem)))
+        or _value_difference(quantity, steps, list(solve(probe.problem)))
         or _gradient_difference(probe.problem, result.gradient)
     )
 
@@ -155,10 +156,10 @@ def _term_difference(problem: Problem, terms: Sequence[Term] | None, counted: in
     return None
 
 
-def _value_difference(steps: Sequence[Step], expected: Sequence[float]) -> str | None:
+def _value_difference(quantity: Quantity, steps: Sequence[Step], expected: Sequence[float]) -> str | None:
     for step in steps:
         right = expected[step.step - 1]
-        if step.value is None or abs(step.value - right) > TOLERANCE:
+        if step.value is None or quantity.distance(step.value, right) > TOLERANCE:
             return f"the value after step {step.step} is {step.value:.12g} where {right:.12g} is expected"
     return None
 

@@ -10,8 +10,7 @@ from typing import NamedTuple
 from runbench.engines.abilities import Needs
 from runbench.engines.engine import Engine
 from runbench.problems.noise import with_noise
-from runbench.problems.questions import autocorrelation_weights
-from runbench.work.fields import EXPECTATION, QUANTITIES
+from runbench.work.quantities import DEFAULT_QUANTITY, QUANTITIES, quantity_of
 from runbench.work.truncation import BOND_DIMENSION
 from runbench_drivers.channels import NOISES
 from runbench_drivers.problem import Clifford, Gate, Group, Problem, Rotation, Term
@@ -55,6 +54,7 @@ class Probe(NamedTuple):
     ranks: int = 1
     truncation: float | None = None  # the value of the driver's setting, if that is no threshold
     values: tuple[float, ...] | None = None  # after each step, where truncation makes them differ from the exact ones
+    quantity: str = DEFAULT_QUANTITY
 
 
 # For each further field of `Problem` and `Settings` that a driver may honour.
@@ -62,23 +62,21 @@ FIELD_PROBES: dict[str, Probe] = {}
 
 
 def probes_for(needs: Needs) -> list[Probe]:
-    problem = asymmetric_problem(needs.family)
-    probes = [Probe(needs.family, problem)]
-    if needs.noise or needs.product_state or needs.quantity != EXPECTATION:
-        probes += _question_probes(problem, needs)
-    subject = needs.family
-    if needs.quantity != EXPECTATION:  # which another operation, or several ranks, could get wrong in its own way
-        problem, subject = _as_autocorrelation(problem), f"{subject}, {needs.quantity}"
+    """Return a probe for each ability in `needs`, after the plain one that every driver takes."""
+    plain = Probe(needs.family, asymmetric_problem(needs.family))
+    # Another operation, or several ranks, could get a quantity wrong in its own way.
+    asked = _asking_for(needs.quantity, plain)
+    probes = [plain, *_question_probes(plain, asked, needs)]
     if needs.cutoff_kind:
         probes.append(_cutoff_probe(needs.cutoff_kind))
     if needs.bond_dimension:
         probes += _bond_dimension_probes()
     # The propagate operation is the driver's plain stepping, which the first probe covers.
     if needs.operation not in (None, "propagate") or needs.picture != "heisenberg":
-        name = f"{subject}, {needs.operation}, {needs.picture}"
-        probes.append(Probe(name, problem, operation=needs.operation, picture=needs.picture))
+        name = f"{asked.name}, {needs.operation}, {needs.picture}"
+        probes.append(asked._replace(name=name, operation=needs.operation, picture=needs.picture))
     if needs.mpi:
-        probes.append(Probe(f"{subject}, two ranks", problem, ranks=2))
+        probes.append(asked._replace(name=f"{asked.name}, two ranks", ranks=2))
     return probes + [FIELD_PROBES[name] for name in needs.further_fields if name in FIELD_PROBES]
 
 
@@ -101,9 +99,15 @@ def declared_probes(engine: Engine) -> list[Probe]:
     return list({probe.name: probe for needs in cases for probe in probes_for(needs)}.values())
 
 
-def _question_probes(problem: Problem, needs: Needs) -> list[Probe]:
-    """Each ability alone, so that a fault has a name; and then together, since their order counts."""
-    probes = []
+def _asking_for(quantity: str, probe: Probe) -> Probe:
+    """Return the probe with this quantity as its value. It is named for the quantity if that changes anything."""
+    asked = probe._replace(problem=quantity_of(quantity).probe(probe.problem), quantity=quantity)
+    return probe if asked == probe else asked._replace(name=f"{probe.name}, {quantity}")
+
+
+def _question_probes(plain: Probe, asked: Probe, needs: Needs) -> list[Probe]:
+    """Probe noise, state and quantity each alone, so that a fault has a name; then together, since order counts."""
+    problem, probes = plain.problem, []
     for key in needs.noise:
         probes.append(Probe(f"{key} noise", _noisy(problem, [key])))
         probes.append(Probe(f"{key} noise at Clifford angles", _noisy(_with_quarter_turns(problem), [key])))
@@ -113,12 +117,11 @@ def _question_probes(problem: Problem, needs: Needs) -> list[Probe]:
         names.append("product state")
         probes.append(Probe(names[-1], problem._replace(bases=_BASES)))
         together = together._replace(bases=_BASES)
-    if needs.quantity != EXPECTATION:
-        names.append(f"{needs.family}, {needs.quantity}")
-        probes.append(Probe(names[-1], _as_autocorrelation(problem)))
-        together = _as_autocorrelation(together)
+    if asked != plain:
+        names.append(asked.name)
+        probes.append(asked)
     if len(names) > 1 or len(needs.noise) > 1:
-        probes.append(Probe(" with ".join(names), together))
+        probes.append(Probe(" with ".join(names), quantity_of(asked.quantity).probe(together), quantity=asked.quantity))
     return probes
 
 
@@ -132,13 +135,6 @@ def _with_quarter_turns(problem: Problem) -> Problem:
     edges = [Rotation("ZZ", (site, site + 1), (-1) ** site * pi / 2) for site in range(problem.num_qubits - 1)]
     kicks = [Rotation("X", (site,), 0.4 + 0.2 * site) for site in range(problem.num_qubits)]
     return problem._replace(gates=(*kicks, *edges, Rotation("Y", (2,), pi)), steps=3)
-
-
-def _as_autocorrelation(problem: Problem) -> Problem:
-    """The weights are not the observable's own, as they are not once Cliffords have been moved into that."""
-    absent = Term("XZ", (1, 2), 0.8) if problem.family == "pauli" else Term("", (1, 3), 0.8)
-    weights = autocorrelation_weights([*problem.observable, absent])
-    return problem._replace(occupied=(), overlap_with=weights)
 
 
 def _cutoff_probe(kind: str) -> Probe:

@@ -11,11 +11,11 @@ from runbench.hashing import digest
 from runbench.work import wording
 from runbench.work.axes import Axis
 from runbench.work.declaration import About, Flag, Role, WorkField, declared_in
+from runbench.work.quantities import DEFAULT_QUANTITY, QUANTITIES
 from runbench.work.truncation import PROPAGATION, THRESHOLD
 
 OPERATIONS = ("build_graph", "propagate", "energy", "gradient")
 PICTURES = ("heisenberg", "schrodinger")
-EXPECTATION, AUTOCORRELATION = QUANTITIES = ("expectation", "autocorrelation")
 
 
 def _always(work: object) -> bool:
@@ -128,11 +128,11 @@ class ProblemFields:
         About(
             Role.PROBLEM,
             "expectation, or autocorrelation: Tr(O(t) O) / Tr(O²)",
-            Flag("quantity", "NAME", "expectation or autocorrelation. Default: expectation."),
+            Flag("quantity", "NAME", f"{' or '.join(QUANTITIES)}. Default: {DEFAULT_QUANTITY}."),
             title=str,
             slug=str,
         ),
-    ] = EXPECTATION
+    ] = DEFAULT_QUANTITY
     circuit: Annotated[
         str | None,
         About(
