@@ -3,12 +3,14 @@ import os
 import shutil
 from pathlib import Path
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from helpers import cli
 from runbench.engines.catalog import Catalog
 from runbench.engines.spec import EngineSpec
+from runbench.errors import BadInput
 
 
 def test_another_packages_entry_point_adds_an_engine(toy):
@@ -31,3 +33,9 @@ def test_the_unrun_gpu_variant_is_marked_and_is_not_the_default():
     assert Catalog(probe_gpus=False).find(EngineSpec.parse("cupauliprop"), stepped=True).variant is None
     listing = " ".join(cli("engines", "--engines", "cupauliprop").stdout.split())
     assert "cupauliprop:bindings: this variant has not yet been run" in listing
+
+
+@pytest.mark.parametrize(("package", "name"), [("pauli_prop", "qiskit"), ("bloqade-ppvm", "ppvm")])
+def test_an_engine_that_is_named_by_its_package_gets_a_hint(package, name):
+    with pytest.raises(BadInput, match=f"is named '{name}' here"):
+        Catalog().choose([package])

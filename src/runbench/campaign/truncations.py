@@ -36,7 +36,9 @@ def point_out_unused_settings(sweep: Sweep, engines: Sequence[Engine]) -> None:
             raise BadOption("truncation", f"for these engines, {unknown('setting', name, sorted(known))}")
     if sweep.bond_dimension and BOND_DIMENSION not in known:
         if not sweep.engines:
-            raise BadOption("bond_dimension", "the default engines have none; add --engines all, or name mps or peps")
+            raise BadOption(
+                "bond_dimension", "the default engines have none; add --engines all, or name a tensor network"
+            )
         _warn("--bond-dimension")
     if any(sweep.atol or ()) and THRESHOLD not in known:
         _warn("--atol")

@@ -61,7 +61,7 @@ def setup(
 
 
 EXAMPLES: dict[Callable[..., None], str] = {
-    verify: "verify --engines monoprop path/to/driver.py",
+    verify: "verify --engines path/to/driver.py",
     engines: "engines",
-    setup: "setup --engines juliapp monoprop@0.9.0",
+    setup: "setup --engines ENGINE@VERSION",
 }

@@ -220,6 +220,6 @@ EXAMPLES: dict[Callable[..., None], str] = {
     status: "status results/local/scaling-tfim.jsonl",
     plot: "plot all results/local/scaling-tfim.jsonl --format pdf svg --width one",
     report: "report results/local/scaling-tfim.jsonl -o report.html",
-    compare: "compare versions.jsonl --baseline monoprop@0.9.0 --candidate monoprop",
+    compare: "compare versions.jsonl --baseline ENGINE@VERSION --candidate ENGINE",
     predict: "predict results/local/accuracy-tfim.jsonl --atol 1e-7 --timeout 60 --memory-limit 8G",
 }

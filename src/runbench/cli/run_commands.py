@@ -142,7 +142,7 @@ def slurm_merge(folder: Path) -> None:
 
 
 EXAMPLES: dict[Callable[..., None], str] = {
-    scaling: "scaling --sizes 4 6 --steps 10 --engines monoprop qiskit --repeats 3",
+    scaling: "scaling --sizes 4 6 --steps 10 --repeats 3",
     depth: "depth --model hubbard --sizes 10 --steps 8",
     accuracy: "accuracy --sizes 4 --steps 12 --target-error 1e-3",
     ops: "ops --quick --pare 1e-6 --label main",

@@ -21,12 +21,14 @@ from runbench.supervision.launcher import worker_command
 from runbench.supervision.machine import usable_memory
 from runbench.supervision.outcome import Limits, Outcome
 from runbench.supervision.supervisor import STARTUP_LIMIT_S, run_to_end
+from runbench_drivers import Driver
 from runbench_drivers.describe import describe
 from runbench_drivers.engines import BUILT_IN
 from runbench_drivers.imports import drivers_in
 from runbench_drivers.protocol import Described, DescribeJob, Done, DriverDescription, Job, LoadJob
 
 ENTRY_POINTS = "runbench.engines"
+_BUILT_IN_PACKAGE = "runbench_drivers.engines"
 
 
 class Catalog:
@@ -129,15 +131,28 @@ class Catalog:
 
     def _source(self, spec: EngineSpec) -> str:
         if spec.name in BUILT_IN:
-            return f"runbench_drivers.engines.{spec.name}"
+            return f"{_BUILT_IN_PACKAGE}.{spec.name}"
         if spec.is_file:
             if not Path(spec.name).is_file():
                 raise BadOption("engines", f"there is no file {spec.name}")
             return spec.name
         if spec.name not in self._plug_ins:
-            hint = "; pauli-prop is named 'qiskit' here" if spec.name.replace("_", "-") == "pauli-prop" else ""
+            hint = _name_of_distribution(spec.name.replace("_", "-"))
             raise BadOption("engines", unknown("engine", spec.name, [*self.names(), ALL.name]) + hint)
         return self._plug_ins[spec.name]
+
+
+def built_in_driver(name: str) -> type[Driver]:
+    """Return a built-in engine's default driver. This does not import the engine."""
+    return drivers_in(f"{_BUILT_IN_PACKAGE}.{name}")[0]
+
+
+def _name_of_distribution(given: str) -> str:
+    """Return a hint for someone who named an engine by the package that installs it, or else nothing."""
+    for name in BUILT_IN:
+        if built_in_driver(name).distribution == given:
+            return f"; {given} is named {name!r} here"
+    return ""
 
 
 def _drivers(spec: EngineSpec, source: str, python: str) -> tuple[DriverDescription, ...]:

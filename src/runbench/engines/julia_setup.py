@@ -13,9 +13,11 @@ import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from runbench.engines.catalog import built_in_driver
 from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
 from runbench.files import write_whole
 from runbench.hashing import digest
+from runbench_drivers.engines import BUILT_IN
 from runbench_drivers.julia.project import (
     INSTALL_JULIACALL,
     Marker,
@@ -26,8 +28,7 @@ from runbench_drivers.julia.project import (
     requirements,
     version_numbers,
 )
-
-PACKAGES = {"juliapp": "PauliPropagation", "juliamp": "MajoranaPropagation"}
+from runbench_drivers.places import shipped
 
 # The CPUs that Julia's official builds serve (utilities/build_envs.sh in JuliaCI/julia-buildkite), oldest first.
 # Code is compiled for each, and a node loads the best that it can run.
@@ -75,13 +76,18 @@ class _Julia(NamedTuple):
         return _run(self.path, task, *arguments, cpu_target=self.cpu_target)
 
 
+def julia_engines() -> list[str]:
+    """Return the built-in engines that ship a Julia project."""
+    return [name for name in BUILT_IN if (shipped("julia") / name).is_dir()]
+
+
 def set_up_julia(name: str, project: Path | None = None) -> None:
     """Install the shipped project, or adopt the user's own, already resolved `project`.
 
     A fault of `project` is a BadOption, raised before anything is written. Any other failure is a plain BadInput.
     """
-    if name not in PACKAGES:
-        raise BadInput(unknown("Julia engine", name, PACKAGES))
+    if name not in julia_engines():
+        raise BadInput(unknown("Julia engine", name, julia_engines()))
     if project is not None and not (project / "Project.toml").is_file():
         raise BadOption("julia_project", f"{project} is not a Julia project: it has no Project.toml")
     if (juliacall := juliacall_version()) is None:
@@ -143,7 +149,7 @@ def _install(name: str, julia: _Julia, juliacall: str) -> Marker:
     # A folder for each set of versions, so that a failed upgrade leaves the working one as it was.
     folder = marker_path(name).with_name(f"{name}-{digest([text, julia.version])}")
     write_whole(folder / "Project.toml", text)
-    task = f"install {PACKAGES[name]} (offline, name a resolved project with --julia-project)"
+    task = f"install {_engine_package(name)} (offline, name a resolved project with --julia-project)"
     julia.run(task, f"--project={folder}", "-e", _INSTALL)
     return _inspect(name, julia, folder, juliacall)._replace(requirements=requirements(name))
 
@@ -157,7 +163,7 @@ def _adopt(name: str, julia: _Julia, folder: Path, juliacall: str) -> Marker:
 
 def _inspect(name: str, julia: _Julia, folder: Path, juliacall: str) -> Marker:
     """The marker of a project that holds what the engine needs."""
-    engine, packages = PACKAGES[name], _packages(name)
+    engine, packages = _engine_package(name), _packages(name)
     report = julia.run(f"read {folder}", f"--project={folder}", "-e", _INSPECT, *packages)
     found: dict[str, Any] = tomllib.loads(report)
     if absent := [package for package in packages if package not in found]:
@@ -186,6 +192,11 @@ def _precompile(name: str, julia: _Julia, folder: str) -> None:
     """Acting as the oldest CPU, Julia refuses what was cached earlier for this CPU alone, and so compiles it anew."""
     options = [f"--project={folder}", _as_oldest_cpu(julia.cpu_target)]
     julia.run(f"precompile {folder}", *options, "-e", _PRECOMPILE, *_packages(name))
+
+
+def _engine_package(name: str) -> str:
+    """Return the Julia package that is the engine itself, which its driver's title names, as in "Package.jl"."""
+    return (built_in_driver(name).title or name).removesuffix(".jl")
 
 
 def _packages(name: str) -> list[str]:

@@ -9,8 +9,7 @@ from pathlib import Path
 from runbench.engines.abilities import Needs
 from runbench.engines.catalog import Catalog
 from runbench.engines.engine import Engine
-from runbench.engines.julia_setup import PACKAGES as JULIA_ENGINES
-from runbench.engines.julia_setup import set_up_julia
+from runbench.engines.julia_setup import julia_engines, set_up_julia
 from runbench.engines.spec import EngineSpec
 from runbench.errors import BadInput, BadOption
 from runbench.verification import correctness
@@ -29,7 +28,7 @@ def prepare(names: Sequence[str], julia_project: Path | None, announce: Announce
     if not names and find_spec("juliacall") is None:
         announce(f"Nothing to set up. The Julia engines need: {INSTALL_JULIACALL}. Pinned versions go in --engines.")
         return []
-    names = names or list(JULIA_ENGINES)
+    names = names or julia_engines()
     _refuse_bad_input(names, julia_project)
     # A bad --julia-project shows only once Julia has read it, so its engine goes before anything is installed.
     failures = _set_up_julia_engines(names, julia_project, announce)
@@ -54,19 +53,19 @@ def _refuse_bad_input(names: Sequence[str], julia_project: Path | None) -> None:
         release = engine.spec.release
         if release and engine.distribution is None:
             raise BadOption("engines", f"{engine.name} is not one Python package, so @{release} cannot be installed")
-    if julia_project and len(_julia_engines(names)) != 1:
-        raise BadOption("julia_project", "it holds one engine, so name juliapp or juliamp with --engines")
+    if julia_project and len(_julia_engines_among(names)) != 1:
+        raise BadOption("julia_project", f"it holds one engine, so name {' or '.join(julia_engines())} with --engines")
 
 
-def _julia_engines(names: Sequence[str]) -> list[str]:
+def _julia_engines_among(names: Sequence[str]) -> list[str]:
     named = dict.fromkeys(EngineSpec.parse(name).name for name in names)
-    return [name for name in named if name in JULIA_ENGINES]
+    return [name for name in named if name in julia_engines()]
 
 
 def _set_up_julia_engines(names: Sequence[str], project: Path | None, announce: Announce) -> dict[str, CheckResult]:
     """The failures, by engine."""
     failures = {}
-    for name in _julia_engines(names):
+    for name in _julia_engines_among(names):
         announce(f"Setting up {name}; precompiling takes minutes.")
         try:
             set_up_julia(name, project)
@@ -85,7 +84,7 @@ def _not_installed(name: str, error: BadInput, announce: Announce) -> CheckResul
 
 def _check(engine: Engine, announce: Announce) -> Iterator[CheckResult]:
     # Julia precompiles package extensions when they first load. That must happen now, and not on a compute node.
-    use_cache = engine.name not in JULIA_ENGINES
+    use_cache = engine.name not in julia_engines()
     for family in engine.families:
         (probe,) = probes_for(Needs(family))
         verdict = correctness.check(engine, probe, use_cache=use_cache)

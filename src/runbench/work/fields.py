@@ -205,7 +205,7 @@ class RunFields:
         About(
             Role.TRUNCATION,
             "The most that a tensor network keeps on a bond",
-            Flag("bond_dimension", "N...", "For mps and peps, as --atol is for propagation.", many=True),
+            Flag("bond_dimension", "N...", "For tensor networks, as --atol is for propagation.", many=True),
             title=False,
             swept=True,
         ),

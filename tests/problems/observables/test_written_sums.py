@@ -111,7 +111,9 @@ def test_dense_labels_are_read_from_the_end_that_is_named(text):
 
 @pytest.mark.parametrize("given", ["ZIZ", "ZIZ,1", '{"ZIZ": 1}', [("ZIZ", 1)], "[('ZIZ', np.complex128(1+0j))]"])
 def test_even_a_palindrome_needs_the_qubit_order(given):
-    with pytest.raises(BadOption, match=r"--qubit-order right \(as in Qiskit\).*left \(as in monoprop\)") as caught:
+    with pytest.raises(
+        BadOption, match=r"--qubit-order right \(as in Qiskit\).*left \(as in Cirq and PennyLane\)"
+    ) as caught:
         read_observable(given, QUBITS)
     assert caught.value.option == "qubit_order"
 

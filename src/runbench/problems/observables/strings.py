@@ -110,7 +110,7 @@ class Strings:
         if self._qubit_order is None:
             raise Unreadable(
                 f"{what} does not say which end is qubit 0; "
-                "give --qubit-order right (as in Qiskit) or --qubit-order left (as in monoprop)",
+                "give --qubit-order right (as in Qiskit) or --qubit-order left (as in Cirq and PennyLane)",
                 option="qubit_order",
             )
         return self._qubit_order
