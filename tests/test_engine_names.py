@@ -14,9 +14,9 @@ READERS_OF_STORED_FILES = [
     "records/migration.py",
     "records/published.py",
     "records/published_formats.py",
-    "verification/baselines.py",
+    "verification/golden.py",
 ]
-QISKIT_AS_INPUT = ["problems/observables/qiskit_forms.py"]
+QISKIT_AS_INPUT = ["problems/observables/libraries.py"]
 NOT_YET_BY_TRAITS = ["campaign/search/", "analysis/dead_ends.py", "execution/references.py"]
 ALLOWED = (*COLOURS, *READERS_OF_STORED_FILES, *QISKIT_AS_INPUT, *NOT_YET_BY_TRAITS)
 

@@ -3,10 +3,10 @@
 import pytest
 
 from helpers import installed
-from runbench.exact.operator import exact_terms
+from runbench.exact.density_matrix import exact_terms
 from runbench.exact.state_vector import exact_values
 from runbench.verification import correctness
-from runbench.verification.differences import first_difference
+from runbench.verification.correctness import first_difference
 from runbench.verification.probes import Cutoff, Probe, asymmetric_problem, declared_probes
 from runbench_drivers import Group, Problem, Rotation, Term
 from runbench_drivers.driver import PROPAGATION

@@ -8,7 +8,7 @@ import pytest
 
 from helpers import ROOT, installed, run, shared
 from runbench.exact.state_vector import exact_values
-from runbench.problems.kicked_ising import heavy_hex_edges
+from runbench.problems.models import heavy_hex_edges
 from runbench.problems.specifying import specify
 from runbench_drivers.reference.light_cones import light_cone
 

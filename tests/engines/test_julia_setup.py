@@ -8,7 +8,7 @@ import pytest
 
 import runbench
 from helpers import cli
-from runbench.engines import julia_setup, releases
+from runbench.engines import catalog, julia_setup
 from runbench.errors import BadInput, BadOption, RunbenchWarning
 from runbench.verification import correctness
 from runbench_drivers.driver import Unavailable
@@ -77,7 +77,7 @@ def own_project(tmp_path):
 
 @pytest.fixture
 def nothing_is_installed(monkeypatch):
-    monkeypatch.setattr(releases, "prepare", lambda *_: pytest.fail("a release was installed"))
+    monkeypatch.setattr(catalog, "install_release", lambda *_: pytest.fail("a release was installed"))
     yield
     assert not project.marker_path("juliapp").exists()
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from runbench.supervision import cgroups, launcher, machine
+from runbench.supervision import allocation, launcher, machine
 
 
 @pytest.mark.parametrize(
@@ -29,8 +29,8 @@ def test_engines_get_no_more_threads_than_a_cpu_quota_pays_for(monkeypatch, memb
     for name, text in {"membership": membership, **files}.items():
         Path(name).parent.mkdir(parents=True, exist_ok=True)
         Path(name).write_text(f"{text}\n")
-    monkeypatch.setattr(cgroups, "MEMBERSHIP", Path("membership"))
-    monkeypatch.setattr(cgroups, "MOUNT", Path.cwd())
+    monkeypatch.setattr(allocation, "MEMBERSHIP", Path("membership"))
+    monkeypatch.setattr(allocation, "MOUNT", Path.cwd())
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: set(range(64)))
     monkeypatch.setattr(machine, "physical_cores", lambda cpus: [(cpu,) for cpu in cpus])
     assert len(machine.usable_cores()) == cores

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from helpers import MIB, cli, is_alive, lines, needs_two_cores, run, start, wait_until
-from runbench.redaction import without_secrets
+from runbench.text import without_secrets
 
 SMALL = {"sizes": "2", "steps": 5}
 

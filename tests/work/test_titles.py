@@ -5,7 +5,7 @@ import pytest
 from fake_executor import FakeExecutor
 from helpers import qasm_file
 from runbench.analysis.titles import describe
-from runbench.campaign.sweep_values import parameters
+from runbench.campaign.spellings import parameters
 from runbench.work.wording import exact_number
 
 LONG_SUM = " + ".join(f"Z{site}" for site in range(15))

@@ -8,10 +8,9 @@ from itertools import product
 
 from runbench.campaign.options import Sweep
 from runbench.campaign.point import Point
-from runbench.campaign.rivals import Rival, rivals_of
+from runbench.campaign.rivals import Rival, listed_settings, point_out_unused_settings, rivals_of
 from runbench.campaign.strategies import STRATEGIES, Task
 from runbench.campaign.sweep_problems import axes_of_sweep, given_references, problems_of, source_of
-from runbench.campaign.truncations import listed_settings, point_out_unused_settings
 from runbench.engines.catalog import Catalog
 from runbench.errors import BadOption
 from runbench.problems.spec import ProblemSpec

@@ -7,7 +7,7 @@ from typing import Any
 from runbench.campaign.options import Options, Sweep
 from runbench.campaign.spellings import Count, Threshold
 from runbench.errors import BadOption
-from runbench.problems.tfim import TransverseFieldIsing
+from runbench.problems.models import TransverseFieldIsing
 
 
 class _Settings(Options):

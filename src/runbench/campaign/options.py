@@ -8,10 +8,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, create_model
 
-from runbench.campaign import spellings, sweep_values
-from runbench.campaign.spellings import AS_LIST, Count, Memory, Positive, Text, Texts, Threshold
+from runbench.campaign import spellings
+from runbench.campaign.spellings import AS_LIST, Count, Memory, Positive, Text, Texts, Threshold, Values
 from runbench.campaign.strategies import STRATEGIES
-from runbench.campaign.sweep_values import Values
 from runbench.errors import BadOption, unknown
 from runbench.limits import MAX_STEPS
 from runbench.remote.urls import local
@@ -55,9 +54,9 @@ class _SpeltOptions(Options):
     atol: Annotated[tuple[Threshold, ...], *AS_LIST, BeforeValidator(spellings.without_decimal_comma)] | None = None
     bond_dimension: Annotated[tuple[Count, ...], *AS_LIST] | None = None
     truncation: Annotated[dict[str, tuple[Positive, ...]], BeforeValidator(spellings.own_settings)] = {}
-    cutoff: Annotated[tuple[int | None, ...], BeforeValidator(sweep_values.cutoffs)] | None = None
-    set: Annotated[Values, BeforeValidator(sweep_values.parameters)] = {}
-    noise: Annotated[Values, BeforeValidator(sweep_values.noise)] = {}
+    cutoff: Annotated[tuple[int | None, ...], BeforeValidator(spellings.cutoffs)] | None = None
+    set: Annotated[Values, BeforeValidator(spellings.parameters)] = {}
+    noise: Annotated[Values, BeforeValidator(spellings.noise)] = {}
     quantity: Annotated[str, BeforeValidator(spellings.one_of("quantity", QUANTITIES))] = DEFAULT_QUANTITY
     observable: Annotated[tuple[Any, ...], BeforeValidator(spellings.observables)] = ()
     qubit_order: Annotated[str, BeforeValidator(spellings.one_of("qubit order", ("left", "right")))] | None = None

@@ -15,16 +15,22 @@ from runbench import units
 from runbench.campaign.options import Sweep
 from runbench.campaign.point import TrueValues
 from runbench.campaign.reference_table import true_values
+from runbench.campaign.spellings import Values
 from runbench.campaign.strategies import STRATEGIES, Strategy
-from runbench.campaign.sweep_values import Values
 from runbench.errors import BadInput, BadOption, RunbenchWarning
 from runbench.limits import MAX_POINTS
-from runbench.problems.circuit_problems import CircuitDefaults, as_ladder, specify_circuit
 from runbench.problems.circuits.loading import load_circuit
 from runbench.problems.questions import check_question
 from runbench.problems.sources import Source, model_source
 from runbench.problems.spec import ProblemSpec
-from runbench.problems.specifying import SharedObservable, parameters_of, specify
+from runbench.problems.specifying import (
+    CircuitDefaults,
+    SharedObservable,
+    as_ladder,
+    parameters_of,
+    specify,
+    specify_circuit,
+)
 from runbench.work.axes import CUTOFF, Axis
 from runbench.work.fields import PROBLEM_FIELDS
 from runbench_drivers.channels import GATE_NOISES

@@ -10,9 +10,8 @@ from typing import Annotated
 import typer
 
 from runbench.cli import engine_commands, result_commands, run_commands
-from runbench.cli.failures import exit_status, explain
 from runbench.cli.parsing import ListCommand
-from runbench.cli.streams import emit, say
+from runbench.cli.streams import emit, exit_status, explain, say
 from runbench.errors import BadInput, FailedMidway, RunbenchWarning
 from runbench.supervision.signals import STOP_SIGNALS
 

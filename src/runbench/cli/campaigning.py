@@ -14,14 +14,11 @@ from pathlib import Path
 from runbench import api, units
 from runbench.campaign.options import Campaign
 from runbench.campaign.strategies import STRATEGIES
-from runbench.cli.failures import explain
-from runbench.cli.plan_view import show_plan
-from runbench.cli.progress import progress
-from runbench.cli.streams import emit, say, terminal_width
+from runbench.cli.progress import progress, show_plan
+from runbench.cli.streams import emit, explain, say, terminal_width
 from runbench.errors import BadInput, FailedMidway
 from runbench.records.schema import FAULTS, Record
-from runbench.redaction import without_secrets
-from runbench.text import STANDARD_OUTPUT, printable
+from runbench.text import STANDARD_OUTPUT, printable, without_secrets
 
 
 def carry_out(campaign: Campaign, dry_run: bool, as_json: bool) -> int:

@@ -1,18 +1,21 @@
-"""Finds engines: built in, in a user's file, or behind another package's entry point."""
+"""Finds engines: built in, in a user's file, behind another package's entry point, or as a pinned release."""
 
 from __future__ import annotations
 
 import os
+import shutil
+import subprocess
 import sys
+import tempfile
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from importlib.metadata import entry_points
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from runbench.engines import releases
 from runbench.engines.engine import Engine
 from runbench.engines.spec import ALL, EngineSpec
 from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
@@ -25,6 +28,7 @@ from runbench_drivers import Driver
 from runbench_drivers.describe import describe
 from runbench_drivers.engines import BUILT_IN
 from runbench_drivers.imports import drivers_in
+from runbench_drivers.places import cache_folder
 from runbench_drivers.protocol import Described, DescribeJob, Done, DriverDescription, Job, LoadJob
 
 ENTRY_POINTS = "runbench.engines"
@@ -96,8 +100,8 @@ class Catalog:
     def _pinned_release(self, spec: EngineSpec, release: str) -> list[Engine]:
         installed = self.variants(spec.model_copy(update={"pin": None}))
         if self.may_install:
-            releases.prepare(installed[0], release)
-        if python := releases.interpreter(installed[0], release):
+            install_release(installed[0], release)
+        if python := _release_interpreter(installed[0], release):
             return self._under_interpreter(spec, python)
         absent = {
             "missing": f"{spec} is not set up",
@@ -167,3 +171,37 @@ def _drivers(spec: EngineSpec, source: str, python: str) -> tuple[DriverDescript
 
 def _ask(python: str, job: Job) -> Outcome:
     return run_to_end(worker_command(python), job, Limits(STARTUP_LIMIT_S, usable_memory()))
+
+
+def _release_folder(engine: Engine, release: str) -> Path:
+    return cache_folder() / "releases" / f"{engine.distribution}-{release}-{sys.implementation.cache_tag}"
+
+
+def _release_interpreter(engine: Engine, release: str) -> str | None:
+    python = _release_folder(engine, release) / "bin" / "python"
+    return str(python) if python.exists() else None
+
+
+def install_release(engine: Engine, release: str) -> None:
+    if engine.distribution is None:
+        raise BadOption("engines", f"{engine.name} is not one Python package, so @{release} cannot be installed")
+    if _release_interpreter(engine, release):
+        return
+    from uv import find_uv_bin
+
+    folder = _release_folder(engine, release)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:  # a half-made environment is never found
+        staged = Path(scratch) / "environment"
+        for arguments in (
+            ["venv", "--relocatable", "--python", sys.executable, str(staged)],
+            ["pip", "install", "--compile-bytecode", "--python", str(staged), f"{engine.distribution}=={release}"],
+        ):
+            result = subprocess.run([find_uv_bin(), "-q", *arguments], cwd=scratch, capture_output=True, text=True)
+            if result.returncode:
+                cause = " ".join(result.stderr.split())[-300:]
+                raise BadOption("engines", f"uv cannot install {engine.distribution} {release}: {cause}")
+        if not _release_interpreter(engine, release):
+            shutil.rmtree(folder, ignore_errors=True)  # its base interpreter is gone
+            with suppress(OSError):  # another command got there first
+                staged.rename(folder)

@@ -1,4 +1,4 @@
-"""Noisy values and overlaps from a density matrix, gate by gate, for a few qubits.
+"""Noisy values, overlaps and propagated terms from a density matrix, gate by gate, for a few qubits.
 
 A matrix on n qubits has 2n axes: its rows' qubits, and then its columns'. Channels are written out as Kraus operators,
 apart from the formulas that drivers use.
@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import reduce
-from itertools import product
+from itertools import combinations, product
 from math import sqrt
 from typing import Any
 
@@ -16,8 +16,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from runbench.problems.tensors import PAULIS, Tensor, apply_matrix, apply_pauli, identity, unitary
-from runbench_drivers.jordan_wigner import on_qubits
-from runbench_drivers.problem import Channel, Clifford, Problem, Rotation, Term, flattened_with_channels
+from runbench_drivers.jordan_wigner import on_qubits, to_pauli
+from runbench_drivers.problem import Channel, Clifford, Problem, Rotation, Term, flattened_with_channels, label
 
 Operation = Rotation | Clifford | Channel
 
@@ -81,3 +81,23 @@ def _kraus_operators(gate: Operation) -> list[NDArray[Any]]:
         reduce(np.kron, [np.array(PAULIS[letter]) for letter in string]) for string in product(letters, repeat=width)
     )
     return [sqrt(1 - p) * no_error, *(sqrt(p / len(errors)) * error for error in errors)]
+
+
+def exact_terms(problem: Problem) -> list[Term]:
+    qubits, width = on_qubits(problem), problem.num_qubits
+    operator = as_matrix(qubits.observable, width)
+    for gate in reversed(flattened_with_channels(qubits.gates) * problem.steps):
+        operator = through_gate(operator, gate, backwards=True)
+    coefficients = pauli_coefficients(operator).ravel().tolist()
+    by_label = dict(zip(map("".join, product(PAULIS, repeat=width)), coefficients, strict=True))
+
+    if problem.family == "pauli":
+        terms = [Term.from_label(letters, coefficient) for letters, coefficient in by_label.items()]
+    else:
+        strings = [sites for length in range(2 * width + 1) for sites in combinations(range(2 * width), length)]
+        images = [to_pauli(Term("", sites, 1.0)) for sites in strings]
+        terms = [
+            Term("", sites, image.coefficient * by_label[label(image, width)])
+            for sites, image in zip(strings, images, strict=True)
+        ]
+    return [term for term in terms if abs(term.coefficient) > 1e-14]

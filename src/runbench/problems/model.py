@@ -1,16 +1,19 @@
-"""What a model declares and does."""
+"""What a model declares and does, and the open grids, numbered row by row, that it may live on."""
 
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import ClassVar
 
 from runbench.errors import BadOption
-from runbench.problems.lattice import Shape, layered_bonds, read_shape
 from runbench_drivers.problem import Gate, Term
 
 Parameters = Mapping[str, float]
+Shape = tuple[int, ...]  # a grid's columns and rows, or one count
+
+_SIZE = re.compile(r"(\d{1,12})(?:[x×](\d{1,12}))?")
 
 
 class Model:
@@ -75,3 +78,20 @@ class Model:
     def initial_state(self) -> str | None:
         """As --initial-state takes it, in place of `occupied`."""
         return None
+
+
+def read_shape(size: str) -> Shape:
+    """From N or NXxNY. Anything else gives no numbers."""
+    match = _SIZE.fullmatch(size)
+    return tuple(int(side) for side in match.groups() if side) if match else ()
+
+
+def layered_bonds(shape: Shape) -> list[tuple[int, int]]:
+    """Horizontal bonds from even columns, then from odd ones; then vertical ones from even rows, then from odd."""
+    columns, rows = (*shape, 1)[:2]
+    sites = range(columns * rows)
+    across = [(site, site + 1) for site in sites if site % columns < columns - 1]
+    down = [(site, site + columns) for site in sites if site // columns < rows - 1]
+    across.sort(key=lambda bond: bond[0] % columns % 2)
+    down.sort(key=lambda bond: bond[0] // columns % 2)
+    return across + down

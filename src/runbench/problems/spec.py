@@ -10,10 +10,9 @@ from pydantic import BaseModel, ConfigDict, PrivateAttr
 
 from runbench.hashing import digest
 from runbench.problems.models import MODELS
-from runbench.problems.noise import Noise, WrittenGate, with_noise
 from runbench.problems.observables import Observable, Register, read_observable
-from runbench.problems.state import occupied_and_bases
-from runbench.problems.validation import checked_state
+from runbench.problems.questions import Noise, WrittenGate, occupied_and_bases, with_noise
+from runbench.problems.sources import checked_state
 from runbench.work.fields import ProblemFields
 from runbench.work.ids import problem_id
 from runbench.work.quantities import quantity_of

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import queue
 import secrets
+import threading
 import time
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 
 from pydantic import ValidationError
@@ -14,8 +16,7 @@ from runbench import units
 from runbench.errors import BadInput, BadOption, RunbenchWarning
 from runbench.hashing import digest
 from runbench.records.schema import Record
-from runbench.remote.deadlines import in_threads
-from runbench.remote.objects import Objects, StoreError
+from runbench.remote.objects import CONNECTIONS, Objects, StoreError
 
 _CHECK_S = 5.0  # a store that takes longer to accept or refuse us is taken to be down
 _SHARE_OF_TIME = 0.01  # for uploads between points
@@ -136,3 +137,36 @@ def _written_utc(content: bytes) -> str:
         return Record.model_validate_json(content).written_utc
     except ValidationError:
         return ""
+
+
+def in_threads(jobs: Sequence[Callable[[], None]], seconds: float, renewed: bool) -> Exception | None:
+    """The first failure, after which no job begins; nor does one once the time is up.
+
+    If it is `renewed`, the time begins afresh with each job that ends.
+    The threads are daemons, since a store that hangs must not keep runbench from ending.
+    """
+    waiting, endings = list(reversed(jobs)), queue.SimpleQueue[Exception | None]()
+
+    def work() -> None:
+        with suppress(IndexError):
+            while True:
+                job = waiting.pop()
+                try:
+                    job()
+                except (StoreError, BadInput) as error:
+                    endings.put(error)
+                    return
+                endings.put(None)
+
+    deadline = time.monotonic() + seconds
+    for _ in range(min(CONNECTIONS, len(jobs))):
+        threading.Thread(target=work, daemon=True).start()
+    try:
+        for _ in jobs:
+            if failure := endings.get(timeout=seconds if renewed else max(0.0, deadline - time.monotonic())):
+                return failure
+    except queue.Empty:
+        return StoreError(TimeoutError())
+    finally:
+        waiting.clear()
+    return None

@@ -9,8 +9,8 @@ from typing import Any
 import fsspec
 
 from runbench.errors import BadInput
-from runbench.redaction import without_secrets
 from runbench.remote.urls import without_credentials
+from runbench.text import without_secrets
 
 CONNECTIONS = 32
 _PATIENCE_S = 20  # for a store to connect, and to go on with an answer

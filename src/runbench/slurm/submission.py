@@ -19,9 +19,9 @@ from runbench.records.reading import read_path, stored_records
 from runbench.slurm.manifest import Manifest, problem_folder, read_manifests, was_submitted
 from runbench.slurm.pending import work_by_node_class
 from runbench.slurm.profile import Profile, read_profile
-from runbench.slurm.queue import queued_points
 from runbench.slurm.scripts import write_scripts
 from runbench.slurm.shaping import Task, shape_tasks
+from runbench.slurm.status import queued_points
 
 
 @dataclass(frozen=True)

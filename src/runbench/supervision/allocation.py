@@ -1,4 +1,4 @@
-"""What the SLURM job that runbench runs in has been given, and how its site is set up."""
+"""What runbench has been given: by the SLURM job that it runs in, and by control groups, as containers set them."""
 
 from __future__ import annotations
 
@@ -6,11 +6,14 @@ import math
 import os
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from pathlib import Path
 
 from runbench.units import MIB
 
 _SCONTROL_S = 20
+MEMBERSHIP = Path("/proc/self/cgroup")
+MOUNT = Path("/sys/fs/cgroup")
 
 
 def node_count() -> int:
@@ -66,3 +69,33 @@ def _show(*what: str) -> str:
         return subprocess.run(["scontrol", "show", *what], capture_output=True, text=True, timeout=_SCONTROL_S).stdout
     except (OSError, subprocess.TimeoutExpired):
         return ""
+
+
+def cgroup_memory_limits() -> Iterator[int]:
+    for folder in _cgroup_folders("memory"):
+        for name in ("memory.max", "memory.limit_in_bytes"):
+            yield from _numbers(folder / name)
+
+
+def cgroup_cpu_quotas() -> Iterator[float]:
+    """In CPUs. A quota leaves every core in the affinity mask, and throttles the threads that use them."""
+    for folder in _cgroup_folders("cpu"):
+        version_1 = _numbers(folder / "cpu.cfs_quota_us") + _numbers(folder / "cpu.cfs_period_us")
+        match _numbers(folder / "cpu.max") or version_1:
+            case [quota, period]:
+                yield quota / period
+
+
+def _cgroup_folders(controller: str) -> Iterator[Path]:
+    """Our own group's and its ancestors'. In a container, only the root of those may be there to see."""
+    for line in MEMBERSHIP.read_text().splitlines() if MEMBERSHIP.exists() else ():
+        _, controllers, group = line.split(":", 2)
+        if not controllers or controller in controllers.split(","):
+            for folder in (Path(group), *Path(group).parents):
+                yield Path(f"{MOUNT}/{controllers}/{folder}")
+
+
+def _numbers(file: Path) -> list[int]:
+    """No limit is written as "max" or as -1."""
+    words = file.read_text().split() if os.access(file, os.R_OK) else []
+    return [int(word) for word in words if word.isdecimal()]

@@ -15,7 +15,7 @@ import psutil
 
 from runbench.errors import BadInput
 from runbench.records.schema import Machine
-from runbench.supervision import allocation, cgroups
+from runbench.supervision import allocation
 from runbench.supervision.device import first_gpu_name
 from runbench_drivers.cores import physical_cores
 
@@ -31,7 +31,7 @@ def usable_cores() -> list[Core]:
     if not hasattr(os, "sched_getaffinity"):
         return [(core,) for core in range(psutil.cpu_count(logical=False) or 1)]
     cores = physical_cores(os.sched_getaffinity(0))
-    return cores[: max(1, int(min([allocation.allocated_cores(cores), *cgroups.cpu_quotas()])))]
+    return cores[: max(1, int(min([allocation.allocated_cores(cores), *allocation.cgroup_cpu_quotas()])))]
 
 
 def default_memory_limit() -> int:
@@ -42,7 +42,9 @@ def usable_memory() -> int:
     """The least of the machine's, the control group's and the SLURM allocation's."""
     if platform.system() == "Linux" and not Path("/proc/self/status").exists():
         raise BadInput("/proc is not mounted, so memory can be neither measured nor limited; mount it and run again")
-    return min(filter(None, (psutil.virtual_memory().total, allocation.allocated_memory(), *cgroups.memory_limits())))
+    return min(
+        filter(None, (psutil.virtual_memory().total, allocation.allocated_memory(), *allocation.cgroup_memory_limits()))
+    )
 
 
 @cache

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import pkgutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -18,7 +18,6 @@ from runbench.supervision.launcher import worker_command
 from runbench.supervision.machine import default_memory_limit
 from runbench.supervision.outcome import Limits, Outcome
 from runbench.supervision.supervisor import run_to_end
-from runbench.verification.differences import first_difference
 from runbench.verification.probes import FIELD_PROBES, Cutoff, Probe, probes_for
 from runbench.work.quantities import Quantity, quantity_of
 from runbench.work.truncation import THRESHOLD
@@ -145,7 +144,7 @@ def _difference(probe: Probe, steps: Sequence[Step], result: Done) -> str | None
 
 
 def _term_difference(problem: Problem, terms: Sequence[Term] | None, counted: int | None) -> str | None:
-    from runbench.exact.operator import exact_terms
+    from runbench.exact.density_matrix import exact_terms
 
     if terms is None:
         return None
@@ -175,4 +174,25 @@ def _gradient_difference(problem: Problem, gradient: Sequence[float] | None) -> 
     for index, (got, slope) in enumerate(zip(gradient, slopes, strict=True)):
         if not abs(got - slope) <= TOLERANCE:
             return f"the derivative by angle {index} is {got:.12g} where parameter shift gives {slope:.12g}"
+    return None
+
+
+def term_name(letters: str, sites: tuple[int, ...]) -> str:
+    return " ".join(f"{letter}{site}" for letter, site in zip(letters or "g" * len(sites), sites, strict=True)) or "I"
+
+
+def first_difference(got: Iterable[Term], expected: Iterable[Term], tolerance: float, same_strings: bool) -> str | None:
+    """Unless `same_strings`, an absent term counts as zero."""
+    found: dict[tuple[str, tuple[int, ...]], float] = {}
+    for letters, sites, coefficient in got:
+        if (letters, sites) in found:
+            return f"the term {term_name(letters, sites)} appears twice, so equal strings are not merged"
+        found[letters, sites] = coefficient
+    wanted = {(letters, sites): coefficient for letters, sites, coefficient in expected}
+    for string in sorted(found.keys() | wanted.keys(), key=lambda s: (len(s[1]), s[1], s[0])):
+        if same_strings and (string in found) != (string in wanted):
+            return f"the term {term_name(*string)} is {'new' if string in found else 'missing'}"
+        actual, correct = found.get(string, 0.0), wanted.get(string, 0.0)
+        if not abs(actual - correct) <= tolerance:
+            return f"the term {term_name(*string)} is {actual:.12g} where {correct:.12g} is expected"
     return None

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from runbench.engines.abilities import Needs
 from runbench.engines.engine import Engine
-from runbench.problems.noise import with_noise
+from runbench.problems.questions import with_noise
 from runbench.work.quantities import DEFAULT_QUANTITY, QUANTITIES, quantity_of
 from runbench.work.truncation import BOND_DIMENSION
 from runbench_drivers.channels import NOISES

@@ -13,8 +13,8 @@ from runbench.engines.spec import EngineSpec
 from runbench.errors import BadOption
 from runbench.records.schema import Status
 from runbench.verification import correctness, golden
-from runbench.verification.baselines import baseline_path
 from runbench.verification.correctness import Verdict
+from runbench.verification.golden import baseline_path
 from runbench.verification.probes import declared_probes
 
 

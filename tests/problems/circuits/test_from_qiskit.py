@@ -13,8 +13,8 @@ import runbench
 from helpers import installed, run, shared
 from random_circuits import QISKITS_GATES, lower_circuit, qiskit_circuits
 from runbench.errors import RunbenchWarning
-from runbench.problems.circuit_problems import specify_circuit
 from runbench.problems.circuits.loading import load_circuit
+from runbench.problems.specifying import specify_circuit
 from runbench.problems.tensors import unitary
 from runbench_drivers.lowering import lower, rotations
 

@@ -202,6 +202,6 @@ def test_pathological_input_ends_in_a_short_refusal(name):
 
 @pytest.mark.parametrize("given", ["Z0\n" * 6, "Z0,1\n" * 6, [("Z0", 1)] * 6, repr([("Z0", 1)] * 6)])
 def test_every_form_holds_to_the_limit_on_terms(given, monkeypatch):
-    monkeypatch.setattr("runbench.problems.observables.refusals.MAX_OBSERVABLE_TERMS", 5)
+    monkeypatch.setattr("runbench.problems.observables.parts.MAX_OBSERVABLE_TERMS", 5)
     with pytest.raises(BadOption, match="limit of 5 terms"):
         read_observable(given, QUBITS)

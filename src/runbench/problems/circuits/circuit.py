@@ -8,7 +8,7 @@ from functools import cached_property
 
 from runbench.hashing import digest
 from runbench.limits import MAX_GATES
-from runbench.problems.noise import WrittenGate
+from runbench.problems.questions import WrittenGate
 from runbench_drivers.problem import Clifford, Rotation
 
 # Gates in the order they act. A rotation about no qubit is a global phase, which matters under a control.

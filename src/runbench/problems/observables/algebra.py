@@ -1,20 +1,40 @@
-"""Products of strings and of sums."""
+"""Multiplies strings, sums of strings, and creation and annihilation operators.
+
+A fermionic product is held with its modes ascending and one letter on each: C creates, A annihilates, and N is C
+times A.
+"""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator, Sequence
+from itertools import combinations, groupby, product
 
 from runbench.limits import MAX_OBSERVABLE_TERMS
-from runbench.problems.observables.fermions import changes_occupation
-from runbench.problems.observables.refusals import Unreadable, check_term_count
-from runbench.problems.observables.strings import String
+from runbench.problems.observables.parts import String, Strings, Unreadable, check_term_count, shown
+from runbench_drivers.problem import majorana_phase
 
 Sum = Sequence[tuple[String, complex]]  # strings with their coefficients; equal strings are not yet merged
 
 _THIRD_LETTER = {"XY": "Z", "YZ": "X", "ZX": "Y", "YX": "Z", "ZY": "X", "XZ": "Y"}
 _CYCLIC = ("XY", "YZ", "ZX")
 _MOST_FACTORS = 20 * MAX_OBSERVABLE_TERMS  # written out by all products together: some seconds of work
+MOST_MODES = 12  # in one product, which is 2^k Majorana strings
+FERMIONIC = (
+    "a FermionOperator is not supported on qubits; map it first, as with openfermion.jordan_wigner, "
+    "or use it with a Majorana model such as hubbard"
+)
+
+Ladder = tuple[int, bool]  # a mode, and whether the operator creates
+
+_WRITTEN = re.compile(r"(\d{1,9})(\^?)")
+# Each letter in its mode's Majorana operators 0 and 1, as bare products.
+_IN_MAJORANAS: dict[str, list[tuple[tuple[int, ...], complex]]] = {
+    "A": [((0,), 0.5), ((1,), 0.5j)],
+    "C": [((0,), 0.5), ((1,), -0.5j)],
+    "N": [((), 0.5), ((0, 1), 0.5j)],
+}
 
 
 class Expansion:
@@ -74,3 +94,72 @@ def _multiply(letter_at: dict[int, str], string: String) -> complex:
             letter_at[site] = _THIRD_LETTER[left + right]
             phase *= 1j if left + right in _CYCLIC else -1j
     return phase
+
+
+def read_bracket(token: str, strings: Strings) -> list[tuple[String, complex]]:
+    """From OpenFermion's spelling, such as [3^ 1]."""
+    if strings.register.family != "majorana":
+        raise Unreadable(FERMIONIC)
+    matches = [_WRITTEN.fullmatch(word) for word in token[1:-1].split()]
+    if not all(matches):
+        raise Unreadable(f"cannot read {shown(token)}; write modes, each with ^ if it is created, as in [3^ 1]")
+    return in_mode_order([(int(match[1]), bool(match[2])) for match in matches if match], strings)
+
+
+def in_mode_order(operators: Sequence[Ladder], strings: Strings) -> list[tuple[String, complex]]:
+    """The product as a sum of ordered ones. Operators on different modes anticommute."""
+    if len(operators) > 4 * MOST_MODES or len({mode for mode, _ in operators}) > MOST_MODES:
+        raise Unreadable(f"a term may act on at most {MOST_MODES} modes, with at most {4 * MOST_MODES} operators")
+    if len(operators) % 2:
+        raise Unreadable("a product of an odd number of fermionic operators changes the parity, and is no observable")
+    for mode, _ in operators:
+        if not 0 <= mode < strings.register.capacity:
+            raise Unreadable(
+                f"mode {shown(mode)} is outside the register, which has 0 to {strings.register.capacity - 1}"
+            )
+    swaps = sum(left > right for (left, _), (right, _) in combinations(operators, 2))
+    by_mode = groupby(sorted(operators, key=lambda operator: operator[0]), lambda operator: operator[0])
+    choices = [[(mode, *each) for each in _reduced([creates for _, creates in own])] for mode, own in by_mode]
+    ordered: list[tuple[String, complex]] = []
+    for factors in product(*choices):
+        sites = tuple(mode for mode, letter, _ in factors if letter)
+        letters = "".join(letter for _, letter, _ in factors)
+        minuses = swaps + sum(sign < 0 for _, _, sign in factors)
+        ordered.append(((sites, letters), (-1.0) ** minuses))
+    return ordered
+
+
+def _reduced(creates: list[bool]) -> list[tuple[str, int]]:
+    """One mode's operators as letters with signs. The same one twice in a row gives 0, and A C is 1 - N."""
+    if creates[1:] != [not each for each in creates[:-1]]:
+        return []
+    if len(creates) % 2:
+        return [("C" if creates[0] else "A", 1)]
+    return [("N", 1)] if creates[0] else [("", 1), ("N", -1)]
+
+
+def changes_occupation(letters: str) -> bool:
+    return "C" in letters or "A" in letters
+
+
+def adjoint(string: String) -> tuple[String, int]:
+    """And the sign that it takes to put its modes in order again."""
+    sites, letters = string
+    moved = len(letters) - letters.count("N")
+    return (sites, letters.translate(str.maketrans("CA", "AC"))), (-1) ** (moved * (moved - 1) // 2)
+
+
+def spell_bracket(sites: tuple[int, ...], letters: str) -> str:
+    forms = {"C": "{0}^", "A": "{0}", "N": "{0}^ {0}"}
+    return f"[{' '.join(forms[letter].format(site) for site, letter in zip(sites, letters, strict=True))}]"
+
+
+def majorana_strings(sites: tuple[int, ...], letters: str) -> Iterator[tuple[tuple[int, ...], complex]]:
+    """The product as a sum of Majorana strings, which carry the phase that makes them Hermitian."""
+    for factors in product(*map(_IN_MAJORANAS.__getitem__, letters)):
+        string: list[int] = []
+        coefficient: complex = 1
+        for mode, (halves, weight) in zip(sites, factors, strict=True):
+            string += [2 * mode + half for half in halves]
+            coefficient *= weight
+        yield tuple(string), coefficient / majorana_phase(len(string))

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from runbench.problems.observables.lists import read_collection
-from runbench.problems.observables.reading import Reading
-from runbench.problems.observables.refusals import Unreadable, check_term_count
+from runbench.problems.observables.observable import Reading
+from runbench.problems.observables.parts import Unreadable, check_term_count
 
 _MOST_MATRIX_QUBITS = 10  # a matrix on n qubits has up to 4^n terms
 _ROUNDING = 1e-14  # of the largest entry; the decomposition's own sums leave less

@@ -1,21 +1,78 @@
-"""Lists and dicts of terms, whether they came from Python, from JSON or from printed Python."""
+"""Reads lists and dicts of terms, whether they came from Python, from JSON or from printed Python."""
 
 from __future__ import annotations
 
+import ast
+import json
 import numbers
+import re
+import warnings
 from collections.abc import Mapping, Sequence
+from enum import Enum
+from functools import lru_cache
 from typing import Any
 
-from runbench.problems.observables.coefficients import coefficient, from_parts, parse_number
-from runbench.problems.observables.columns import Role, role_of
-from runbench.problems.observables.projectors import add_indexed
-from runbench.problems.observables.reading import Reading
-from runbench.problems.observables.refusals import Unreadable, check_term_count, shown
-from runbench.problems.observables.strings import IDENTITY, String, is_label
+from runbench.limits import MAX_OBSERVABLE_TERMS
+from runbench.problems.observables.algebra import Sum
+from runbench.problems.observables.observable import Reading
+from runbench.problems.observables.parts import (
+    IDENTITY,
+    String,
+    Unreadable,
+    check_term_count,
+    coefficient,
+    from_parts,
+    is_label,
+    parse_number,
+    shown,
+)
 
 _WIDTH_KEYS = ("num_qubits", "n_qubits")
 _SUM_KEYS = ("terms", "hamiltonian", "observable", "operator", "paulis")
 _FIX = "give pairs of a label and a coefficient, as in [['Z0 Z1', -0.5]]"
+# Each projector is (1 ± P) / 2.
+_PAULI_OF = {"0": "Z", "1": "Z", "+": "X", "-": "X", "r": "Y", "l": "Y"}
+_ONTO_MINUS_ONE = "1-l"
+_NUMPY_WRAPPER = re.compile(r"(?:complex|float|u?int)\d*|str_|array")
+_QUOTED_LABEL = re.compile(r"['\"][IXYZN]")
+_NO_IMAGINARY_PART = re.compile(r"(?<=\d)[+-]0j\)")
+_MOST_COMMAS = 4 * MAX_OBSERVABLE_TERMS  # Python's parser takes about a kilobyte for each
+_ABRIDGED = (
+    "'...' stands for terms that were left out in printing; print the operator's to_list() and give "
+    "--qubit-order right, or pass the operator itself"
+)
+
+
+class Role(Enum):
+    """What a column or a key holds."""
+
+    LABEL = "label"
+    COEFFICIENT = "coefficient"
+    IMAGINARY = "imaginary part"
+    QUBITS = "qubits"
+    ROW_NUMBER = "row number"
+    REMARK = "remark"
+
+
+_COEFFICIENT = "coefficient|coeff|coef|weight|value|amplitude"
+_NAMES = {
+    Role.LABEL: re.compile(r"(pauli)?(label|string|term|word|operator|op)s?|paulis?|observables?"),
+    Role.COEFFICIENT: re.compile(rf"({_COEFFICIENT})s?|({_COEFFICIENT})?s?(real|re)(part|{_COEFFICIENT})?"),
+    Role.IMAGINARY: re.compile(rf"({_COEFFICIENT})?s?(imaginary|imag|im)(part|{_COEFFICIENT})?"),
+    Role.QUBITS: re.compile(r"qubits?|indices|sites?|wires?"),
+    Role.ROW_NUMBER: re.compile(r"index|idx|id|row|no|unnamed"),
+    Role.REMARK: re.compile(r"(comment|note|remark)s?|description|name|title"),
+}
+
+
+@lru_cache(maxsize=64)
+def role_of(name: str) -> Role | None:
+    """Case, spaces and punctuation do not matter."""
+    letters = re.sub(r"[^a-z]", "", name[:80].lower())
+    for role, names in _NAMES.items():
+        if names.fullmatch(letters):
+            return role
+    return None
 
 
 def read_collection(data: object, reading: Reading) -> None:
@@ -149,3 +206,85 @@ def _is_number(value: object) -> bool:
 
 def _is_integer(value: object) -> bool:
     return type(value) is int or (isinstance(value, numbers.Integral) and not isinstance(value, bool))
+
+
+def add_indexed(letters: str, qubits: Sequence[int], coefficient: complex, reading: Reading) -> None:
+    strings = reading.strings
+    paulis = [_PAULI_OF.get(letter, letter.upper()) for letter in letters]
+    whole = strings.join(list(map(strings.factor, qubits, paulis)))
+    if _PAULI_OF.keys().isdisjoint(letters):
+        reading.add(whole, coefficient)
+        return
+    plain = []
+    projectors: list[Sum] = []
+    for letter, pauli, qubit in zip(letters, paulis, qubits, strict=True):
+        if letter in _PAULI_OF:
+            half = -0.5 if letter in _ONTO_MINUS_ONE else 0.5
+            projectors.append([(IDENTITY, 0.5), (((qubit,), pauli), half)])
+        else:
+            plain.append((qubit, pauli))
+    for string, weight in reading.expansion.product(coefficient, [[(strings.join(plain), 1.0)], *projectors]):
+        reading.add(string, weight)
+
+
+def parse_json(text: str) -> Any:
+    """The data, or None if this is not JSON."""
+    try:
+        return json.loads(text, object_pairs_hook=_dict_of)
+    except (ValueError, RecursionError):
+        return None
+
+
+def parse_python(text: str, reading: Reading) -> Any:
+    """The value of printed lists, tuples, dicts, strings and numbers, with NumPy's wrappers."""
+    if "..." in text:
+        reading.line = text.count("\n", 0, text.index("...")) + 1
+        raise Unreadable(_ABRIDGED)
+    check_term_count(len(_QUOTED_LABEL.findall(text)))
+    if text.count(",") > _MOST_COMMAS:
+        raise Unreadable("it is too long to read as printed Python; save it as JSON")
+    text = _NO_IMAGINARY_PART.sub(")", text)  # it would double the syntax tree
+    stripped = text.lstrip()
+    skipped_lines = text.count("\n", 0, len(text) - len(stripped))
+    try:
+        with warnings.catch_warnings(action="ignore"):  # Python's advice on escapes is not for our users
+            tree = ast.parse("\n" * skipped_lines + stripped.rstrip(), mode="eval")
+        value = _value(tree.body, reading)
+    except SyntaxError as error:
+        reading.line = error.lineno
+        raise Unreadable(f"this is neither JSON nor a printed list ({error.msg[:80]}); check its brackets") from None
+    except (ValueError, OverflowError, RecursionError, MemoryError):
+        raise Unreadable("it is nested too deeply, or holds something other than labels and numbers") from None
+    return value
+
+
+def _value(node: ast.expr | None, reading: Reading) -> Any:
+    if isinstance(node, ast.Constant):
+        return node.value
+    if isinstance(node, ast.List | ast.Tuple):
+        return tuple([_value(item, reading) for item in node.elts])
+    if isinstance(node, ast.Dict):
+        keys = [_value(key, reading) for key in node.keys]
+        return _dict_of(list(zip(keys, [_value(item, reading) for item in node.values], strict=True)))
+    if isinstance(node, ast.UnaryOp | ast.BinOp):
+        return ast.literal_eval(node)  # which allows signs and complex numbers, and no other arithmetic
+    if isinstance(node, ast.Call) and len(node.args) == 1:
+        name = getattr(node.func, "attr", None) or getattr(node.func, "id", "")
+        if _NUMPY_WRAPPER.fullmatch(name) and all(keyword.arg == "dtype" for keyword in node.keywords):
+            return _value(node.args[0], reading)
+    reading.line = getattr(node, "lineno", None)
+    raise Unreadable("only quoted labels and numbers can be read from a list; bind any parameters first")
+
+
+def _dict_of(pairs: list[tuple[Any, Any]]) -> dict[Any, Any]:
+    """Other programs keep only the last of two equal keys, so neither adding nor dropping one is safe."""
+    found = {}
+    for key, value in pairs:
+        try:
+            repeated = key in found
+        except TypeError:
+            raise Unreadable(f"{shown(key)} cannot be a key; use a label") from None
+        if repeated:
+            raise Unreadable(f"the key {shown(key)} appears twice; merge the two, or give a list of pairs")
+        found[key] = value
+    return found

@@ -1,29 +1,45 @@
-"""From whatever a user gives to an observable."""
+"""Tells which form an observable has, by its content, and hands it to the reader of that form."""
 
 from __future__ import annotations
 
 import numbers
+import re
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from runbench.csv_tables import BadRow
+from runbench.csv_tables import COMMENT, BadRow
 from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
 from runbench.files import read_bytes, read_text
 from runbench.garbage import collector_paused
-from runbench.problems.observables.observable import Observable
-from runbench.problems.observables.openfermion_forms import is_marshalled, read_fermion_terms, read_marshalled
-from runbench.problems.observables.qiskit_forms import is_qiskit_object, read_qiskit_object
-from runbench.problems.observables.reading import Reading
-from runbench.problems.observables.refusals import Unreadable
-from runbench.problems.observables.register import Register
-from runbench.problems.observables.strings import is_label
-from runbench.problems.observables.texts import read_any_text, read_data
+from runbench.problems.observables.libraries import (
+    PRINTED_QISKIT_NAMES,
+    is_cirq_json,
+    is_marshalled,
+    is_qiskit_object,
+    read_cirq_json,
+    read_cirq_sum_repr,
+    read_fermion_terms,
+    read_marshalled,
+    read_printed_qiskit,
+    read_qiskit_object,
+    without_heading,
+)
+from runbench.problems.observables.lists import parse_json, parse_python, read_collection
+from runbench.problems.observables.observable import Observable, Reading
+from runbench.problems.observables.parts import Register, Unreadable, is_label
+from runbench.problems.observables.sums import read_sum
+from runbench.problems.observables.tables import find_delimiter, read_table
 
 _QUBIT_ORDERS = ("left", "right")
 _NPY_MAGIC = b"\x93NUMPY"
 _ZIP_MAGIC = b"PK\x03\x04"
+_PRINTED_DATA = re.compile(
+    r"""\{ | \[\s*+(?:[\[({'"] | [+-]?[\d.]++\s*+,) | \([\s(]*+['"] | \([^,'"\n]*+,\s*+['"][IXYZN] | array\(""",
+    re.VERBOSE,
+)
+_QUOTED_LABEL = re.compile(r"""['"][IXYZNixyzn][^'"\n]*+['"]""")
 
 
 def read_observable(given: object, register: Register, qubit_order: str | None = None) -> Observable:
@@ -127,3 +143,63 @@ def _place(given: object, reading: Reading) -> str:
     if reading.entry:
         parts.append(f"term {reading.entry}")
     return f"{', '.join(parts)}: " if parts else ""
+
+
+def read_any_text(text: str, reading: Reading) -> None:
+    text = text.removeprefix("\N{BYTE ORDER MARK}")
+    if text.lstrip().startswith(("[", "{")):
+        data = parse_json(text)  # before comments are cut, since a JSON string may hold a #
+        if data is not None:
+            _read_parsed(data, text, reading)
+            return
+    text = COMMENT.sub("", "\n".join(text.splitlines())).replace("−", "-")
+    start = text.lstrip()
+    if start.startswith(PRINTED_QISKIT_NAMES):
+        read_printed_qiskit(text, reading)
+    elif start.startswith("cirq.PauliSum("):
+        read_cirq_sum_repr(text, reading)
+    elif _PRINTED_DATA.match(start):
+        _read_parsed(parse_json(text) or parse_python(text, reading), text, reading)
+    elif delimiter := find_delimiter(text):
+        read_table(text, delimiter, reading)
+    else:
+        read_sum(without_heading(text, reading), reading)
+
+
+def read_data(data: object, reading: Reading) -> None:
+    """Lists and dicts, from whatever source."""
+    if isinstance(data, dict) and is_cirq_json(data):
+        read_cirq_json(data, reading)
+    elif _is_matrix(data):
+        from runbench.problems.observables.arrays import read_array
+
+        read_array(data, reading)
+    else:
+        read_collection(data, reading)
+
+
+def _is_matrix(data: object) -> bool:
+    if not (isinstance(data, list | tuple) and data):
+        return False
+    for row in data:
+        if not (isinstance(row, list | tuple) and len(row) == len(data)):
+            return False
+        if not all(isinstance(entry, int | float | complex) for entry in row):
+            return False
+    return True
+
+
+def _read_parsed(data: object, text: str, reading: Reading) -> None:
+    try:
+        read_data(data, reading)
+    except Unreadable:
+        reading.line = _line_of_entry(data, text, reading.entry)
+        raise
+
+
+def _line_of_entry(data: object, text: str, entry: int | None) -> int | None:
+    """Parsers keep no lines, but where each entry has one quoted label, the labels can be counted."""
+    labels = list(_QUOTED_LABEL.finditer(text))
+    if entry is None or not isinstance(data, list | tuple | dict) or not entry <= len(labels) == len(data):
+        return None
+    return text.count("\n", 0, labels[entry - 1].start()) + 1

@@ -8,11 +8,9 @@ from dataclasses import dataclass
 from itertools import islice
 
 from runbench.csv_tables import DELIMITERS, Row, check_decimal_marks, split_headings, split_rows, with_decimal_point
-from runbench.problems.observables.coefficients import coefficient, parse_number
-from runbench.problems.observables.columns import Role, role_of
-from runbench.problems.observables.reading import Reading
-from runbench.problems.observables.refusals import Unreadable, check_term_count, shown
-from runbench.problems.observables.strings import is_label
+from runbench.problems.observables.lists import Role, role_of
+from runbench.problems.observables.observable import Reading
+from runbench.problems.observables.parts import Unreadable, check_term_count, coefficient, is_label, parse_number, shown
 
 _SAMPLED_LINES = 100
 _FILLED_LINE = re.compile(r"\S[^\n]*")

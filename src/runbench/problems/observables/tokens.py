@@ -5,10 +5,18 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 
-from runbench.problems.observables.cirq_forms import QUBIT_REPR, repr_site
-from runbench.problems.observables.coefficients import UNSIGNED
-from runbench.problems.observables.refusals import Unreadable, shown
-from runbench.problems.observables.strings import DENSE, IDENTITY, SPARSE, String, Strings, is_label
+from runbench.problems.observables.libraries import QUBIT_REPR, repr_site
+from runbench.problems.observables.parts import (
+    DENSE,
+    IDENTITY,
+    SPARSE,
+    UNSIGNED,
+    String,
+    Strings,
+    Unreadable,
+    is_label,
+    shown,
+)
 
 _IMAGINARY_PART = rf" *+[+-] *+{UNSIGNED}j"
 _TOKENS = {

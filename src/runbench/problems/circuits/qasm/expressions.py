@@ -8,8 +8,7 @@ import struct
 from collections.abc import Callable, Mapping
 
 from runbench.problems.circuits.circuit import CircuitError
-from runbench.problems.circuits.qasm.syntax import Apply, Expression
-from runbench.problems.circuits.qasm.tokens import Tokens
+from runbench.problems.circuits.qasm.syntax import Apply, Expression, Tokens
 
 Number = int | float
 Names = Mapping[str, Number | None]  # None for a name that is declared without a value

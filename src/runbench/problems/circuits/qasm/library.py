@@ -1,12 +1,15 @@
-"""The gates that a file may use without defining them. A definition of its own always wins."""
+"""The gates that a file may use without defining them: the standard ones, and the matrices of Braket's pragmas."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from runbench.problems.circuits.native import NATIVE, Arity
-from runbench.problems.circuits.qasm.gates import Gate, StandardGate
+from runbench.problems.circuits.circuit import CircuitError, Parts
+from runbench.problems.circuits.native import NATIVE, Arity, moved
+from runbench.problems.circuits.qasm.gates import Gate, Size, StandardGate
 
 _FOLDER = Path(__file__).with_name("libraries")
 BRAKET = _FOLDER / "braket.inc"
@@ -31,6 +34,7 @@ _DISPUTED_PHASES: dict[str, Callable[..., float]] = {
     "u3": lambda theta, phi, lam: (phi + lam) / 2,
     "u2": lambda phi, lam: (phi + lam) / 2,
 }
+_UNITARY = re.compile(r"braket\s+unitary\s*\(\s*\[(?P<rows>.*)\]\s*\)(?P<operands>[^()]*)")
 
 
 class _Idle(Gate):
@@ -52,3 +56,46 @@ def standard_gates() -> dict[str, Gate]:
     for name, qiskit_name in names.items():
         gates[name] = StandardGate(name, arities[qiskit_name], qiskit_name, _DISPUTED_PHASES.get(name))
     return gates
+
+
+class MatrixGate(Gate):
+    """A gate that is given as a matrix, whose first qubit is the most significant bit."""
+
+    name = "unitary"
+
+    def __init__(self, rows: list[list[complex]]) -> None:
+        import numpy as np
+
+        from runbench.problems.circuits.synthesis import from_matrix
+
+        if len(rows) < 2 or len(rows).bit_count() != 1 or any(len(row) != len(rows) for row in rows):
+            raise CircuitError("one of its matrices is not square, with a power of two as its size")
+        self.arity = Arity(len(rows).bit_length() - 1, 0)
+        self._parts = from_matrix(np.array(rows))
+        self.size = Size(gates=len(self._parts))
+
+    def expand(self, parts: Parts, angles: Sequence[float], sites: tuple[int, ...], with_phase: bool) -> None:
+        parts += moved(self._parts, sites, with_phase)
+
+
+class PragmaGate(NamedTuple):
+    """A gate that a pragma applies, and its qubits as they are written."""
+
+    gate: MatrixGate
+    operands: str
+
+
+def gate_in(pragma: str) -> PragmaGate | None:
+    """None for a pragma that leaves the circuit as it is."""
+    words = pragma.split(maxsplit=2)[:2]
+    if words[:1] != ["braket"] or words[1:] in (["result"], ["verbatim"]):
+        return None
+    match = _UNITARY.fullmatch(pragma.partition("//")[0].strip())
+    if not match:
+        raise CircuitError(f"it has the pragma {pragma[:40]!r}, which changes the circuit and is not a unitary gate")
+    try:
+        rows = [row.split(",") for row in re.findall(r"\[([^][]*)\]", match["rows"])]
+        entries = [[complex("".join(entry.split()).replace("im", "j")) for entry in row] for row in rows]
+    except ValueError:
+        raise CircuitError("one of its matrices has an entry that is not a number") from None
+    return PragmaGate(MatrixGate(entries), match["operands"])

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 
 from runbench.problems.circuits.qasm.expressions import ExpressionParser
 from runbench.problems.circuits.qasm.syntax import (
+    END,
     Alias,
     Block,
     Call,
@@ -21,9 +22,9 @@ from runbench.problems.circuits.qasm.syntax import (
     Qubits,
     Span,
     Statement,
+    Tokens,
     Variable,
 )
-from runbench.problems.circuits.qasm.tokens import END, Tokens
 
 _NUMBER_TYPES = ("int", "uint", "float", "angle")
 _OTHER_TYPES = ("bit", "bool", "complex", "duration", "stretch")

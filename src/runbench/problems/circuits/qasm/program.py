@@ -13,14 +13,19 @@ from runbench.files import read_text
 from runbench.limits import MAX_GATES, MAX_INCLUDES, MAX_STATEMENTS
 from runbench.problems.circuits.circuit import Circuit, CircuitError, GateList, refuse_if_too_many
 from runbench.problems.circuits.qasm import syntax
-from runbench.problems.circuits.qasm.definitions import GateTable, loop_values
+from runbench.problems.circuits.qasm.declarations import (
+    GateTable,
+    Registers,
+    Sites,
+    as_sequence,
+    loop_values,
+    repetitions,
+)
 from runbench.problems.circuits.qasm.expressions import CONSTANTS, Number, angle, integer, typed_value
 from runbench.problems.circuits.qasm.gates import DefinedGate, Gate, Modification, apply_modified, check_call, evaluated
-from runbench.problems.circuits.qasm.library import BRAKET, KNOWN_INCLUDES
+from runbench.problems.circuits.qasm.library import BRAKET, KNOWN_INCLUDES, gate_in
 from runbench.problems.circuits.qasm.parser import Parser
-from runbench.problems.circuits.qasm.pragmas import gate_in
-from runbench.problems.circuits.qasm.registers import Registers, Sites, as_sequence, repetitions
-from runbench.problems.circuits.qasm.tokens import PlacedError, Tokens
+from runbench.problems.circuits.qasm.syntax import PlacedError, Tokens
 
 _CALLS_PER_GATE = 4  # definitions may pass gates on, but a long chain that is called often would take for ever
 _CIRQ_QUBITS = re.compile(r"^// Qubits: \[(.*)\]\s*$", re.MULTILINE)

@@ -1,14 +1,15 @@
-"""Strings of operators, from each way of naming their sites."""
+"""Reads the parts of a term, which are its string and its coefficient, and refuses those that make no sense."""
 
 from __future__ import annotations
 
+import numbers
 import re
-from collections.abc import Sequence
+import reprlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import lru_cache
 
-from runbench.limits import MAX_QUBITS
-from runbench.problems.observables.refusals import Unreadable, shown
-from runbench.problems.observables.register import Register
+from runbench.limits import MAX_OBSERVABLE_TERMS, MAX_QUBITS
 
 # Rising sites and a letter for each. Plain tuples, because a million of them are hashed and sorted.
 String = tuple[tuple[int, ...], str]
@@ -22,6 +23,54 @@ DENSE = r"(?:[IXYZ]++|[ixyz]{2,}+)"  # not iZ or a lone i, where i may be the im
 _FACTORS = re.compile(_FACTOR)
 _LABEL = re.compile(rf"(?P<dense>{DENSE})|(?P<sparse>{SPARSE})|\[\s*+(?P<bracketed>{SPARSE})?\s*+\]")
 _LINE_QUBIT = re.compile(r"q\((\d{1,9})\)")
+UNSIGNED = r"(?>(?:\d+(?:\.\d*)?|\.\d+)(?:[eE][+-]?\d+)?)"  # atomic, so that a long run of digits is scanned once
+
+_REAL = re.compile(rf"[+-]?{UNSIGNED}")
+_COMPLEX = re.compile(rf"(?:(?P<real>[+-]?{UNSIGNED}) *+(?=[+-]))?(?P<sign>[+-]?) *+(?P<imaginary>{UNSIGNED})[ijJ]")
+_PART_NAMES = (("real", "imag"), ("re", "im"), ("real", "imaginary"))
+
+
+class Unreadable(Exception):
+    """A cause and its fix, to which `read_observable` adds the file and the line."""
+
+    def __init__(self, problem: str, option: str = "observable") -> None:
+        super().__init__(problem)
+        self.option = option
+
+
+def check_term_count(count: int) -> None:
+    if count > MAX_OBSERVABLE_TERMS:
+        raise Unreadable(f"it has more than the limit of {MAX_OBSERVABLE_TERMS:,} terms")
+
+
+def shown(value: object) -> str:
+    """A piece of the input, short enough for a message."""
+    brief = reprlib.Repr()
+    brief.maxstring = 44
+    brief.maxlevel = 2
+    try:
+        return brief.repr(value)
+    except ValueError:  # Python will not print an integer of thousands of digits
+        return "a huge number"
+
+
+@dataclass(frozen=True)
+class Register:
+    """The qubits or fermionic modes of a problem."""
+
+    family: str  # "pauli" or "majorana"
+    num_qubits: int
+    open_ended: bool = False  # a circuit on physical qubits ($3) does not say how many the device has
+    names: Mapping[str, int] = field(default_factory=dict, hash=False)  # of a Cirq export: {"q(2)": 0, "q(5)": 1}
+
+    @property
+    def capacity(self) -> int:
+        """How many sites an observable may use."""
+        return MAX_QUBITS if self.open_ended else self.num_qubits
+
+    @property
+    def unit(self) -> str:
+        return "qubit" if self.family == "pauli" else "mode"
 
 
 def spell(sites: tuple[int, ...], letters: str) -> str:
@@ -152,3 +201,47 @@ class Strings:
                 "or a circuit exported by Cirq with its '// Qubits:' comment"
             )
         return int(line_qubit[1])
+
+
+def parse_number(text: str) -> complex | None:
+    """The value of "-0.5", "(0.5+0j)" or "0.5+0i", and None for anything else."""
+    text = text.strip().replace("−", "-")
+    if text.startswith("(") and text.endswith(")"):
+        text = text[1:-1].strip()
+    if _REAL.fullmatch(text):
+        return float(text)
+    match = _COMPLEX.fullmatch(text)
+    if not match:
+        return None
+    return complex(float(match["real"] or 0), float(match["sign"] + match["imaginary"]))
+
+
+def coefficient(value: object) -> complex:
+    """A number, its text, [re, im] or {"real": re, "imag": im}."""
+    if isinstance(value, float | complex | str):
+        return _number(value)
+    if isinstance(value, list | tuple) and len(value) == 2:
+        return from_parts(*value)
+    if isinstance(value, Mapping):
+        keys = set(value) - {"cirq_type", "__complex__"}  # tags that encoders add
+        for real, imaginary in _PART_NAMES:
+            if keys == {real, imaginary}:
+                return from_parts(value[real], value[imaginary])
+    return _number(value)
+
+
+def from_parts(real: object, imaginary: object) -> complex:
+    return _number(real) + 1j * _number(imaginary)
+
+
+def _number(value: object) -> complex:
+    if isinstance(value, str):
+        parsed = parse_number(value)
+        if parsed is not None:
+            return parsed
+    elif isinstance(value, numbers.Complex) and not isinstance(value, bool):
+        try:
+            return complex(value)
+        except OverflowError:
+            raise Unreadable("a coefficient is not a finite number") from None
+    raise Unreadable(f"the coefficient {shown(value)} is not a number; write it as in -0.5")
