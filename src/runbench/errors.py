@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import difflib
+import warnings
 from collections.abc import Iterable
 
 
@@ -25,6 +26,11 @@ class FailedMidway(RuntimeError):
 
 class RunbenchWarning(UserWarning):
     """Something that the user should know, and that stops nothing."""
+
+
+def warn(message: str) -> None:
+    """Tell the user something that stops nothing."""
+    warnings.warn(message, RunbenchWarning, stacklevel=2)
 
 
 def unknown(kind: str, given: str, known: Iterable[str]) -> str:

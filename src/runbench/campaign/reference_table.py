@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-import warnings
 from bisect import bisect_left
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -19,7 +18,7 @@ from runbench.csv_tables import (
     split_rows,
     with_decimal_point,
 )
-from runbench.errors import BadOption, RunbenchWarning, unknown
+from runbench.errors import BadOption, unknown, warn
 from runbench.files import read_text
 from runbench.problems.spec import ProblemSpec
 from runbench.work.axes import Axis, place_on
@@ -70,7 +69,7 @@ def true_values(
         cause = f"{path} has no row for {where}{others}; a row must give the swept value to five digits"
         if not values:
             raise BadOption("reference", cause)
-        warnings.warn(cause, RunbenchWarning, stacklevel=2)
+        warn(cause)
     return values
 
 

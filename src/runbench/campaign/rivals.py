@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import re
-import warnings
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from runbench.campaign.strategies import Variants
 from runbench.engines.catalog import Catalog
 from runbench.engines.engine import Engine
 from runbench.engines.spec import ALL, EngineSpec
-from runbench.errors import BadOption, RunbenchWarning, unknown
+from runbench.errors import BadOption, unknown, warn
 from runbench.problems.model import Model
 from runbench.work.truncation import BOND_DIMENSION, PROPAGATION, THRESHOLD, Setting
 
@@ -138,4 +137,4 @@ def point_out_unused_settings(sweep: Sweep, engines: Sequence[Engine]) -> None:
 
 
 def _warn(flag: str) -> None:
-    warnings.warn(f"{flag} has no effect, since none of these engines has that setting", RunbenchWarning, stacklevel=2)
+    warn(f"{flag} has no effect, since none of these engines has that setting")

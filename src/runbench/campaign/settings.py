@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -12,7 +11,7 @@ from runbench.campaign import harness_settings
 from runbench.campaign.options import Campaign, Sweep
 from runbench.campaign.spellings import circuits, listed, observables
 from runbench.engines.spec import EngineSpec
-from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
+from runbench.errors import BadInput, BadOption, unknown, warn
 from runbench.files import read_table
 from runbench.work.fields import PROBLEM_FIELDS
 from runbench_drivers.places import shipped
@@ -92,8 +91,7 @@ def _without_outdated_reference(sweep: Sweep, in_file: Sweep) -> Sweep:
     ]
     if not changed:
         return sweep
-    message = f"--{changed[0].replace('_', '-')} changes the problem, so the file's reference is not used"
-    warnings.warn(message, RunbenchWarning, stacklevel=2)
+    warn(f"--{changed[0].replace('_', '-')} changes the problem, so the file's reference is not used")
     return sweep.model_copy(update={"reference": None, "reference_column": None})
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 import os
 import re
-import warnings
 from collections.abc import Mapping, Sequence
 from itertools import product
 from pathlib import Path
@@ -17,7 +16,7 @@ from runbench.campaign.point import TrueValues
 from runbench.campaign.reference_table import true_values
 from runbench.campaign.spellings import Values
 from runbench.campaign.strategies import STRATEGIES, Strategy
-from runbench.errors import BadInput, BadOption, RunbenchWarning
+from runbench.errors import BadInput, BadOption, warn
 from runbench.limits import MAX_POINTS
 from runbench.problems.circuits.loading import load_circuit
 from runbench.problems.questions import check_question
@@ -106,8 +105,7 @@ def axes_of_sweep(sweep: Sweep, source: Source, fewest_values: int = 2) -> tuple
 def given_references(sweep: Sweep, source: Source, problems: Sequence[ProblemSpec]) -> Mapping[str, TrueValues]:
     """By the problem's hash."""
     if sweep.reference_column and not isinstance(sweep.reference, Path):
-        message = f"no --reference file is given to take column {sweep.reference_column} from, so it has no effect"
-        warnings.warn(message, RunbenchWarning, stacklevel=2)
+        warn(f"no --reference file is given to take column {sweep.reference_column} from, so it has no effect")
     if sweep.reference is None:
         return {}
     if len({(problem.size, problem.circuit and problem.circuit_hash) for problem in problems}) > 1:

@@ -10,6 +10,7 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from runbench.errors import BadOption
 from runbench.remote.urls import is_url
 from runbench_drivers.places import shipped
 
@@ -85,7 +86,5 @@ def split(values: list[str] | None) -> list[str]:
 
 
 def positive(name: str, amount: float | None) -> None:
-    from runbench.errors import BadOption
-
     if amount is not None and not 0 < amount < float("inf"):
         raise BadOption(name, f"it must be a finite number above 0, not {amount}")

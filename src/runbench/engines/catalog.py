@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import warnings
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -18,7 +17,7 @@ from pydantic import ValidationError
 
 from runbench.engines.engine import Engine
 from runbench.engines.spec import ALL, EngineSpec
-from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
+from runbench.errors import BadInput, BadOption, unknown, warn
 from runbench.supervision.device import used_gpu_name
 from runbench.supervision.launcher import worker_command
 from runbench.supervision.machine import usable_memory
@@ -60,7 +59,7 @@ class Catalog:
             try:
                 engines.append(self.find(EngineSpec(name=name)))
             except BadInput as error:
-                warnings.warn(f"the plug-in {name} is left out ({error})", RunbenchWarning, stacklevel=2)
+                warn(f"the plug-in {name} is left out ({error})")
         return engines
 
     def choose(self, names: Sequence[str]) -> list[Engine]:

@@ -9,12 +9,11 @@ import re
 import shutil
 import subprocess
 import tomllib
-import warnings
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from runbench.engines.catalog import built_in_driver
-from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
+from runbench.errors import BadInput, BadOption, unknown, warn
 from runbench.files import write_whole
 from runbench.hashing import digest
 from runbench_drivers.engines import BUILT_IN
@@ -127,7 +126,7 @@ def _portable_target(julia: str) -> str:
     if target and _starts_with(julia, _as_oldest_cpu(target)):
         return target
     advice = "if compute nodes have another, set JULIA_CPU_TARGET or use an official build of Julia"
-    warnings.warn(f"Julia packages are precompiled for this CPU only; {advice}", RunbenchWarning, stacklevel=2)
+    warn(f"Julia packages are precompiled for this CPU only; {advice}")
     return _THIS_CPU
 
 

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from runbench.problems.tensors import PAULIS, Tensor, apply_matrix, apply_pauli, identity, unitary
+from runbench.problems.tensors import PAULIS, Tensor, apply_matrix, apply_pauli, identity, pauli_coefficients, unitary
 from runbench_drivers.jordan_wigner import on_qubits, to_pauli
 from runbench_drivers.problem import Channel, Clifford, Problem, Rotation, Term, flattened_with_channels, label
 
@@ -51,14 +51,6 @@ def as_matrix(terms: Sequence[Term], width: int) -> Tensor:
     return matrix.reshape((2,) * 2 * width)
 
 
-def pauli_coefficients(matrix: Tensor) -> NDArray[np.float64]:
-    """With an axis for each qubit, which goes through I, X, Y and Z."""
-    basis = np.array(list(PAULIS.values())) / 2
-    for remaining in range(matrix.ndim // 2, 0, -1):  # trade a qubit's row and column for its Pauli letter
-        matrix = np.tensordot(matrix, basis, axes=([0, remaining], [2, 1]))
-    return matrix.real
-
-
 def through_gate(matrix: Tensor, gate: Operation, backwards: bool = False) -> Tensor:
     """A state goes forwards, and an observable backwards."""
     columns = [site + matrix.ndim // 2 for site in gate.sites]
@@ -88,7 +80,7 @@ def exact_terms(problem: Problem) -> list[Term]:
     operator = as_matrix(qubits.observable, width)
     for gate in reversed(flattened_with_channels(qubits.gates) * problem.steps):
         operator = through_gate(operator, gate, backwards=True)
-    coefficients = pauli_coefficients(operator).ravel().tolist()
+    coefficients = pauli_coefficients(operator).real.ravel().tolist()
     by_label = dict(zip(map("".join, product(PAULIS, repeat=width)), coefficients, strict=True))
 
     if problem.family == "pauli":

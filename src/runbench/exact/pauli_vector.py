@@ -13,7 +13,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from runbench.exact.density_matrix import Operation, as_matrix, pauli_coefficients, through_gate
+from runbench.exact.density_matrix import Operation, as_matrix, through_gate
+from runbench.problems.tensors import apply_matrix, pauli_coefficients
 from runbench_drivers.channels import alternating_runs, has_channels
 from runbench_drivers.problem import Problem, Term, label
 from runbench_drivers.states.blocks import Block, narrowed, wide_blocks
@@ -34,7 +35,7 @@ def values(problem: Problem, report: Callable[[float], None]) -> Iterator[float]
     for _ in range(problem.steps):
         for done, (matrix, sites) in enumerate(passes):
             report(done / len(passes))
-            operator = _applied(operator, matrix, sites)
+            operator = apply_matrix(operator, matrix, sites)
         yield _read_out(operator, problem)
 
 
@@ -49,19 +50,13 @@ def _blocks(problem: Problem) -> list[Block]:
     return wide_blocks(operations, _BLOCK_QUBITS)
 
 
-def _applied(operator: Coefficients, matrix: Coefficients, axes: tuple[int, ...]) -> Coefficients:
-    gathered = np.moveaxis(operator, axes, range(len(axes)))
-    changed = matrix @ gathered.reshape(len(matrix), -1)
-    return np.moveaxis(changed.reshape(gathered.shape), range(len(axes)), axes)
-
-
 def _transfer_matrix(block: Block) -> Coefficients:
     """What the block makes of each string on its qubits, going backwards."""
     width = len(block.sites)
     matrix = np.eye(4**width).reshape((4,) * width + (-1,))
     for gate in reversed(block.gates):
         alone = _transfer_matrix_of_gate(gate._replace(sites=tuple(range(len(gate.sites)))))
-        matrix = _applied(matrix, alone, tuple(map(block.sites.index, gate.sites)))
+        matrix = apply_matrix(matrix, alone, tuple(map(block.sites.index, gate.sites)))
     return matrix.reshape(4**width, -1)
 
 
@@ -69,7 +64,8 @@ def _transfer_matrix(block: Block) -> Coefficients:
 def _transfer_matrix_of_gate(gate: Operation) -> Coefficients:
     width = len(gate.sites)
     strings = [as_matrix([Term.from_label(letters, 1.0)], width) for letters in product(_LETTERS, repeat=width)]
-    return np.array([pauli_coefficients(through_gate(string, gate, backwards=True)).ravel() for string in strings]).T
+    images = [pauli_coefficients(through_gate(string, gate, backwards=True)).real.ravel() for string in strings]
+    return np.array(images).T
 
 
 def _read_out(operator: Coefficients, problem: Problem) -> float:

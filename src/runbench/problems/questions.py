@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from runbench import units
-from runbench.errors import BadOption, RunbenchWarning
+from runbench.errors import BadOption, warn
 from runbench.work.fields import ProblemFields
 from runbench.work.quantities import quantity_of
 from runbench_drivers.channels import DEPOLARIZING, GATE_NOISES, STEP_NOISES
@@ -112,5 +111,4 @@ def check_question(problem: ProblemFields) -> None:
 
 def point_out_wide_gates(name: str, written: Iterable[WrittenGate]) -> None:
     if wide := sum(len(gate.sites) > 2 for gate in written):
-        message = f"gate noise leaves out {units.plural(wide, 'gate')} of {name} on three or more qubits"
-        warnings.warn(message, RunbenchWarning, stacklevel=2)
+        warn(f"gate noise leaves out {units.plural(wide, 'gate')} of {name} on three or more qubits")

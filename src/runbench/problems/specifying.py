@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from runbench.errors import BadOption, RunbenchWarning, unknown
+from runbench.errors import BadOption, unknown, warn
 from runbench.hashing import digest
 from runbench.limits import MAX_QUBITS
 from runbench.problems.circuits.circuit import Circuit
@@ -85,10 +84,10 @@ def _users_content(model: Model) -> Content:
 def _observable(source: Source, model: Model, given: object, qubit_order: str | None) -> Observable | None:
     """None for a built-in model's own, which is spelt rightly already."""
     register = Register(model.family, model.num_qubits)
+    if isinstance(given, SharedObservable):
+        return given.on(register)
     if given is not None:
-        return (
-            given.on(register) if isinstance(given, SharedObservable) else read_observable(given, register, qubit_order)
-        )
+        return read_observable(given, register, qubit_order)
     if source.model_hash is None:
         return None
     with users_code(model.name):
@@ -155,7 +154,7 @@ def specify_circuit(
         **as_given,
     )
     if spec.register_qubits:
-        _warn(f"{dropped_qubits(spec)} {KEPT_NUMBERING}")
+        warn(f"{dropped_qubits(spec)} {KEPT_NUMBERING}")
     return spec.holding(Content(circuit.gates, written=circuit.written), measured)
 
 
@@ -166,7 +165,7 @@ def as_ladder(problems: Sequence[ProblemSpec]) -> list[ProblemSpec]:
     if len(distinct) == 1:
         return distinct
     if len({problem.num_qubits for problem in distinct}) < len(distinct):
-        _warn("some of the circuits act on equally many qubits, so they are separate problems and not one ladder")
+        warn("some of the circuits act on equally many qubits, so they are separate problems and not one ladder")
         return distinct
     ladder = [rung_id(problem, problem.recorded_observable) for problem in distinct]
     return [problem.on_ladder(ladder) for problem in distinct]
@@ -194,7 +193,7 @@ def _check_layout(circuit: Circuit, observable: Observable) -> None:
     advice = "give the observable on the transpiled qubits, as observable.apply_layout(circuit.layout) does"
     if idle := in_doubt - circuit.touched:
         raise BadOption("observable", f"no gate touches qubit {min(idle)}: {layout}; {advice}")
-    _warn(f"{layout}. Qubits are taken by their transpiled numbers, so {advice}.")
+    warn(f"{layout}. Qubits are taken by their transpiled numbers, so {advice}.")
 
 
 def _check_resets(circuit: Circuit, steps: int, excited: set[int], quantity: Quantity) -> None:
@@ -217,7 +216,3 @@ def _check_gate_noise(circuit: Circuit) -> None:
             "defines on three or more qubits; decompose it first",
         )
     point_out_wide_gates(circuit.name, circuit.written)
-
-
-def _warn(message: str) -> None:
-    warnings.warn(message, RunbenchWarning, stacklevel=3)

@@ -27,9 +27,9 @@ _CLIFFORDS = {
 }
 
 
-def apply_matrix(tensor: Tensor, matrix: NDArray[Any], axes: Sequence[int]) -> Tensor:
+def apply_matrix(tensor: NDArray[Any], matrix: NDArray[Any], axes: Sequence[int]) -> NDArray[Any]:
     gathered = np.moveaxis(tensor, axes, range(len(axes)))
-    product: Tensor = matrix @ gathered.reshape(2 ** len(axes), -1)
+    product: NDArray[Any] = matrix @ gathered.reshape(len(matrix), -1)
     return np.moveaxis(product.reshape(gathered.shape), range(len(axes)), axes)
 
 
@@ -49,6 +49,17 @@ def apply_gate(tensor: Tensor, gate: Rotation | Clifford) -> Tensor:
     turned *= -1j * sin(gate.angle / 2)
     turned += cos(gate.angle / 2) * tensor
     return turned
+
+
+def pauli_coefficients(matrix: Tensor) -> Tensor:
+    """Return the coefficient of each Pauli string, on an axis for each qubit that goes through I, X, Y and Z.
+
+    The matrix has an axis for each qubit of its rows, and then for each of its columns.
+    """
+    basis = np.array(list(PAULIS.values())) / 2
+    for remaining in range(matrix.ndim // 2, 0, -1):  # trade a qubit's row and column for its Pauli letter
+        matrix = np.tensordot(matrix, basis, axes=([0, remaining], [2, 1]))
+    return matrix
 
 
 def identity(num_qubits: int) -> Tensor:

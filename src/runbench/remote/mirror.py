@@ -6,14 +6,14 @@ import queue
 import secrets
 import threading
 import time
-import warnings
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from pydantic import ValidationError
 
 from runbench import units
-from runbench.errors import BadInput, BadOption, RunbenchWarning
+from runbench.errors import BadInput, BadOption, warn
 from runbench.hashing import digest
 from runbench.records.schema import Record
 from runbench.remote.objects import CONNECTIONS, Objects, StoreError
@@ -46,7 +46,7 @@ class Mirror:
                 raise BadOption("mirror", str(error)) from None
             self._cause = str(error)
         if self._cause:
-            self._warn(f"{self.url} cannot be reached ({self._cause}); records go there once it can")
+            warn(f"{self.url} cannot be reached ({self._cause}); records go there once it can")
         self._allowance_s = _FIRST_ALLOWANCE_S
         self._earning_since = time.monotonic()
 
@@ -95,7 +95,7 @@ class Mirror:
             if not self._unsent:
                 return
         left = units.plural(len(self._unsent), "record") if self._unsent else "Some records"
-        self._warn(f"{left} may be missing from {self.url} ({self._cause}); the same command sends them")
+        warn(f"{left} may be missing from {self.url} ({self._cause}); the same command sends them")
 
     def _missing(self, records: dict[str, Record]) -> dict[str, Record]:
         """An object of another size, or of an attempt that was amended, is looked at: it may be torn or older."""
@@ -115,21 +115,15 @@ class Mirror:
         deadline = time.monotonic() + seconds
         sent: list[str] = []
 
-        def sender(name: str, record: Record) -> Callable[[], None]:
-            def send() -> None:
-                left_s = seconds if renewed else max(1e-3, deadline - time.monotonic())
-                self._open().write(name, record.line().encode(), left_s)
-                sent.append(name)
+        def send(name: str, record: Record) -> None:
+            left_s = seconds if renewed else max(1e-3, deadline - time.monotonic())
+            self._open().write(name, record.line().encode(), left_s)
+            sent.append(name)
 
-            return send
-
-        if failure := in_threads([sender(*each) for each in self._unsent.items()], seconds, renewed):
+        if failure := in_threads([partial(send, *each) for each in self._unsent.items()], seconds, renewed):
             self._cause = str(failure)
         for name in sent.copy():
             del self._unsent[name]
-
-    def _warn(self, message: str) -> None:
-        warnings.warn(message, RunbenchWarning, stacklevel=3)
 
 
 def _written_utc(content: bytes) -> str:

@@ -11,8 +11,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
-
 from runbench.groups import group
 from runbench.slurm.manifest import Manifest, output_of
 from runbench.slurm.profile import SLURM_NAME, NodeClass, Profile
@@ -61,18 +59,15 @@ def write_scripts(folder: Path, manifest: Manifest, profile: Profile, tasks: dic
     batches: list[_Batch] = []
     for cluster, names in group(classes, lambda name: target_clusters(merges[name])).items():
         if arrays := [name for name in names if name in tasks]:
-            batches.append(_Batch(arrays, f"merge-{names[0]}" if batches else "merge", bool(cluster)))
-            _write(
-                folder / f"{batches[-1].merge}.sbatch",
-                "job.sbatch",
-                profile,
-                directives=merges[names[0]],
-                node_class=None,
-            )
+            merge = f"merge-{names[0]}" if batches else "merge"
+            batches.append(_Batch(arrays, merge, bool(cluster)))
+            _write(folder / f"{merge}.sbatch", "job.sbatch", profile, directives=merges[names[0]], node_class=None)
     _write(folder / "submit.sh", "submit.sh", profile, batches=batches)
 
 
 def _write(script: Path, template: str, profile: Profile, **values: object) -> None:
+    from jinja2 import Environment, PackageLoader, StrictUndefined  # which `status` can do without
+
     environment = Environment(
         loader=PackageLoader("runbench.slurm"), undefined=StrictUndefined, trim_blocks=True, keep_trailing_newline=True
     )
@@ -86,9 +81,7 @@ def _write(script: Path, template: str, profile: Profile, **values: object) -> N
 
 def common_directives(profile: Profile, nodes: NodeClass, name: str, log: Path, seconds: int) -> list[str]:
     """The environment only fills in what the profile leaves open."""
-    given = {
-        option: os.environ.get(variable, "") for variable, option in _FROM_ENVIRONMENT.items() if variable in os.environ
-    }
+    given = {option: os.environ[variable] for variable, option in _FROM_ENVIRONMENT.items() if variable in os.environ}
     optional = {option: value for option, value in given.items() if SLURM_NAME.fullmatch(value)}
     own = {"account": profile.account, "partition": nodes.partition, "gres": nodes.gres}
     optional |= {option: value for option, value in own.items() if value}

@@ -5,12 +5,10 @@ from __future__ import annotations
 import os
 import re
 import subprocess
-import warnings
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import NamedTuple
 
-from runbench.errors import BadInput, RunbenchWarning
+from runbench.errors import BadInput, warn
 from runbench.execution.status import Expected
 from runbench.slurm.manifest import Manifest, read_manifests, receipt_clusters, was_submitted
 from runbench.slurm.scripts import named_clusters
@@ -40,24 +38,17 @@ def scheduled_points(output: Path) -> Expected:
     return expected
 
 
-class _TaskId(NamedTuple):
-    """One task of a job array."""
-
-    job_name: str
-    array_index: int
-
-
 def queued_points(manifests: Mapping[Path, Manifest], must_know: bool = False) -> dict[str, str]:
     """The state of the task that holds each point. `manifests` is by submission folder."""
     names = {manifest.job_name(node_class) for manifest in manifests.values() for node_class in manifest.tasks}
-    live: dict[_TaskId, str] = {}
+    live: dict[tuple[str, int], str] = {}
     for cluster in _clusters_to_ask(manifests) if names else ():
         live |= _live_tasks(names, cluster, must_know)
     states: dict[str, str] = {}
     for manifest in manifests.values():
         for node_class, tasks in manifest.tasks.items():
             for index, points in enumerate(tasks):
-                if state := live.get(_TaskId(manifest.job_name(node_class), index)):
+                if state := live.get((manifest.job_name(node_class), index)):
                     states |= dict.fromkeys(points, state)
     return states
 
@@ -76,8 +67,8 @@ def _clusters_in_scripts(folder: Path) -> list[str]:
     return named_clusters([line.removeprefix("#SBATCH").strip() for line in lines if line.startswith("#SBATCH")])
 
 
-def _live_tasks(names: set[str], cluster: str | None, must_know: bool) -> dict[_TaskId, str]:
-    """The state of each task that is in the queue, in hidden partitions too."""
+def _live_tasks(names: set[str], cluster: str | None, must_know: bool) -> dict[tuple[str, int], str]:
+    """Return the state of each queued task, in hidden partitions too, by its job's name and its array index."""
     command = ["squeue", "--noheader", "--all", "--array", f"--name={','.join(sorted(names))}", "--format=%j %K %T"]
     command += [f"--clusters={cluster}"] if cluster else []
     unfiltered = {
@@ -91,6 +82,6 @@ def _live_tasks(names: set[str], cluster: str | None, must_know: bool) -> dict[_
         doubt = f"squeue failed, so it is not known what is still queued: {' '.join(error.stderr.split())}"
         if must_know:
             raise BadInput(doubt) from None
-        warnings.warn(doubt, RunbenchWarning, stacklevel=2)
+        warn(doubt)
         return {}
-    return {_TaskId(name, int(index)): state for name, index, state in _ROW.findall(result.stdout)}
+    return {(name, int(index)): state for name, index, state in _ROW.findall(result.stdout)}

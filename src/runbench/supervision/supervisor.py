@@ -21,27 +21,15 @@ from runbench.records.schema import Progress, Status, Step
 from runbench.supervision.outcome import Ending, Limits, Listener, Outcome, WatchedStep
 from runbench.supervision.watcher import MemoryWatcher
 from runbench.text import without_secrets
-from runbench_drivers import wire
-from runbench_drivers.protocol import (
-    Described,
-    Done,
-    Exited,
-    Failed,
-    Job,
-    OverLimit,
-    Progressed,
-    Ready,
-    RunJob,
-    Spawned,
-    Stepped,
-)
+from runbench_drivers import protocol, wire
+from runbench_drivers.protocol import Job, RunJob
 
 STARTUP_LIMIT_S = 600.0
 POLL_S = 0.04
 _KEEPER = str(Path(__file__).with_name("keeper.py"))
 _LAUNCHER_GRACE_S = 3
 _LONGEST_DETAIL = 500
-_REPORTED_BY_WORKER = [field.name for field in fields(Step) if field.name in Stepped._fields]
+_REPORTED_BY_WORKER = [field.name for field in fields(Step) if field.name in protocol.Stepped._fields]
 _TAIL_BYTES = 2000
 _REFUSED_ALLOCATION = re.compile(r"memory allocation of \d+ bytes failed|std::bad_alloc|OutOfMemoryError")
 
@@ -143,28 +131,28 @@ class Supervisor:
         except ValueError:
             event = None
         match event:
-            case Stepped():
+            case protocol.Stepped():
                 self._on_step(event)
-            case Progressed():
+            case protocol.Progressed():
                 self._on_progress(event)
-            case OverLimit():
+            case protocol.OverLimit():
                 self._conclude_over_memory(event.resident_bytes)
-            case Spawned():
+            case protocol.Spawned():
                 self._watcher.follow(event.pid)
-            case Exited():
+            case protocol.Exited():
                 self.outcome.exit_code = event.code
-            case Ready():
+            case protocol.Ready():
                 self._on_ready(event)
-            case Done() | Described():
+            case protocol.Done() | protocol.Described():
                 self.outcome.result = event
                 self._conclude("ok", None)
-            case Failed():
+            case protocol.Failed():
                 self._conclude(event.status, " ".join(without_secrets(event.detail).split())[:_LONGEST_DETAIL])
             case _:  # an MPI launcher's or a start-up script's own output
                 with self._log.open("ab") as log:
                     log.write(line + b"\n")
 
-    def _on_ready(self, ready: Ready) -> None:
+    def _on_ready(self, ready: protocol.Ready) -> None:
         self._ready = True
         self._deadline = time.monotonic() + self.limits.timeout_s
         for process in ready.processes:
@@ -175,7 +163,7 @@ class Supervisor:
         baseline = ready.baseline_rss_bytes or self._watcher.sample() or None
         self.listener.ready(ready._replace(baseline_rss_bytes=baseline))
 
-    def _on_progress(self, event: Progressed) -> None:
+    def _on_progress(self, event: protocol.Progressed) -> None:
         if self.outcome.status is not None:
             return
         if (event.peak_rss_bytes or 0) > self.limits.memory_bytes:
@@ -191,7 +179,7 @@ class Supervisor:
         progress.peak_rss_bytes = max(progress.peak_rss_bytes or 0, sampled or 0) or None
         self.outcome.progress = progress
 
-    def _on_step(self, event: Stepped) -> None:
+    def _on_step(self, event: protocol.Stepped) -> None:
         """A step counts unless its peak passed the memory limit, sampled or not, or its value is no number."""
         if self.outcome.status in ("out_of_memory", "error"):
             return
@@ -206,7 +194,7 @@ class Supervisor:
             self.outcome.progress = None
             self.listener.stepped(watched)
 
-    def _with_samples(self, event: Stepped) -> WatchedStep:
+    def _with_samples(self, event: protocol.Stepped) -> WatchedStep:
         """The kernel's peak is exact, but where it is missing, or omits child processes, samples must stand in."""
         sampled = self._watcher.take_peaks()
         step = Step(**{name: getattr(event, name) for name in _REPORTED_BY_WORKER})

@@ -122,9 +122,8 @@ def _measure_all(engine: Engine) -> Iterator[Case]:
         yield _measure(engine, Probe(spec.model, problem), 1e-5)
         if kind in engine.cutoffs:
             for bound in (2, 4, 6):
-                yield _measure(
-                    engine, Probe(f"{spec.model}, {kind} cutoff {bound}", problem, Cutoff(kind, bound)), 1e-8
-                )
+                name = f"{spec.model}, {kind} cutoff {bound}"
+                yield _measure(engine, Probe(name, problem, Cutoff(kind, bound)), 1e-8)
 
 
 def save(engine: Engine, folder: Path) -> Verdict:

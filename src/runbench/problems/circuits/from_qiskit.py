@@ -205,9 +205,9 @@ def _lowered(operation: Any, with_phase: bool) -> Parts:
 
 
 def _restates_native_gate(operation: Any) -> bool:
-    if not isinstance(operation, Gate) or NATIVE.get(operation.name) != Arity(
-        operation.num_qubits, len(operation.params)
-    ):
+    if not isinstance(operation, Gate):
+        return False
+    if NATIVE.get(operation.name) != Arity(operation.num_qubits, len(operation.params)):
         return False
     parts: Parts = []
     _Lowering(parts, None, with_phase=False).add_circuit(operation.definition, range(operation.num_qubits))

@@ -12,12 +12,10 @@ from numpy.typing import NDArray
 from runbench.problems.observables.lists import read_collection
 from runbench.problems.observables.observable import Reading
 from runbench.problems.observables.parts import Unreadable, check_term_count
+from runbench.problems.tensors import pauli_coefficients
 
 _MOST_MATRIX_QUBITS = 10  # a matrix on n qubits has up to 4^n terms
 _ROUNDING = 1e-14  # of the largest entry; the decomposition's own sums leave less
-
-# Row P turns the entries (m00, m01, m10, m11) of a 2 × 2 matrix into tr(P m) / 2, for P = I, X, Y, Z.
-_TO_PAULI = np.array([[1, 0, 0, 1], [0, 1, 1, 0], [0, 1j, -1j, 0], [1, 0, 0, -1]]) / 2
 
 
 def read_npy(data: bytes, reading: Reading) -> None:
@@ -65,18 +63,9 @@ def _read_matrix(matrix: NDArray[Any], reading: Reading) -> None:
     if not np.isfinite(matrix).all():
         raise Unreadable("an entry of the matrix is not a finite number")
     entries = matrix.astype(complex)
-    coefficients = _pauli_coefficients(entries, width)
+    coefficients = pauli_coefficients(entries.reshape((2,) * 2 * width))
     kept = np.argwhere(np.abs(coefficients) > _ROUNDING * np.abs(entries).max())
     check_term_count(len(kept))
     for letters in kept.tolist():
         label = "".join("IXYZ"[letter] for letter in letters)
         reading.add(reading.strings.dense(label), complex(coefficients[tuple(letters)]))
-
-
-def _pauli_coefficients(matrix: NDArray[Any], width: int) -> NDArray[Any]:
-    """An array with one axis over I, X, Y and Z for each Kronecker factor."""
-    row_then_column = [axis for factor in range(width) for axis in (factor, width + factor)]
-    tensor = matrix.reshape([2] * 2 * width).transpose(row_then_column).reshape([4] * width)
-    for _ in range(width):
-        tensor = np.tensordot(tensor, _TO_PAULI, axes=(0, 1))  # the finished axis goes last
-    return tensor

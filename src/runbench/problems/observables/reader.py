@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import numbers
 import re
-import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from runbench.csv_tables import COMMENT, BadRow
-from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
+from runbench.errors import BadInput, BadOption, unknown, warn
 from runbench.files import read_bytes, read_text
 from runbench.garbage import collector_paused
 from runbench.problems.observables.libraries import (
@@ -59,7 +58,7 @@ def read_observable(given: object, register: Register, qubit_order: str | None =
     except BadInput as error:  # the file could not be read, and the message names it
         raise BadOption("observable", str(error)) from None
     if reading.warning:
-        warnings.warn(f"{_place(given, reading)}{reading.warning}", RunbenchWarning, stacklevel=2)
+        warn(f"{_place(given, reading)}{reading.warning}")
     return observable
 
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import NamedTuple
 
 from runbench.problems.circuits.circuit import CircuitError, Parts
 from runbench.problems.circuits.native import NATIVE, Arity, moved
@@ -78,15 +77,8 @@ class MatrixGate(Gate):
         parts += moved(self._parts, sites, with_phase)
 
 
-class PragmaGate(NamedTuple):
-    """A gate that a pragma applies, and its qubits as they are written."""
-
-    gate: MatrixGate
-    operands: str
-
-
-def gate_in(pragma: str) -> PragmaGate | None:
-    """None for a pragma that leaves the circuit as it is."""
+def gate_in(pragma: str) -> tuple[MatrixGate, str] | None:
+    """Return the gate that a pragma applies, and its qubits as written. Return None if it leaves the circuit alone."""
     words = pragma.split(maxsplit=2)[:2]
     if words[:1] != ["braket"] or words[1:] in (["result"], ["verbatim"]):
         return None
@@ -98,4 +90,4 @@ def gate_in(pragma: str) -> PragmaGate | None:
         entries = [[complex("".join(entry.split()).replace("im", "j")) for entry in row] for row in rows]
     except ValueError:
         raise CircuitError("one of its matrices has an entry that is not a number") from None
-    return PragmaGate(MatrixGate(entries), match["operands"])
+    return MatrixGate(entries), match["operands"]

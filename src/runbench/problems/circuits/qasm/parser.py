@@ -4,27 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
+from runbench.problems.circuits.qasm import syntax
 from runbench.problems.circuits.qasm.expressions import ExpressionParser
-from runbench.problems.circuits.qasm.syntax import (
-    END,
-    Alias,
-    Block,
-    Call,
-    Definition,
-    Expression,
-    Include,
-    Listing,
-    Loop,
-    Modifier,
-    NonGate,
-    Operand,
-    Pragma,
-    Qubits,
-    Span,
-    Statement,
-    Tokens,
-    Variable,
-)
+from runbench.problems.circuits.qasm.syntax import END, Expression, Listing, Operand, Span, Statement, Tokens
 
 _NUMBER_TYPES = ("int", "uint", "float", "angle")
 _OTHER_TYPES = ("bit", "bool", "complex", "duration", "stretch")
@@ -68,12 +50,12 @@ class Parser(ExpressionParser):
         if token.isidentifier():
             return self._assignment(at) if tokens.after_next() in ("=", "[") else self._call(at)
         if token.startswith(("#pragma", "pragma")):
-            return Pragma(tokens.take().partition("pragma")[2].strip(), at)
+            return syntax.Pragma(tokens.take().partition("pragma")[2].strip(), at)
         if token.startswith("@") and len(token) > 1:  # an annotation, which gives the next statement no other meaning
             tokens.take()
-            return Block((), at)
+            return syntax.Block((), at)
         if tokens.accept(";"):
-            return Block((), at)
+            return syntax.Block((), at)
         raise tokens.unexpected()
 
     def _refuse(self, at: int) -> Statement:
@@ -92,7 +74,7 @@ class Parser(ExpressionParser):
             self._skip_brackets()
             self._operands()
         tokens.expect(";")
-        return Block((), at)
+        return syntax.Block((), at)
 
     def _skip_brackets(self) -> None:
         if self.tokens.accept("["):
@@ -104,7 +86,7 @@ class Parser(ExpressionParser):
             raise self.tokens.unexpected("a file's name in quotes")
         name = self.tokens.take()[1:-1]
         self.tokens.expect(";")
-        return Include(name, at)
+        return syntax.Include(name, at)
 
     def _size(self) -> Expression | None:
         if not self.tokens.accept("["):
@@ -115,14 +97,14 @@ class Parser(ExpressionParser):
 
     def _qreg(self, at: int) -> Statement:
         self.tokens.take()
-        register = Qubits(self.tokens.name(), self._size(), at)
+        register = syntax.Qubits(self.tokens.name(), self._size(), at)
         self.tokens.expect(";")
         return register
 
     def _qubit(self, at: int) -> Statement:
         self.tokens.take()
         size = self._size()
-        register = Qubits(self.tokens.name(), size, at)
+        register = syntax.Qubits(self.tokens.name(), size, at)
         self.tokens.expect(";")
         return register
 
@@ -134,7 +116,7 @@ class Parser(ExpressionParser):
         while self.tokens.accept("++"):
             pieces.append(self._operand())
         self.tokens.expect(";")
-        return Alias(name, tuple(pieces), at)
+        return syntax.Alias(name, tuple(pieces), at)
 
     def _variable(self, at: int) -> Statement:
         tokens = self.tokens
@@ -147,7 +129,7 @@ class Parser(ExpressionParser):
         name = tokens.name()
         value = self.expression() if tokens.accept("=") else None
         tokens.expect(";")
-        return Variable(name, kind, bits, value, at)
+        return syntax.Variable(name, kind, bits, value, at)
 
     def _other_variable(self, at: int) -> Statement:
         """Bits and durations cannot reach a gate that is read here, so only a measurement into them counts."""
@@ -161,7 +143,7 @@ class Parser(ExpressionParser):
             if tokens.next in ("dt", "ns", "us", "µs", "ms", "s"):
                 tokens.take()
         tokens.expect(";")
-        return Block((), at)
+        return syntax.Block((), at)
 
     def _assignment(self, at: int) -> Statement:
         self._operand()
@@ -171,7 +153,7 @@ class Parser(ExpressionParser):
         return self._non_gate(at)
 
     def _non_gate(self, at: int) -> Statement:
-        statement = NonGate(self.tokens.take(), self._operand(), at)
+        statement = syntax.NonGate(self.tokens.take(), self._operand(), at)
         if statement.name == "measure" and self.tokens.accept("->"):
             self._operand()
         self.tokens.expect(";")
@@ -188,8 +170,8 @@ class Parser(ExpressionParser):
         qubits = self._names()
         if is_opaque:
             tokens.expect(";")
-            return Definition(name, parameters, qubits, None, at)
-        return Definition(name, parameters, qubits, self._braces(), at)
+            return syntax.Definition(name, parameters, qubits, None, at)
+        return syntax.Definition(name, parameters, qubits, self._braces(), at)
 
     def _names(self) -> tuple[str, ...]:
         names = []
@@ -209,7 +191,7 @@ class Parser(ExpressionParser):
     def _box(self, at: int) -> Statement:
         self.tokens.take()
         self._skip_brackets()
-        return Block(self._braces(), at)
+        return syntax.Block(self._braces(), at)
 
     def _loop(self, at: int) -> Statement:
         tokens = self.tokens
@@ -222,20 +204,20 @@ class Parser(ExpressionParser):
         if not isinstance(values, Span | Listing):
             raise tokens.error(at, "a loop runs over a range such as [0:3], or a set such as {1, 4}")
         body = self._braces() if tokens.next == "{" else (self._statement(),)
-        return Loop(name, kind, values, body, at)
+        return syntax.Loop(name, kind, values, body, at)
 
     def _call(self, at: int) -> Statement:
         tokens = self.tokens
-        modifiers: tuple[Modifier, ...] = ()
+        modifiers: tuple[syntax.Modifier, ...] = ()
         while self.version == 3 and tokens.next in _MODIFIERS:
             modifiers += (self._modifier(),)
         name = tokens.name()
         arguments = self.arguments() if tokens.next == "(" else ()
         operands = self._operands()
         tokens.expect(";")
-        return Call(name, arguments, operands, modifiers, at)
+        return syntax.Call(name, arguments, operands, modifiers, at)
 
-    def _modifier(self) -> Modifier:
+    def _modifier(self) -> syntax.Modifier:
         tokens = self.tokens
         name, argument = tokens.take(), None
         if name == "pow" or (name != "inv" and tokens.next == "("):
@@ -243,7 +225,7 @@ class Parser(ExpressionParser):
             argument = self.expression()
             tokens.expect(")")
         tokens.expect("@")
-        return Modifier(name, argument)
+        return syntax.Modifier(name, argument)
 
     def _operands(self) -> tuple[Operand, ...]:
         operands = []

@@ -184,12 +184,13 @@ class _Plan:
         found = gate_in(pragma.text)
         if found is None:
             return
+        gate, operands = found
         try:
-            (call,) = Parser(Tokens(f"unitary {found.operands};", None), 3).statements()
+            (call,) = Parser(Tokens(f"unitary {operands};", None), 3).statements()
         except ValueError:
-            raise CircuitError(f"cannot read the qubits {found.operands.strip()!r}") from None
+            raise CircuitError(f"cannot read the qubits {operands.strip()!r}") from None
         assert isinstance(call, syntax.Call)
-        self._plan_call(found.gate, call._replace(at=pragma.at), file, names)
+        self._plan_call(gate, call._replace(at=pragma.at), file, names)
 
     def _count(self, gates: int, calls: int) -> None:
         self._gates += gates
