@@ -1,32 +1,37 @@
-"""Finds engines: built in, in a user's file, or behind another package's entry point."""
+"""Finds engines: built in, in a user's file, behind another package's entry point, or as a pinned release."""
 
 from __future__ import annotations
 
 import os
+import shutil
+import subprocess
 import sys
-import warnings
+import tempfile
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from importlib.metadata import entry_points
 from pathlib import Path
 
 from pydantic import ValidationError
 
-from runbench.engines import releases
 from runbench.engines.engine import Engine
 from runbench.engines.spec import ALL, EngineSpec
-from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
+from runbench.errors import BadInput, BadOption, unknown, warn
 from runbench.supervision.device import used_gpu_name
 from runbench.supervision.launcher import worker_command
 from runbench.supervision.machine import usable_memory
 from runbench.supervision.outcome import Limits, Outcome
 from runbench.supervision.supervisor import STARTUP_LIMIT_S, run_to_end
+from runbench_drivers import Driver
 from runbench_drivers.describe import describe
 from runbench_drivers.engines import BUILT_IN
 from runbench_drivers.imports import drivers_in
+from runbench_drivers.places import cache_folder
 from runbench_drivers.protocol import Described, DescribeJob, Done, DriverDescription, Job, LoadJob
 
 ENTRY_POINTS = "runbench.engines"
+_BUILT_IN_PACKAGE = "runbench_drivers.engines"
 
 
 class Catalog:
@@ -54,7 +59,7 @@ class Catalog:
             try:
                 engines.append(self.find(EngineSpec(name=name)))
             except BadInput as error:
-                warnings.warn(f"the plug-in {name} is left out ({error})", RunbenchWarning, stacklevel=2)
+                warn(f"the plug-in {name} is left out ({error})")
         return engines
 
     def choose(self, names: Sequence[str]) -> list[Engine]:
@@ -94,8 +99,8 @@ class Catalog:
     def _pinned_release(self, spec: EngineSpec, release: str) -> list[Engine]:
         installed = self.variants(spec.model_copy(update={"pin": None}))
         if self.may_install:
-            releases.prepare(installed[0], release)
-        if python := releases.interpreter(installed[0], release):
+            install_release(installed[0], release)
+        if python := _release_interpreter(installed[0], release):
             return self._under_interpreter(spec, python)
         absent = {
             "missing": f"{spec} is not set up",
@@ -129,15 +134,28 @@ class Catalog:
 
     def _source(self, spec: EngineSpec) -> str:
         if spec.name in BUILT_IN:
-            return f"runbench_drivers.engines.{spec.name}"
+            return f"{_BUILT_IN_PACKAGE}.{spec.name}"
         if spec.is_file:
             if not Path(spec.name).is_file():
                 raise BadOption("engines", f"there is no file {spec.name}")
             return spec.name
         if spec.name not in self._plug_ins:
-            hint = "; pauli-prop is named 'qiskit' here" if spec.name.replace("_", "-") == "pauli-prop" else ""
+            hint = _name_of_distribution(spec.name.replace("_", "-"))
             raise BadOption("engines", unknown("engine", spec.name, [*self.names(), ALL.name]) + hint)
         return self._plug_ins[spec.name]
+
+
+def built_in_driver(name: str) -> type[Driver]:
+    """Return a built-in engine's default driver. This does not import the engine."""
+    return drivers_in(f"{_BUILT_IN_PACKAGE}.{name}")[0]
+
+
+def _name_of_distribution(given: str) -> str:
+    """Return a hint for someone who named an engine by the package that installs it, or else nothing."""
+    for name in BUILT_IN:
+        if built_in_driver(name).distribution == given:
+            return f"; {given} is named {name!r} here"
+    return ""
 
 
 def _drivers(spec: EngineSpec, source: str, python: str) -> tuple[DriverDescription, ...]:
@@ -152,3 +170,37 @@ def _drivers(spec: EngineSpec, source: str, python: str) -> tuple[DriverDescript
 
 def _ask(python: str, job: Job) -> Outcome:
     return run_to_end(worker_command(python), job, Limits(STARTUP_LIMIT_S, usable_memory()))
+
+
+def _release_folder(engine: Engine, release: str) -> Path:
+    return cache_folder() / "releases" / f"{engine.distribution}-{release}-{sys.implementation.cache_tag}"
+
+
+def _release_interpreter(engine: Engine, release: str) -> str | None:
+    python = _release_folder(engine, release) / "bin" / "python"
+    return str(python) if python.exists() else None
+
+
+def install_release(engine: Engine, release: str) -> None:
+    if engine.distribution is None:
+        raise BadOption("engines", f"{engine.name} is not one Python package, so @{release} cannot be installed")
+    if _release_interpreter(engine, release):
+        return
+    from uv import find_uv_bin
+
+    folder = _release_folder(engine, release)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=folder.parent) as scratch:  # a half-made environment is never found
+        staged = Path(scratch) / "environment"
+        for arguments in (
+            ["venv", "--relocatable", "--python", sys.executable, str(staged)],
+            ["pip", "install", "--compile-bytecode", "--python", str(staged), f"{engine.distribution}=={release}"],
+        ):
+            result = subprocess.run([find_uv_bin(), "-q", *arguments], cwd=scratch, capture_output=True, text=True)
+            if result.returncode:
+                cause = " ".join(result.stderr.split())[-300:]
+                raise BadOption("engines", f"uv cannot install {engine.distribution} {release}: {cause}")
+        if not _release_interpreter(engine, release):
+            shutil.rmtree(folder, ignore_errors=True)  # its base interpreter is gone
+            with suppress(OSError):  # another command got there first
+                staged.rename(folder)

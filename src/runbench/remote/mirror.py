@@ -2,20 +2,21 @@
 
 from __future__ import annotations
 
+import queue
 import secrets
+import threading
 import time
-import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
+from functools import partial
 
 from pydantic import ValidationError
 
 from runbench import units
-from runbench.errors import BadInput, BadOption, RunbenchWarning
+from runbench.errors import BadInput, BadOption, warn
 from runbench.hashing import digest
 from runbench.records.schema import Record
-from runbench.remote.deadlines import in_threads
-from runbench.remote.objects import Objects, StoreError
+from runbench.remote.objects import CONNECTIONS, Objects, StoreError
 
 _CHECK_S = 5.0  # a store that takes longer to accept or refuse us is taken to be down
 _SHARE_OF_TIME = 0.01  # for uploads between points
@@ -45,7 +46,7 @@ class Mirror:
                 raise BadOption("mirror", str(error)) from None
             self._cause = str(error)
         if self._cause:
-            self._warn(f"{self.url} cannot be reached ({self._cause}); records go there once it can")
+            warn(f"{self.url} cannot be reached ({self._cause}); records go there once it can")
         self._allowance_s = _FIRST_ALLOWANCE_S
         self._earning_since = time.monotonic()
 
@@ -94,7 +95,7 @@ class Mirror:
             if not self._unsent:
                 return
         left = units.plural(len(self._unsent), "record") if self._unsent else "Some records"
-        self._warn(f"{left} may be missing from {self.url} ({self._cause}); the same command sends them")
+        warn(f"{left} may be missing from {self.url} ({self._cause}); the same command sends them")
 
     def _missing(self, records: dict[str, Record]) -> dict[str, Record]:
         """An object of another size, or of an attempt that was amended, is looked at: it may be torn or older."""
@@ -114,21 +115,15 @@ class Mirror:
         deadline = time.monotonic() + seconds
         sent: list[str] = []
 
-        def sender(name: str, record: Record) -> Callable[[], None]:
-            def send() -> None:
-                left_s = seconds if renewed else max(1e-3, deadline - time.monotonic())
-                self._open().write(name, record.line().encode(), left_s)
-                sent.append(name)
+        def send(name: str, record: Record) -> None:
+            left_s = seconds if renewed else max(1e-3, deadline - time.monotonic())
+            self._open().write(name, record.line().encode(), left_s)
+            sent.append(name)
 
-            return send
-
-        if failure := in_threads([sender(*each) for each in self._unsent.items()], seconds, renewed):
+        if failure := in_threads([partial(send, *each) for each in self._unsent.items()], seconds, renewed):
             self._cause = str(failure)
         for name in sent.copy():
             del self._unsent[name]
-
-    def _warn(self, message: str) -> None:
-        warnings.warn(message, RunbenchWarning, stacklevel=3)
 
 
 def _written_utc(content: bytes) -> str:
@@ -136,3 +131,36 @@ def _written_utc(content: bytes) -> str:
         return Record.model_validate_json(content).written_utc
     except ValidationError:
         return ""
+
+
+def in_threads(jobs: Sequence[Callable[[], None]], seconds: float, renewed: bool) -> Exception | None:
+    """The first failure, after which no job begins; nor does one once the time is up.
+
+    If it is `renewed`, the time begins afresh with each job that ends.
+    The threads are daemons, since a store that hangs must not keep runbench from ending.
+    """
+    waiting, endings = list(reversed(jobs)), queue.SimpleQueue[Exception | None]()
+
+    def work() -> None:
+        with suppress(IndexError):
+            while True:
+                job = waiting.pop()
+                try:
+                    job()
+                except (StoreError, BadInput) as error:
+                    endings.put(error)
+                    return
+                endings.put(None)
+
+    deadline = time.monotonic() + seconds
+    for _ in range(min(CONNECTIONS, len(jobs))):
+        threading.Thread(target=work, daemon=True).start()
+    try:
+        for _ in jobs:
+            if failure := endings.get(timeout=seconds if renewed else max(0.0, deadline - time.monotonic())):
+                return failure
+    except queue.Empty:
+        return StoreError(TimeoutError())
+    finally:
+        waiting.clear()
+    return None

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import pkgutil
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -17,10 +18,11 @@ from runbench.supervision.launcher import worker_command
 from runbench.supervision.machine import default_memory_limit
 from runbench.supervision.outcome import Limits, Outcome
 from runbench.supervision.supervisor import run_to_end
-from runbench.verification.differences import first_difference
 from runbench.verification.probes import FIELD_PROBES, Cutoff, Probe, probes_for
+from runbench.work.quantities import Quantity, quantity_of
 from runbench.work.truncation import THRESHOLD
 from runbench_drivers import Problem, Settings, Term
+from runbench_drivers.channels import has_channels
 from runbench_drivers.protocol import Done, RunJob
 from runbench_drivers.reference.light_cones import needs_whole_operator
 
@@ -129,22 +131,20 @@ def _what_matched(probe: Probe, result: Done) -> Match:
 
 
 def _difference(probe: Probe, steps: Sequence[Step], result: Done) -> str | None:
-    """All that the driver reports must match. It need not report terms."""
-    from runbench.exact.density_matrix import density_values
-    from runbench.exact.state_vector import exact_values
-
+    """Describe the first thing that the driver reports and that is wrong. It need not report terms."""
+    quantity = quantity_of(probe.quantity)
     if probe.values is not None:
-        return _value_difference(steps, probe.values)
-    expected = density_values if needs_whole_operator(probe.problem) else exact_values
+        return _value_difference(quantity, steps, probe.values)
+    solve = pkgutil.resolve_name(quantity.exact_solver(has_channels(probe.problem.gates)).function)
     return (
         _term_difference(probe.problem, result.terms, counted=steps[-1].terms)
-        or _value_difference(steps, list(expected(probe.problem)))
+        or _value_difference(quantity, steps, list(solve(probe.problem)))
         or _gradient_difference(probe.problem, result.gradient)
     )
 
 
 def _term_difference(problem: Problem, terms: Sequence[Term] | None, counted: int | None) -> str | None:
-    from runbench.exact.operator import exact_terms
+    from runbench.exact.density_matrix import exact_terms
 
     if terms is None:
         return None
@@ -155,10 +155,10 @@ def _term_difference(problem: Problem, terms: Sequence[Term] | None, counted: in
     return None
 
 
-def _value_difference(steps: Sequence[Step], expected: Sequence[float]) -> str | None:
+def _value_difference(quantity: Quantity, steps: Sequence[Step], expected: Sequence[float]) -> str | None:
     for step in steps:
         right = expected[step.step - 1]
-        if step.value is None or abs(step.value - right) > TOLERANCE:
+        if step.value is None or quantity.distance(step.value, right) > TOLERANCE:
             return f"the value after step {step.step} is {step.value:.12g} where {right:.12g} is expected"
     return None
 
@@ -174,4 +174,25 @@ def _gradient_difference(problem: Problem, gradient: Sequence[float] | None) -> 
     for index, (got, slope) in enumerate(zip(gradient, slopes, strict=True)):
         if not abs(got - slope) <= TOLERANCE:
             return f"the derivative by angle {index} is {got:.12g} where parameter shift gives {slope:.12g}"
+    return None
+
+
+def term_name(letters: str, sites: tuple[int, ...]) -> str:
+    return " ".join(f"{letter}{site}" for letter, site in zip(letters or "g" * len(sites), sites, strict=True)) or "I"
+
+
+def first_difference(got: Iterable[Term], expected: Iterable[Term], tolerance: float, same_strings: bool) -> str | None:
+    """Unless `same_strings`, an absent term counts as zero."""
+    found: dict[tuple[str, tuple[int, ...]], float] = {}
+    for letters, sites, coefficient in got:
+        if (letters, sites) in found:
+            return f"the term {term_name(letters, sites)} appears twice, so equal strings are not merged"
+        found[letters, sites] = coefficient
+    wanted = {(letters, sites): coefficient for letters, sites, coefficient in expected}
+    for string in sorted(found.keys() | wanted.keys(), key=lambda s: (len(s[1]), s[1], s[0])):
+        if same_strings and (string in found) != (string in wanted):
+            return f"the term {term_name(*string)} is {'new' if string in found else 'missing'}"
+        actual, correct = found.get(string, 0.0), wanted.get(string, 0.0)
+        if not abs(actual - correct) <= tolerance:
+            return f"the term {term_name(*string)} is {actual:.12g} where {correct:.12g} is expected"
     return None

@@ -111,7 +111,9 @@ def test_dense_labels_are_read_from_the_end_that_is_named(text):
 
 @pytest.mark.parametrize("given", ["ZIZ", "ZIZ,1", '{"ZIZ": 1}', [("ZIZ", 1)], "[('ZIZ', np.complex128(1+0j))]"])
 def test_even_a_palindrome_needs_the_qubit_order(given):
-    with pytest.raises(BadOption, match=r"--qubit-order right \(as in Qiskit\).*left \(as in monoprop\)") as caught:
+    with pytest.raises(
+        BadOption, match=r"--qubit-order right \(as in Qiskit\).*left \(as in Cirq and PennyLane\)"
+    ) as caught:
         read_observable(given, QUBITS)
     assert caught.value.option == "qubit_order"
 
@@ -200,6 +202,6 @@ def test_pathological_input_ends_in_a_short_refusal(name):
 
 @pytest.mark.parametrize("given", ["Z0\n" * 6, "Z0,1\n" * 6, [("Z0", 1)] * 6, repr([("Z0", 1)] * 6)])
 def test_every_form_holds_to_the_limit_on_terms(given, monkeypatch):
-    monkeypatch.setattr("runbench.problems.observables.refusals.MAX_OBSERVABLE_TERMS", 5)
+    monkeypatch.setattr("runbench.problems.observables.parts.MAX_OBSERVABLE_TERMS", 5)
     with pytest.raises(BadOption, match="limit of 5 terms"):
         read_observable(given, QUBITS)
