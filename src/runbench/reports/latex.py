@@ -100,10 +100,11 @@ class _Writer:
         parts = in_parts(shown, lambda part: _width(part) <= _PAGE_WIDTH)
         ending = f". {self.words(shown.note)}".rstrip()
         for part in parts:
+            kind = "table*" if self.layout.fragment and _width(part) > _COLUMN_WIDTH else "table"
+            head = self._head(part)
             for start in range(0, len(part.rows), _ROWS_PER_PAGE):
-                yield self._float(
-                    part, part.rows[start : start + _ROWS_PER_PAGE], caption + ending, self._label(source)
-                )
+                rows = part.rows[start : start + _ROWS_PER_PAGE]
+                yield self._float(kind, head, rows, caption + ending, self._label(source))
                 ending = " (continued)."
 
     def _label(self, source: Table) -> str:
@@ -113,18 +114,19 @@ class _Writer:
         self._labels[name] += 1
         return f"tab:{name}" if self._labels[name] == 1 else f"tab:{name}:{self._labels[name]}"
 
-    def _float(self, source: Table, rows: list[list[Entry]], caption: str, label: str) -> str:
+    def _head(self, source: Table) -> list[str]:
+        """Return the lines that open the tabular, which are the same on every page of a long table."""
         alignment = ["r" if numeric else "l" for numeric in source.numeric]
         headings = [self._heading(source, *each) for each in zip(source.columns, alignment, strict=True)]
-        kind = "table*" if self.layout.fragment and _width(source) > _COLUMN_WIDTH else "table"
+        return [rf"\begin{{tabular}}{{@{{}}{''.join(alignment)}@{{}}}}", r"\toprule", " & ".join(headings) + r" \\"]
+
+    def _float(self, kind: str, head: list[str], rows: list[list[Entry]], caption: str, label: str) -> str:
         lines = [
             rf"\begin{{{kind}}}[{'tp' if kind == 'table*' else 'htbp'}]",
             rf"\caption{{{caption}}}",
             rf"\label{{{label}}}",
             rf"\smallskip\centering\footnotesize\setlength{{\tabcolsep}}{{{_PADDING}pt}}",
-            rf"\begin{{tabular}}{{@{{}}{''.join(alignment)}@{{}}}}",
-            r"\toprule",
-            " & ".join(headings) + r" \\",
+            *head,
             r"\midrule",
             *(" & ".join(map(self._entry, row)) + r" \\" for row in rows),
             r"\bottomrule",

@@ -81,18 +81,18 @@ def thread_tables(cells: Sequence[Cell]) -> list[Table]:
     """Make a row wherever a series finished the same work at several thread counts."""
     rows = []
     for rivals in by_work(cells):
-        for sweep in group(rivals, lambda cell: cell.series).values():
-            finished = [cell for cell in sweep if cell.complete]
-            if len(finished) > 1:
-                rows.append(_thread_row(finished))
+        finished = group([cell for cell in rivals if cell.complete], lambda cell: cell.series)
+        if sweeps := [sweep for sweep in finished.values() if len(sweep) > 1]:
+            problem = Prose(describe(sweeps[0][0].record))
+            rows += [_thread_row(problem, sweep) for sweep in sweeps]
     return [Table.of("Best thread count", rows)] if rows else []
 
 
-def _thread_row(sweep: list[Cell]) -> Row:
+def _thread_row(problem: Prose, sweep: list[Cell]) -> Row:
     fewest_threads = sweep[0]
     best = min(sweep, key=lambda cell: cell.seconds)
     return {
-        columns.PROBLEM: Prose(describe(best.record)),
+        columns.PROBLEM: problem,
         columns.ENGINE: best.series,
         "Best threads": best.threads,
         columns.TIME: best.seconds,
