@@ -82,6 +82,7 @@ class ProblemSpec(BaseModel, ProblemFields):
         return self.is_built_in or self._content is not None
 
     def build(self) -> Problem:
+        """Return the problem as drivers get it: with its noise, its state and what its quantity needs."""
         content = self._content or self._built_in_content()
         problem = Problem(
             family=self.family,

@@ -39,7 +39,7 @@ def specify(
     quantity: str = DEFAULT_QUANTITY,
     **as_given: Any,
 ) -> ProblemSpec:
-    """One size of a model. `as_given` holds the fields that need no interpreting."""
+    """Describe one size of a model. `as_given` holds the fields that need no interpreting."""
     source = model_source(source) if isinstance(source, str) else source
     parameters = parameters_of(source.model, changes or {})
     with users_code(source.model.name):
@@ -82,7 +82,7 @@ def _users_content(model: Model) -> Content:
 
 
 def _observable(source: Source, model: Model, given: object, qubit_order: str | None) -> Observable | None:
-    """None for a built-in model's own, which is spelt rightly already."""
+    """Read the observable. Return None for a built-in model's own, which is spelt rightly already."""
     register = Register(model.family, model.num_qubits)
     if isinstance(given, SharedObservable):
         return given.on(register)
@@ -121,7 +121,7 @@ def specify_circuit(
     quantity: str = DEFAULT_QUANTITY,
     **as_given: Any,
 ) -> ProblemSpec:
-    """Qubits that neither a gate nor the observable touches are dropped, since an engine pays for each."""
+    """Describe a circuit as a problem. Idle qubits are dropped, since an engine pays for each."""
     if observable is None:
         raise BadOption("observable", 'a circuit needs one, as in --observable "Z0 Z1"')
     register = Register("pauli", circuit.num_qubits, circuit.open_ended, circuit.qubit_names)
@@ -197,7 +197,7 @@ def _check_layout(circuit: Circuit, observable: Observable) -> None:
 
 
 def _check_resets(circuit: Circuit, steps: int, excited: set[int], quantity: Quantity) -> None:
-    """A reset before a qubit's first gate does nothing only if that qubit is still 0."""
+    """Refuse resets that would have an effect. One before a qubit's first gate has none only if that is still 0."""
     if overridden := circuit.reset.intersection(excited):
         cause = f"it takes qubit {min(overridden)} out of 0, which {circuit.name} then resets; remove one of the two"
         raise BadOption("initial_state", cause)

@@ -37,6 +37,7 @@ class Merged(NamedTuple):
 
 
 def run_task(folder: Path, node_class: str, index: int, observer: Observer) -> list[Record]:
+    """Run the points of one array task, and return their records."""
     manifest, output = read_manifest(folder), output_of(folder)
     if not 0 <= index < len(manifest.tasks.get(node_class, [])):
         raise BadInput(f"the manifest in {folder} has no {node_class} task {index}")
