@@ -31,15 +31,15 @@ class FakeRun:
 
 
 class FakeExecutor:
-    """`status` and `value` are functions of the point, and `verdict` of the planned point."""
+    """`status` and `value` are functions of the point, and `checked` of the planned point."""
 
-    def __init__(self, status=lambda point: "ok", value=lambda point: 0.5, verdict=lambda planned: "ok"):
-        self.status, self.value, self.verdict = status, value, verdict
+    def __init__(self, status=lambda point: "ok", value=lambda point: 0.5, checked=lambda planned: "ok"):
+        self.status, self.value, self.checked = status, value, checked
         self.runs = []
         self.references = 0
 
     def check(self, planned):
-        return Verdict(self.verdict(planned), "as the test said")
+        return Verdict(self.checked(planned), "as the test said")
 
     def now(self):
         return 0.0

@@ -30,12 +30,12 @@ def shared(path):
 
 
 @cache
-def _catalog():
+def catalog():
     return Catalog()
 
 
 def installed(name):
-    engine = _catalog().find(EngineSpec.parse(name))
+    engine = catalog().find(EngineSpec.parse(name))
     return pytest.skip(f"{name}: {engine.missing}") if engine.missing else engine
 
 

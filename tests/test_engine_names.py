@@ -17,8 +17,7 @@ READERS_OF_STORED_FILES = [
     "verification/golden.py",
 ]
 QISKIT_AS_INPUT = ["problems/observables/libraries.py"]
-NOT_YET_BY_TRAITS = ["campaign/search/", "analysis/dead_ends.py", "execution/references.py"]
-ALLOWED = (*COLOURS, *READERS_OF_STORED_FILES, *QISKIT_AS_INPUT, *NOT_YET_BY_TRAITS)
+ALLOWED = (*COLOURS, *READERS_OF_STORED_FILES, *QISKIT_AS_INPUT)
 
 
 def names_in(path):

@@ -69,6 +69,8 @@ class Declaration:
     method: str = PROPAGATION  # any other runs only when named or with `--engines all`, and is given no cutoff
     truncation: str | None = "atol"  # the setting that is swept: this, "bond_dimension", a name of its own, or none
     truncation_ladder: tuple[int | float, ...] = ()  # of any but "atol": loose to tight, ending in the default
+    truncates: str | None = "observable"  # or "state"; methods that truncate different things err in different ways
+    witness: bool = False  # whether its runs can be evidence for a reference; only built-in drivers are believed
     rule: str = UNDECLARED_RULE  # how that setting is applied
     cutoff_rule: str | None = None  # anything peculiar about the cutoff
     noise_rule: str | None = None  # anything that noise changes in how it truncates
@@ -98,7 +100,7 @@ class Declaration:
     thread_variable: str | None = None
     gpu: bool = False
     mpi: bool = False
-    relative_cost: float = 1.0  # only orders side-by-side points, longest first
+    relative_cost: float = 1.0  # orders side-by-side points, and chooses among witnesses
 
 
 class Driver(Declaration):

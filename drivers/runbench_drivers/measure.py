@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from time import perf_counter, process_time
 from typing import Any, NamedTuple
 
+from runbench_drivers.cores import waits_by_thread
 from runbench_drivers.driver import PROPAGATION, Driver
 from runbench_drivers.memory import MemoryWindow, resident_bytes, trim_heap
 from runbench_drivers.protocol import Progressed, Stepped
@@ -25,6 +26,7 @@ class _RankCost(NamedTuple):
 
     wall_s: float
     cpu_s: float
+    waited_s: float | None
     peak_bytes: int | None
     process_peak_bytes: int | None
     terms: int | None
@@ -144,6 +146,7 @@ class Measurement:
         self.memory.open()
         interludes = _Interludes(step, self.driver, self.memory, self.send)
         self.stretches.on_progress = interludes.look
+        waits_before = waits_by_thread()
         self.world.barrier()
         cpu_start, start = process_time(), perf_counter()
         work()
@@ -153,11 +156,13 @@ class Measurement:
         self.driver.synchronize()
         self.world.barrier()
         end, cpu_end = perf_counter(), process_time()
+        waits = [wait - waits_before.get(thread, 0.0) for thread, wait in waits_by_thread().items()]
         peak, device_peak = self.memory.peak(), self.driver.device_peak_bytes()
 
         own = _RankCost(
             wall_s=end - start - interludes.wall_s,
             cpu_s=cpu_end - cpu_start - interludes.cpu_s,
+            waited_s=sum(waits) if waits else None,
             peak_bytes=peak,
             process_peak_bytes=self.memory.process_peak(),
             terms=self.driver.count_terms(),
@@ -180,6 +185,7 @@ class Measurement:
             process_peak_rss_bytes=_total([rank.process_peak_bytes for rank in ranks]),
             peak_device_bytes=device_peak,
             native_bytes=_total([rank.native_bytes for rank in ranks]),
+            waited_s=own.waited_s and sum(rank.waited_s or 0.0 for rank in ranks) / self._calls,
             kept_norm=self._kept_norm() if step == self.driver.problem.steps else None,
         )
 

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, Any
 
 from runbench.errors import BadInput, BadOption
 from runbench.records.attempts import best_attempts
-from runbench.records.evidence import with_evidence
 from runbench.records.ladders import join_ladders
+from runbench.records.questions import with_every_question, with_evidence
 from runbench.records.reading import read_path
-from runbench.records.requests import apply_latest_requests
 from runbench.records.schema import Record
 from runbench.records.selection import select
 from runbench.records.sweeps import join_sweeps
@@ -21,7 +20,6 @@ from runbench.remote.urls import is_url, local
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from runbench.analysis.comparison import Comparison
     from runbench.analysis.prediction import Prediction
     from runbench.campaign.options import Campaign
     from runbench.engines.engine import Engine
@@ -29,6 +27,7 @@ if TYPE_CHECKING:
     from runbench.execution.observer import Observer
     from runbench.execution.status import PointStatus
     from runbench.plots.finished import FinishedFigure
+    from runbench.regression.comparison import Comparison
     from runbench.slurm.submission import Submission
     from runbench.verification.suite import CheckResult
 
@@ -147,9 +146,9 @@ def load(
     if not any(files):
         raise BadInput(f"there are no records in {', '.join(map(str, paths))}")
     attempts = [record for records in files for record in records]
-    apply_latest_requests(attempts)
     kept = set(map(id, select(attempts, **wanted)))
     chosen = best_attempts([[record for record in records if id(record) in kept] for records in files])
+    chosen = with_every_question(chosen, [record for record in attempts if id(record) in kept])
     if keep_evidence and len(kept) < len(attempts):
         chosen = with_evidence(chosen, best_attempts([[record for record in attempts if id(record) not in kept]]))
     return join_sweeps(join_ladders(chosen))
@@ -218,6 +217,6 @@ def compare(
     baseline: Sequence[Record], candidate: Sequence[Record], max_ratio: float = 1.05, strict: bool = False
 ) -> Comparison:
     """Whether the candidate regressed from the baseline, cell by cell."""
-    from runbench.analysis import comparison
+    from runbench.regression import comparison
 
     return comparison.compare(baseline, candidate, max_ratio, strict)

@@ -4,9 +4,8 @@ import pytest
 
 import runbench
 from helpers import made_up
-from runbench.analysis.gathering import make_cells
-from runbench.analysis.speedup import quickest, ratios
-from runbench.analysis.threads import at_best_threads
+from runbench.analysis.gathering import at_best_threads, make_cells
+from runbench.plots.speedup import quickest, ratios
 from runbench.records.schema import Machine
 
 

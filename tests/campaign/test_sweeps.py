@@ -184,11 +184,11 @@ def test_a_grid_of_two_axes_is_drawn_along_the_longer():
     assert list(runbench.figures("all", records)) == ["sweep-j_1", "sweep-j_2"]
 
 
-def test_a_given_reference_keeps_the_targets_of_an_earlier_request():
+def test_a_given_reference_leaves_an_earlier_question_as_it_was():
     FakeExecutor().run(command="accuracy", sizes=2, atol=1e-6, target_error=0.25)
     FakeExecutor().run(command="depth", sizes=2, atol=1e-6, reference=0.6)
     (answer,) = json.loads(runbench.report(runbench.load("out.jsonl"), "json"))["accuracy"]
-    assert (answer["reference"], answer["reference_values"], answer["target_error"]) == ("given", {"2": 0.6}, 0.25)
+    assert (answer["reference"], answer["reference_values"], answer["target_error"]) == ("exact", {"2": 0.5}, 0.25)
 
 
 def test_accuracy_gives_a_verdict_for_each_value_in_one_sentence():

@@ -79,7 +79,7 @@ def test_soak_killing_runbench_at_random_moments_loses_nothing(toy):
 
 def test_a_file_that_cannot_grow_keeps_what_finished_and_resumes(toy):
     def limit_files():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (6000, 6000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (8000, 8000))
 
     assert "finished points are kept" in cli(*ladder(toy), expect=1, preexec_fn=limit_files).stderr
     kept = [record.attempt for record in stored()]

@@ -79,7 +79,7 @@ def test_a_stored_refusal_is_not_reused_either():
 
 
 def test_an_engine_that_fails_its_check_is_never_started():
-    executor = FakeExecutor(verdict=lambda planned: "wrong" if planned.engine.name == "qiskit" else "ok")
+    executor = FakeExecutor(checked=lambda planned: "wrong" if planned.engine.name == "qiskit" else "ok")
     records = executor.run(engines=["qiskit", "monoprop"], sizes=2)
     assert [(record.status, record.gate) for record in records] == [("wrong", "failed"), ("ok", "passed")]
     assert [run.record.engine for run in executor.runs] == ["monoprop"]

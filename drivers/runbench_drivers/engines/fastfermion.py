@@ -22,6 +22,7 @@ class FastFermion(Driver):
     module = "fastfermion.ffcore"
     install = "pip install fastfermion==0.2.0"
     rule = CUT_MERGED
+    witness = True
     cutoff_rule = "only new branches are cut"
     families = ("pauli", "majorana")
     cutoffs = ("weight", "length")

@@ -24,6 +24,7 @@ class Monoprop(Driver):
     name = module = distribution = "monoprop"
     install = "pip install monoprop"
     rule = CUT_BRANCHES
+    witness = True
     cutoff_rule = "diagonal terms are exempt"
     families = ("pauli", "majorana")
     cutoffs = ("weight", "support", "length")

@@ -51,6 +51,8 @@ class MatrixProductState(AerDriver):
     method = "matrix product state"
     rule = "keep the largest singular values of a bond"
     truncation = "bond_dimension"
+    truncates = "state"
+    witness = True
     truncation_ladder = (2, 4, 8, 16, 32)
     keeps_cliffords = True
 

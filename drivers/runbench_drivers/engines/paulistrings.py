@@ -26,6 +26,7 @@ class PauliStrings(Driver):
     distribution = "paulistrings-rs"
     install = "pip install paulistrings-rs==0.1.2"
     rule = CUT_MERGED
+    witness = True
     cutoffs = ("weight",)
     noises = NOISES
     quantities = ("expectation", "autocorrelation")

@@ -36,6 +36,7 @@ class Peps(Driver):
     method = "PEPS"
     rule = "simple update, read out from the nearest neighbours"
     truncation = "bond_dimension"
+    truncates = "state"
     truncation_ladder = (1, 2, 3, 4)
     notice = "it ignores long loops, so converging in the bond dimension does not make it exact"
     families = ("pauli", "majorana")

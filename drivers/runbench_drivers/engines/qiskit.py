@@ -35,6 +35,7 @@ class PauliProp(Driver):
     distribution = "pauli-prop"
     install = "pip install pauli-prop==0.2.1"
     rule = CUT_BOTH
+    witness = True
     cutoff_caveat = "it has no weight cutoff"
     noises = ("depolarizing", "dephasing", "gate1", "gate2")
     noise_caveat = "it has only Pauli noise"

@@ -29,7 +29,8 @@ class StateVector(AerDriver):
     title = "Aer statevector"
     method = "state vector"
     rule = "none"
-    truncation = None
+    truncation = truncates = None
+    witness = True
     axes = tuple("".join(letters) for length in (1, 2) for letters in product("XYZ", repeat=length))
     threaded = True
 

@@ -3,21 +3,17 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from runbench.analysis.curves import Curve
-from runbench.analysis.grouping import work_key
 from runbench.analysis.series import Series
 from runbench.analysis.spread import Spread, median_of
-from runbench.groups import group
-from runbench.records.schema import LIMITS, NOT_RUN, Progress, Record, Status, Step
+from runbench.records.schema import FAILURES, LIMITS, NOT_RUN, Progress, Record, Status, Step
 from runbench.work.truncation import Setting, setting_of
 
-STARVED = 0.75  # of one core for each rank
-_CLOCK_DOUBT_S = 2e-4  # a wait that is shorter than this may be the clocks' own
+Curve = Mapping[int, float]  # values by step; one that is unknown is left out
 
 
 class _Repeat(NamedTuple):
@@ -131,6 +127,10 @@ class Cell:
         return self.failure.status
 
     @property
+    def has_failed(self) -> bool:
+        return self.status in FAILURES
+
+    @property
     def exceeded_timeout_s(self) -> float | None:
         """The time limit, if that is what stopped the cell: a lower bound on its time."""
         if self.status == "timeout" and self.failure:
@@ -214,6 +214,18 @@ class Cell:
         return {step: value for step, value in values.items() if value is not None}
 
     @cached_property
+    def curves(self) -> list[Curve]:
+        """The values of each repeat, which a sound engine gives alike."""
+        steps = [repeat.steps.values() for repeat in self._repeats]
+        return [{step.step: step.value for step in own if step.value is not None} for own in steps]
+
+    @cached_property
+    def value_range(self) -> float:
+        """How far apart the repeats' values are, at the step where they differ most."""
+        spreads = [self.at(step, "value") for step in self.step_numbers] if len(self.records) > 1 else []
+        return max((spread.high - spread.low for spread in spreads if spread), default=0.0)
+
+    @cached_property
     def kept_norm(self) -> float | None:
         return median_of(self.at(self.last_step, "kept_norm"))
 
@@ -228,29 +240,11 @@ class Cell:
         times += [record.timeout_s for record in self.records if record.status == "timeout"]
         return list(filter(None, times))
 
-    @cached_property
-    def least_busy_share(self) -> float | None:
-        """The CPU time for each second and rank, in the repeat that waited most. A GPU engine waits by design."""
-        shares = []
-        for record in self.finished_records:
-            busy, seconds = record.busy_cores, record.time_s
-            if busy is not None and seconds and not record.gpu and (1 - busy / record.ranks) * seconds > _CLOCK_DOUBT_S:
-                shares.append(busy / record.ranks)
-        return min(shares, default=None)
-
     @property
-    def was_starved(self) -> bool:
-        return self.least_busy_share is not None and self.least_busy_share < STARVED
-
-    @property
-    def lost_everything(self) -> bool:
-        """The value is below the threshold, as it is when truncation has removed all that adds to it."""
-        return self.value is not None and abs(self.value) < (self.record.atol or 0)
-
-    @property
-    def may_win(self) -> bool:
-        """Not if its series is marked, nor by losing every term. An engine that has no terms has lost none."""
-        return self.series.may_win and self.terms != 0
+    def seconds_so_far(self) -> float:
+        """How long the run took, or if it did not finish, how long it is known to have run."""
+        unfinished_step = self.progress.wall_s if self.progress else None
+        return self.exceeded_timeout_s or (median_of(self.time) or 0.0) + (unfinished_step or 0.0)
 
     @property
     def seconds(self) -> float:
@@ -258,25 +252,3 @@ class Cell:
         if self.complete and self.time:
             return self.time.median
         return math.inf
-
-
-def competing(cells: Sequence[Cell]) -> list[Cell]:
-    """Without the runs that only serve a reference, whose times mean nothing."""
-    return [cell for cell in cells if not cell.record.purpose]
-
-
-def by_series(cells: Sequence[Cell]) -> dict[Series, list[Cell]]:
-    """The cells of each series of one study, in display order."""
-    members = group(cells, lambda cell: cell.series)
-    return {series: members[series] for series in sorted(members)}
-
-
-def by_series_across_studies(cells: Sequence[Cell]) -> list[list[Cell]]:
-    """A series can have another name in another study, so this goes by its key."""
-    groups = group(cells, lambda cell: cell.series.key).values()
-    return sorted(groups, key=lambda members: members[0].series)
-
-
-def by_work(cells: Sequence[Cell]) -> list[list[Cell]]:
-    """The cells that did the same work, and so may be ranked against each other."""
-    return list(group(cells, lambda cell: work_key(cell.record)).values())

@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from functools import partial
 from typing import NamedTuple
 
-from runbench.analysis.accuracy import Assessment
 from runbench.analysis.cells import Cell
-from runbench.analysis.grouping import GroupKey, across_methods, problem_key
+from runbench.analysis.grouping import across_methods, problem_key
 from runbench.groups import group
 from runbench.records.schema import Record
 from runbench.records.sweeps import merged_axes
 from runbench.work.axes import Axis, axes_of
-from runbench.work.keys import operation_key, sweep_key, swept_truncation_key
+from runbench.work.keys import WorkKey, work_key
 
 
 class Line(NamedTuple):
@@ -27,11 +26,9 @@ class Line(NamedTuple):
         return len({self.axis.value_in(record) for record in self.records})
 
 
-def line_key(axis: Axis, record: Record) -> GroupKey:
+def line_key(axis: Axis, record: Record) -> WorkKey:
     """`accuracy` chooses a threshold for each value, so there thresholds do not part one line from another."""
-    physics, fixed = sweep_key(record, [axis])
-    swept = () if record.request else swept_truncation_key(record)
-    return GroupKey((physics, record.size, operation_key(record)), fixed, swept)
+    return work_key(record, any_setting=record.request is not None, along=[axis])
 
 
 def lines_in(records: Sequence[Record], only_as_asked: bool) -> list[Line]:
@@ -53,9 +50,8 @@ def lines_in(records: Sequence[Record], only_as_asked: bool) -> list[Line]:
     return chosen
 
 
-def representative_runs(cells: Sequence[Cell], assessed: Sequence[Assessment]) -> list[Cell]:
+def representative_runs(cells: Sequence[Cell], credited: Set[Cell]) -> list[Cell]:
     """For each series and problem: the run that is credited with the target, or else the tightest that got furthest."""
-    credited = {cell for assessment in assessed if assessment.is_race for cell in assessment.cheapest.values()}
 
     def rank(cell: Cell) -> tuple[bool, bool, bool, float]:
         return cell in credited, cell.complete, cell.status != "stopped", cell.setting.tightness

@@ -1,17 +1,14 @@
-"""The points that a campaign begins with, and the courses that lead on from them."""
+"""The points that a campaign begins with."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import groupby
 
-from runbench.campaign.course import Clock, Course
 from runbench.campaign.grid import Grid
 from runbench.campaign.options import Campaign
 from runbench.campaign.point import Point
 from runbench.engines.catalog import Catalog
 from runbench.errors import BadInput, BadOption
-from runbench.groups import group
 from runbench.limits import MAX_POINTS
 from runbench.records.sweeps import merged_axes
 
@@ -64,17 +61,3 @@ def _requests_by_problem(grids: Sequence[Grid]) -> dict[str, dict[str, object]]:
             "budget_s": sum(point.budget_s or 0 for point in points),
         }
     return requests
-
-
-def courses_of(points: Sequence[Point], catalog: Catalog, jobs: int, clock: Clock) -> list[Course]:
-    """In the campaign's order: a search for each problem that has a budget, and a list of the points between."""
-    by_problem = group([point for point in points if point.budget_s is not None], lambda point: point.problem.hash)
-    courses = []
-    for problem, stretch in groupby(points, lambda point: point.problem.hash if point.budget_s else None):
-        if problem is None:
-            courses.append(Course(list(stretch)))
-        elif problem in by_problem:
-            from runbench.campaign.search.accuracy_search import AccuracySearch  # the other commands need none of it
-
-            courses.append(AccuracySearch(by_problem.pop(problem), catalog, jobs, clock))
-    return courses

@@ -13,6 +13,7 @@ from runbench.problems.spec import ProblemSpec
 from runbench.records.schema import Step
 from runbench.work import keys
 from runbench.work.axes import CUTOFF
+from runbench.work.declaration import Role
 from runbench.work.fields import FIELDS, PROBLEM_FIELDS, RUN_FIELDS, RunFields, values_of
 from runbench.work.ids import point_id
 from runbench.work.truncation import setting_of
@@ -72,12 +73,12 @@ class Point(BaseModel, RunFields):
     @cached_property
     def chain(self) -> keys.Key:
         """Shared by the points that differ only in size, truncation and repeat, where a limit carries over."""
-        return keys.physics_key(self.problem), self.engine, keys.operation_key(self), keys.resource_key(self)
+        return keys.physics_key(self.problem), self.engine, keys.role_key(self, Role.OPERATION, Role.RESOURCE)
 
     @cached_property
     def race(self) -> keys.Key:
         """Shared by the points that do the same work, and so are compared."""
-        return self.problem.hash, keys.tightness(self), keys.operation_key(self)
+        return self.problem.hash, keys.tightness(self), keys.role_key(self, Role.OPERATION)
 
     @property
     def is_within_budget(self) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, ClassVar, Literal, NamedTuple
 
 from runbench.errors import BadOption
 from runbench.problems.model import Model
-from runbench.records.requests import DEFAULT_TARGET_ERROR
+from runbench.records.questions import DEFAULT_TARGET_ERROR
 from runbench.work.fields import OPERATIONS
 from runbench.work.truncation import THRESHOLD, Setting
 

@@ -17,7 +17,7 @@ from runbench.campaign.strategies import STRATEGIES
 from runbench.cli.progress import progress, show_plan
 from runbench.cli.streams import emit, explain, say, terminal_width
 from runbench.errors import BadInput, FailedMidway
-from runbench.records.schema import FAULTS, Record
+from runbench.records.schema import BAD_FOR_EXIT, Record
 from runbench.text import STANDARD_OUTPUT, printable, without_secrets
 
 
@@ -91,7 +91,7 @@ def _summarise(records: list[Record], output: Path, as_json: bool) -> None:
 
 def _exit_status(records: Sequence[Record]) -> int:
     """A limit that was hit is a result. A fault, or an engine that is not there, is a failure."""
-    return int(any(record.status in (*FAULTS, "unavailable") for record in records if not record.purpose))
+    return int(any(record.status in BAD_FOR_EXIT for record in records if not record.purpose))
 
 
 def _draw(records: Sequence[Record], commands: Sequence[str], output: Path) -> None:

@@ -16,7 +16,7 @@ from runbench.campaign.point import Point
 from runbench.cli.streams import emit, say
 from runbench.execution.agenda import PlannedPoint
 from runbench.execution.observer import Callback
-from runbench.records.schema import Progress, Record, Step
+from runbench.records.schema import AS_PLANNED, Progress, Record, Step
 from runbench.reports import entries, terminal
 from runbench.reports.entries import Entry
 from runbench.reports.predictions import forecast_as_json, with_range
@@ -39,7 +39,7 @@ def summarise_agenda(agenda: list[PlannedPoint]) -> str:
     reused = [planned.reused for planned in agenda if planned.reused]
     if reused:
         pieces.append(f"{len(reused)} already done")
-    failures = sum(record.status not in ("ok", "stopped") for record in reused)
+    failures = sum(record.status not in AS_PLANNED for record in reused)
     if failures:
         pieces[-1] += f" ({failures} failed; --retry runs those again)"
     refused = sum(planned.refusal is not None for planned in agenda)

@@ -62,6 +62,13 @@ class Catalog:
                 warn(f"the plug-in {name} is left out ({error})")
         return engines
 
+    def witnesses(self, truncating: bool = True) -> list[Engine]:
+        """Return the installed witnesses that have a setting, or else those that are exact, cheapest first."""
+        drivers = [drivers_in(self._source(EngineSpec(name=name)))[0] for name in BUILT_IN]
+        wanted = [driver for driver in drivers if driver.witness and bool(driver.truncation) == truncating]
+        engines = [self.find(EngineSpec(name=driver.name)) for driver in wanted]
+        return sorted((engine for engine in engines if not engine.missing), key=lambda engine: engine.relative_cost)
+
     def choose(self, names: Sequence[str]) -> list[Engine]:
         """Every variant of the named engines, or of all, unless a name picks one."""
         specs = [EngineSpec.parse(name) for name in names]

@@ -12,6 +12,7 @@ from runbench.engines.spec import EngineSpec
 from runbench.hashing import code_hash
 from runbench.work.truncation import PROPAGATION, THRESHOLD, Setting, threshold
 from runbench_drivers.driver import Declaration
+from runbench_drivers.engines import BUILT_IN
 from runbench_drivers.protocol import DriverDescription
 
 _WORKER_FOLDER = Path(runbench_drivers.__file__).parent
@@ -81,6 +82,11 @@ class Engine(BaseModel, Declaration, frozen=True):
     def has_whole_setting(self) -> bool:
         """Whether its setting is a count."""
         return bool(self.truncation_ladder) and all(isinstance(value, int) for value in self.truncation_ladder)
+
+    @property
+    def is_witness(self) -> bool:
+        """Whether its runs can be evidence. Any driver can declare that, so only built-in ones are believed."""
+        return self.witness and self.spec.name in BUILT_IN and not self.spec.pin
 
     def changed_file(self) -> str | None:
         """One that was written after it was hashed. What would run now is then not what was checked."""

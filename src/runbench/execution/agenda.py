@@ -16,7 +16,7 @@ from runbench.errors import RunbenchWarning
 from runbench.execution.resources import Resources, needs_all_its_threads
 from runbench.groups import group
 from runbench.records.attempts import Conditions, best_attempts, conditions
-from runbench.records.schema import FAULTS, LIMITS, NOT_RUN, Record
+from runbench.records.schema import CUT_SHORT, FAULTS, LIMITS, NOT_RUN, Record
 from runbench.supervision.allocation import ranks_per_node
 from runbench.supervision.launcher import mpi_launcher
 from runbench.supervision.outcome import Ending
@@ -114,7 +114,7 @@ def _is_conclusive(record: Record, planned: PlannedPoint, retry: bool) -> bool:
 
 def _reason_to_run(earlier: list[Record], attempts: list[Record], retry: bool) -> str:
     statuses = {record.status for record in earlier}.difference(NOT_RUN)
-    if statuses - {"interrupted", "stopped"}:
+    if statuses.difference(CUT_SHORT):
         return "retried" if retry else "with a higher limit"
     if statuses:
         return "interrupted before" if "interrupted" in statuses else "stopped before"

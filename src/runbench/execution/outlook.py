@@ -13,8 +13,9 @@ from runbench.execution.resources import Resources
 from runbench.groups import group
 from runbench.records.attempts import best_attempts
 from runbench.records.schema import Record
+from runbench.work.declaration import Role
 from runbench.work.fields import RunFields
-from runbench.work.keys import operation_key, question_key
+from runbench.work.keys import question_key, role_key
 
 
 def add_forecasts(agenda: Sequence[PlannedPoint], history: Sequence[Record], resources: Resources) -> None:
@@ -32,4 +33,4 @@ def add_forecasts(agenda: Sequence[PlannedPoint], history: Sequence[Record], res
 
 
 def _way(run: RunFields) -> Hashable:
-    return run.cutoff, run.ranks, run.keep_cliffords, operation_key(run)
+    return run.cutoff, run.ranks, run.keep_cliffords, role_key(run, Role.OPERATION)

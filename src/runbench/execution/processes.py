@@ -16,7 +16,7 @@ from runbench.execution.gpu_notes import GpuNotes
 from runbench.execution.observer import Observer
 from runbench.execution.references import exact_reference
 from runbench.records.journal import Journal, work_folder
-from runbench.records.schema import Progress, Record, Reference, Status
+from runbench.records.schema import AS_PLANNED, Progress, Record, Reference, Status
 from runbench.supervision import machine
 from runbench.supervision.launcher import worker_command
 from runbench.supervision.outcome import Limits, Listener, WatchedStep
@@ -25,7 +25,7 @@ from runbench.verification.correctness import Checker, Verdict
 from runbench_drivers import Problem, Settings
 from runbench_drivers.protocol import Ready, RunJob
 
-_SHORTEST_FOR_LOAD_S = 0.5  # the kernel counts CPU time in ticks of 10 ms
+_TICK_DOUBT_S = 0.02  # the kernel counts the work of a CPU in ticks of 10 ms
 _SIGNAL_LAG_S = 1.0
 _STRETCHES_PER_RUN = 50
 
@@ -67,10 +67,11 @@ class ProcessExecutor:
 
 
 class _CpuClocks(NamedTuple):
-    """The wall clock, and all the work that a point's CPUs had done by then."""
+    """The wall clock, all the work that a point's CPUs had done by then, and runbench's own."""
 
     wall_s: float
     busy_s: float
+    own_s: float
 
 
 class Attempt(Listener):
@@ -88,7 +89,7 @@ class Attempt(Listener):
         assert planned.threads and planned.memory_limit
         self.planned, self.record, self.journal, self.observer = planned, record, journal, observer
         self._cpus = [cpu for core in cores for cpu in core]
-        self._at_ready: _CpuClocks | None = None
+        self._at_start = self._read_clocks()
         self._gpu_notes = GpuNotes(record)
         record.machine.affinity = machine.cpu_ranges(self._cpus)
         record.machine.load = os.getloadavg()[0]
@@ -112,7 +113,6 @@ class Attempt(Listener):
         self.record.memory_exact = True
         self._gpu_notes.ready(event)
         self.journal.note_record(self.record)
-        self._at_ready = self._read_clocks()
 
     def progressed(self, progress: Progress) -> None:
         self.journal.note_progress(progress)
@@ -146,7 +146,7 @@ class Attempt(Listener):
             return None
         record.status, record.detail = outcome.status, outcome.detail
         record.over_memory_limit, record.progress = outcome.over_memory_limit, outcome.progress
-        if outcome.status not in ("ok", "stopped"):
+        if outcome.status not in AS_PLANNED:
             record.log_tail = outcome.log_tail or None
         if record.gradient_norm is not None and not math.isfinite(record.gradient_norm):
             record.status, record.detail, record.gradient_norm = "error", "its gradient is not finite", None
@@ -160,18 +160,18 @@ class Attempt(Listener):
         self.journal.discard()
 
     def _read_clocks(self) -> _CpuClocks:
-        return _CpuClocks(time.monotonic(), machine.busy_seconds(self._cpus))
+        return _CpuClocks(time.monotonic(), machine.busy_seconds(self._cpus), time.process_time())
 
-    def _other_busy_cores(self) -> float | None:
-        """The work on its CPUs that was not its own."""
-        if self._at_ready is None or (self.record.time_s or 0) <= _SHORTEST_FOR_LOAD_S:
-            return None
-        now = self._read_clocks()
-        span = now.wall_s - self._at_ready.wall_s
-        # Time between steps is the point's own too, but is not in its CPU time.
-        own = (self.record.busy_cores or 0) * span
-        others = now.busy_s - self._at_ready.busy_s - own
-        return round(max(0.0, others / span), 2)
+    def _other_busy_cores(self) -> float:
+        """Return the work on the point's CPUs that was not ours, over the worker's whole life.
+
+        With its start-up, even a run of milliseconds lasts long enough for the kernel's ticks to show it.
+        """
+        span_s, busy_s, own_s = (now - then for now, then in zip(self._read_clocks(), self._at_start, strict=True))
+        workers_s = self.supervisor.outcome.cpu_s
+        if self.record.ranks > 1:  # the ranks that srun starts are no descendants of ours
+            workers_s = max(workers_s, (self.record.busy_cores or 0) * span_s)
+        return round(max(0.0, busy_s - own_s - workers_s - _TICK_DOUBT_S) / span_s, 2)
 
     def _was_told_to_stop(self, signals: Sequence[int]) -> bool:
         """SLURM signals every process of a job, and the worker may die before runbench hears of it."""

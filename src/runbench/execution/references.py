@@ -12,7 +12,6 @@ from runbench import units
 from runbench.cache import recall, remember
 from runbench.engines.abilities import Needs
 from runbench.engines.catalog import Catalog
-from runbench.engines.spec import EngineSpec
 from runbench.records.schema import Progress, Reference
 from runbench.supervision.launcher import worker_command
 from runbench.supervision.outcome import Limits, Listener
@@ -63,5 +62,5 @@ def exact_reference(
 
 def _quickest_source(checker: Checker) -> str:
     """Aer is trusted only once it has passed the correctness check, whose own reference is NumPy's."""
-    aer = Catalog().find(EngineSpec(name="statevector"))
-    return _BY_AER if checker.check(aer, Needs("pauli")).status == "ok" else _BY_NUMPY
+    is_right = any(checker.check(aer, Needs("pauli")).status == "ok" for aer in Catalog().witnesses(truncating=False))
+    return _BY_AER if is_right else _BY_NUMPY

@@ -4,23 +4,38 @@ from __future__ import annotations
 
 import time
 from collections.abc import Callable, Sequence
+from itertools import groupby
 
-from runbench.campaign.course import Course
-from runbench.campaign.planner import courses_of
+from runbench.campaign.course import Clock, Course
 from runbench.campaign.point import Point
 from runbench.engines.catalog import Catalog
 from runbench.execution.agenda import PlannedPoint
 from runbench.execution.runner import Runner
+from runbench.groups import group
 from runbench.records.attempts import best_attempts
 from runbench.records.schema import Record
 
 Decide = Callable[[Sequence[Point]], list[PlannedPoint]]
 
 
+def _courses_of(points: Sequence[Point], catalog: Catalog, jobs: int, clock: Clock) -> list[Course]:
+    """In the campaign's order: a search for each problem that has a budget, and a list of the points between."""
+    by_problem = group([point for point in points if point.budget_s is not None], lambda point: point.problem.hash)
+    courses = []
+    for problem, stretch in groupby(points, lambda point: point.problem.hash if point.budget_s else None):
+        if problem is None:
+            courses.append(Course(list(stretch)))
+        elif problem in by_problem:
+            from runbench.search.course import AccuracySearch  # the other commands need none of it
+
+            courses.append(AccuracySearch(by_problem.pop(problem), catalog, jobs, clock))
+    return courses
+
+
 def run_courses(points: Sequence[Point], catalog: Catalog, decide: Decide, runner: Runner) -> list[Record]:
     """The records of every round, up to a stop signal that the caller's own handler took."""
     records: list[Record] = []
-    for course in courses_of(points, catalog, runner.invocation.jobs, runner.executor.now):
+    for course in _courses_of(points, catalog, runner.invocation.jobs, runner.executor.now):
         course.begin()
         agenda = decide(course.first_points) + _on_record(course, decide, runner.history)
         results: dict[str, Record] = {}
@@ -38,7 +53,7 @@ def foresee(
 ) -> list[PlannedPoint]:
     """What the records already settle, and each course's first round that they do not. Nothing is run."""
     agenda: list[PlannedPoint] = []
-    for course in courses_of(points, catalog, jobs, time.monotonic):
+    for course in _courses_of(points, catalog, jobs, time.monotonic):
         course.begin()
         this_round = decide(course.first_points) + _on_record(course, decide, history)
         results: dict[str, Record] = {}

@@ -17,10 +17,11 @@ from runbench.execution.executor import Executor, Running
 from runbench.execution.observer import Observer
 from runbench.execution.order import LimitsHit, longest_first
 from runbench.execution.preparing import Preparer
-from runbench.execution.requests import Requests
+from runbench.execution.requests import Requests, is_question_on
 from runbench.execution.scales import scales_of
 from runbench.problems.store import ProblemStore
-from runbench.records.schema import MISSED, NOT_RUN, Record, Status
+from runbench.records.questions import with_questions_of
+from runbench.records.schema import NOT_RUN, Record, Status
 from runbench.records.store import Store
 from runbench.records.sweeps import merged_axes
 from runbench.supervision.machine import Core
@@ -105,22 +106,26 @@ class Runner:
         return [self._records[planned.point.id] for planned in agenda if planned.point.id in self._records]
 
     def _reuse(self, planned: PlannedPoint, record: Record, asked: dict[str, object]) -> None:
-        """A new request, tag, ladder or sweep is stored with a copy of the record, so readers need nothing else."""
+        """Take an earlier record for the point.
+
+        A new question, tag, ladder or sweep is stored with a copy of the record, so that readers need nothing else.
+        """
         problem = planned.point.problem
-        wanted = asked | {
+        wanted = {
             "tags": list(dict.fromkeys([*record.tags, *planned.point.tags])),
             "sweep_axes": merged_axes(record.sweep_axes, planned.point.sweep_axes),
             "ladder": record.ladder if set(problem.ladder or ()) <= set(record.ladder or ()) else problem.ladder,
         }
-        if any(getattr(record, name) != value for name, value in wanted.items()):
-            record = record.model_copy(update=wanted | {"amended_utc": utc_now()})
-            self._store(record)
-        self._records[planned.point.id] = record
+        copy = record.model_copy(update=asked | wanted | {"also_asked": [], "amended_utc": utc_now()})
+        if copy.asked[0] != record.asked[0] or any(getattr(record, name) != value for name, value in wanted.items()):
+            self._store(with_questions_of(copy, [record]))  # since a mirror keeps only an attempt's latest copy
+        elif not record.also_asked:
+            copy = record
+        self._records[planned.point.id] = copy
 
     def _passes_check(self, planned: PlannedPoint) -> bool:
         """A point whose engine does not pass gets its record at once, and is never timed."""
-        if self.executor.now() > self._deadline:
-            self._decline(planned, "skipped", _BUDGET_SPENT)
+        if self._is_too_late_for(planned):
             return False
         verdict = self.executor.check(planned)
         if verdict.status == "ok":
@@ -138,29 +143,38 @@ class Runner:
                 continue
             self.executor.wait()
             for started in self._started:
-                if not started.running.finished and (cause := self._cause_to_stop(started)):
-                    started.running.stop("stopped", cause)
+                self._stop_if_useless(started)
             self._collect(signals)
             self.store.claim.renew()
             if self.mirror and not self._started and not signals:
                 self.mirror.take_turn()
 
-    def _cause_to_stop(self, started: _Started) -> str | None:
-        """A run that has reached its last step is left to end by itself."""
-        point, steps = started.planned.point, started.record.steps
-        if started.record.last_step == point.problem.steps:
-            return None
-        new_steps, started.steps_judged = steps[started.steps_judged :], len(steps)
+    def _stop_if_useless(self, started: _Started) -> None:
+        """Stop a run that has missed the target or used up its time. One at its last step is left to end by itself."""
+        point, record = started.planned.point, started.record
+        if started.running.finished or record.last_step == point.problem.steps:
+            return
+        new_steps, started.steps_judged = record.steps[started.steps_judged :], len(record.steps)
         if point.stop_rule and any(map(point.stop_rule.is_missed_at, new_steps)):
-            return MISSED
-        if self.executor.now() > self._deadline:
-            return _BUDGET_SPENT
-        return "it had used its share of the budget" if self.executor.now() > started.allowed_until else None
+            record.stopped_for = "miss"
+            started.running.stop("stopped", "it had missed the target")
+        elif self.executor.now() > min(self._deadline, started.allowed_until):
+            record.stopped_for = "budget"
+            is_spent = self.executor.now() > self._deadline
+            started.running.stop("stopped", _BUDGET_SPENT if is_spent else "it had used its share of the budget")
+
+    def _is_too_late_for(self, planned: PlannedPoint) -> bool:
+        """Return whether the deadline has passed, in which case the point is recorded as skipped."""
+        if self.executor.now() <= self._deadline:
+            return False
+        self._keep(planned, self._draft(planned, "skipped", _BUDGET_SPENT).model_copy(update={"stopped_for": "budget"}))
+        return True
 
     def _dispatch(self, planned: PlannedPoint) -> bool:
         """Skip or start the point. False if it has to wait for cores."""
-        is_too_late = self.executor.now() > self._deadline
-        if cause := _BUDGET_SPENT if is_too_late else self._limits_hit.cause_to_skip(planned):
+        if self._is_too_late_for(planned):
+            return True
+        if cause := self._limits_hit.cause_to_skip(planned):
             self._decline(planned, "skipped", cause)
             return True
         cores = self._pool.reserve(planned)
@@ -211,14 +225,14 @@ class Runner:
             self.mirror.add(record)
 
     def _keep(self, planned: PlannedPoint, record: Record) -> None:
-        if not _repeats_a_refusal(record, planned.earlier):
+        if not _repeats_a_refusal(record, planned):
             self._store(record)
         self._records[planned.point.id] = record
         self._limits_hit.note(planned, record)
         self.observer.finished(planned, record)
 
 
-def _repeats_a_refusal(record: Record, earlier: Sequence[Record]) -> bool:
+def _repeats_a_refusal(record: Record, planned: PlannedPoint) -> bool:
     """Refusals are decided afresh by every command, and one that says nothing new is not stored again."""
     if record.status not in NOT_RUN:
         return False
@@ -227,5 +241,6 @@ def _repeats_a_refusal(record: Record, earlier: Sequence[Record]) -> bool:
         and old.detail == record.detail
         and set(old.tags) >= set(record.tags)
         and set(old.sweep_axes) >= set(record.sweep_axes)
-        for old in earlier
+        and is_question_on([old], planned.point)
+        for old in planned.earlier
     )

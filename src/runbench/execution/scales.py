@@ -40,6 +40,7 @@ def scales_of(problem: Problem, atol: float) -> Scales:
         observable_norm=norm,
         gentlest_turn=gentlest_turn,
         unseen_effect=(unseen_turn * norm + unseen_terms) * sensitivity,
+        constant=sum(term.coefficient for term in problem.observable if not term.sites),
         sensitivity=sensitivity,
     )
 

@@ -13,11 +13,11 @@ from runbench.records.attempts import best_attempts
 from runbench.records.claim import is_being_written
 from runbench.records.journal import journals, replay
 from runbench.records.reading import read_path, result_files
-from runbench.records.schema import Record, Status
+from runbench.records.schema import BAD_FOR_EXIT, LIMITS, Record, Status
+from runbench.work.keys import question_key
 
 State = Literal["done", "running", "queued", "failed", "lost", "missing"]
 STATES: tuple[State, ...] = get_args(State)
-_NOTHING_LEFT_TO_DO = ("ok", "skipped", "unsupported", "stopped")
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,9 @@ def point_statuses(path: Path, expected: Expected) -> list[PointStatus]:
     running: set[str] = set()
     for file in result_files(path):
         running |= _learn_from_work_folder(file, expected)
-    attempts = group(read_path(path), lambda record: record.id)
+    records = read_path(path)
+    attempts = group(records, lambda record: record.id)
+    left_by_budget = _left_by_budget(records)
     statuses = []
     for point in dict.fromkeys([*expected.names, *attempts]):
         record = _deciding_attempt(attempts.get(point, []))
@@ -55,7 +57,8 @@ def point_statuses(path: Path, expected: Expected) -> list[PointStatus]:
         if point in running:
             statuses.append(PointStatus(point, name, "running", None, None))
         elif record:
-            statuses.append(PointStatus(point, name, _state(point, record, expected), record.status, record.detail))
+            state = _state(point, record, expected, is_left=record.attempt in left_by_budget)
+            statuses.append(PointStatus(point, name, state, record.status, record.detail))
         else:
             statuses.append(PointStatus(point, name, _state(point, None, expected), None, None))
     return sorted(statuses, key=lambda status: STATES.index(status.state))
@@ -81,12 +84,21 @@ def _deciding_attempt(attempts: list[Record]) -> Record | None:
     return max(candidates, key=lambda record: record.started_utc or "", default=None)
 
 
-def _state(point: str, record: Record | None, expected: Expected) -> State:
+def _left_by_budget(records: list[Record]) -> set[str]:
+    """Return the attempts that a budget cut short, unless a later command has taken that engine's search further."""
+    left = set()
+    for own in group(records, lambda record: (question_key(record), record.engine_spec)).values():
+        latest = max(own, key=lambda record: record.started_utc or "")
+        left |= {record.attempt for record in own if record.stopped_for == "budget" and record.run_id == latest.run_id}
+    return left
+
+
+def _state(point: str, record: Record | None, expected: Expected, is_left: bool = False) -> State:
     """A point is lost if it was begun or submitted, and nothing is left that would finish it."""
-    if record and record.status in _NOTHING_LEFT_TO_DO:
-        return "done"
+    if is_left:
+        return "queued" if point in expected.waiting else "missing"
     if record and record.status != "interrupted":
-        return "failed"
+        return "failed" if record.status in LIMITS + BAD_FOR_EXIT else "done"
     if point in expected.waiting:
         return "queued"
     if record or point in expected.submitted:

@@ -6,8 +6,7 @@ import base64
 import io
 from collections.abc import Sequence
 
-from runbench.analysis.cells import competing
-from runbench.analysis.gathering import make_cells
+from runbench.analysis.gathering import competing, make_cells
 from runbench.errors import BadOption, unknown
 from runbench.records.schema import Record
 from runbench.reports import bmf, data, latex, markdown, terminal

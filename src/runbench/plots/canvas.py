@@ -19,8 +19,8 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import NullFormatter
 
 from runbench import units
-from runbench.analysis.cells import Cell, by_series
-from runbench.analysis.checks import measurement_caveats
+from runbench.analysis.cells import Cell
+from runbench.analysis.gathering import by_series
 from runbench.analysis.series import Series
 from runbench.analysis.titles import size_name
 from runbench.groups import group
@@ -28,6 +28,7 @@ from runbench.plots.finished import WIDTHS, FigureOptions, FinishedFigure
 from runbench.plots.labels import Label, place_labels
 from runbench.plots.style import highlight, literal, look
 from runbench.records.schema import FAULTS
+from runbench.reports.checks import measurement_caveats
 from runbench.reports.methods_apart import error_notes
 from runbench.reports.prose import listing
 from runbench.reports.table import Table

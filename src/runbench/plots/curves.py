@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 
 from runbench import units
-from runbench.analysis.cells import Cell, by_series
+from runbench.analysis.cells import Cell
+from runbench.analysis.gathering import by_series
 from runbench.analysis.series import Series
 from runbench.analysis.spread import Spread, median_of
 from runbench.groups import group

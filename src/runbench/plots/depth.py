@@ -2,20 +2,16 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable, Sequence
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from runbench.analysis.accuracy import assessments
 from runbench.analysis.cells import Cell
-from runbench.analysis.families import families
+from runbench.analysis.gathering import at_best_threads
 from runbench.analysis.spread import Spread, median_of
 from runbench.analysis.sweeps import representative_runs
-from runbench.analysis.threads import at_best_threads
 from runbench.analysis.titles import describe_group, value_name
-from runbench.analysis.truth import Truth, truth_of
 from runbench.plots.axes import log_axis
 from runbench.plots.canvas import Canvas, quantities_of
 from runbench.plots.curves import COSTS, MEDIANS, REFERENCE, Marker, by_device_panel, curve, run_tables
@@ -25,6 +21,8 @@ from runbench.reports import columns, entries
 from runbench.reports.columns import Row
 from runbench.reports.table import Table
 from runbench.units import MIB
+from runbench.verdict.questions import questions
+from runbench.verdict.reference import Reference, found_reference
 
 StepMetric = Callable[[Cell, int], Spread | None]  # of a cell, at a step
 
@@ -91,23 +89,29 @@ def _has_terms(cell: Cell) -> bool:
 def draw_depth(cells: list[Cell], every_run: list[Cell], options: FigureOptions) -> FinishedFigure | None:
     """At one threshold. `every_run` is whatever is known of the problem, which a reference may rest on."""
     cells = at_best_threads(cells)
-    return _draw(cells, truth_of(every_run, families(every_run)), describe_group(cells[0].record), options)
+    return _draw(cells, _reference_for(cells, every_run), describe_group(cells[0].record), options)
+
+
+def _reference_for(cells: list[Cell], every_run: list[Cell]) -> Reference:
+    """Return the reference that these runs' own command gave, or else the best that the records hold."""
+    given = [cell.record.reference for cell in cells if cell.record.reference and cell.record.reference.kind == "given"]
+    return Reference("given", given[-1].values) if given else found_reference(every_run)
 
 
 def draw_depth_of_search(every_run: list[Cell], options: FigureOptions) -> FinishedFigure | None:
     """Each engine is shown at the setting that it is credited with, since few of them ran at any one setting."""
-    assessment = min(assessments(every_run, options.target_error), key=lambda each: each.target)
-    cells = [cell for cell in representative_runs(assessment.cells, [assessment]) if cell.last_step]
+    question = max(questions(every_run, options.target_error), key=lambda each: (each.is_race, -each.target))
+    cells = [cell for cell in representative_runs(question.runs, question.credited) if cell.last_step]
     if not cells:
         return None
-    return _draw(cells, assessment.truth, describe_group(cells[0].record, atol=False), options, settings=True)
+    return _draw(cells, question.reference, describe_group(cells[0].record, atol=False), options, settings=True)
 
 
 def _draw(
-    cells: list[Cell], truth: Truth, title: str, options: FigureOptions, settings: bool = False
+    cells: list[Cell], reference: Reference, title: str, options: FigureOptions, settings: bool = False
 ) -> FinishedFigure:
     """Terms get a panel only if some series has them, and the error only if it is asked for."""
-    has_reference = math.isfinite(truth.uncertainty) and bool(truth.values)
+    has_reference = reference.is_known
     devices = by_device_panel(cells)
     terms = ["terms"] if any(map(_has_terms, cells)) else []
     canvas = Canvas(["time", "memory", *terms, "value", *devices], title, options, ["error"] if has_reference else [])
@@ -118,9 +122,9 @@ def _draw(
         if name in _GROWING:
             growth_by_step(canvas, axes, cells, name)
         elif name == "value":
-            _draw_values(canvas, axes, cells, truth if has_reference else None)
+            _draw_values(canvas, axes, cells, reference if has_reference else None)
         elif name == "error":
-            _draw_errors(canvas, axes, cells, truth)
+            _draw_errors(canvas, axes, cells, reference)
         else:
             growth_by_step(canvas, axes, devices[name], "device")
             canvas.set_panel_title(axes, devices[name][0].record.device_memory_method or "device")
@@ -131,24 +135,24 @@ def _draw(
     return canvas.finish("depth", caption, numbers, cells, at_equal_settings=not settings)
 
 
-def _draw_values(canvas: Canvas, axes: Axes, cells: list[Cell], truth: Truth | None) -> None:
+def _draw_values(canvas: Canvas, axes: Axes, cells: list[Cell], reference: Reference | None) -> None:
     by_step(canvas, axes, cells, _step_field("value"))
     axes.set_ylabel(value_name(cells[0].record))
-    if truth:
-        steps = sorted(truth.values)
+    if reference:
+        steps = sorted(reference.values)
         style = REFERENCE if len(steps) > 1 else REFERENCE | {"markersize": 22, "linestyle": "none"}
-        axes.plot(steps, [truth.values[step] for step in steps], **style)
-        canvas.explain(f"reference ({truth.kind})", **style)
+        axes.plot(steps, [reference.values[step] for step in steps], **style)
+        canvas.explain(f"reference ({reference.kind})", **style)
 
 
-def _draw_errors(canvas: Canvas, axes: Axes, cells: list[Cell], truth: Truth) -> None:
+def _draw_errors(canvas: Canvas, axes: Axes, cells: list[Cell], reference: Reference) -> None:
     """No error is drawn smaller than the reference can resolve."""
-    floor = max(truth.uncertainty, _SMALLEST_ERROR)
+    floor = max(reference.uncertainty, _SMALLEST_ERROR)
 
     def error(cell: Cell, step: int) -> Spread | None:
-        if step not in truth.values or step not in cell.curve:
+        if step not in reference.values or step not in cell.curve:
             return None
-        return Spread.of([max(floor, abs(cell.curve[step] - truth.values[step]))])
+        return Spread.of([max(floor, abs(cell.curve[step] - reference.values[step]))])
 
     by_step(canvas, axes, cells, error)
     log_axis(axes, "Error")

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 
 from runbench.analysis.gathering import make_cells
-from runbench.analysis.grouping import GroupKey, across_methods, ladder_key, problem_key, study_key, work_key
+from runbench.analysis.grouping import across_methods, ladder_key, problem_key, table_key
 from runbench.analysis.sweeps import lines_in
 from runbench.errors import BadInput, BadOption, RunbenchWarning, unknown
 from runbench.groups import group
@@ -24,11 +24,11 @@ from runbench.plots.speedup import draw_speedup
 from runbench.plots.style import styled
 from runbench.plots.sweep import draw_sweep
 from runbench.plots.threads import draw_threads
-from runbench.records.evidence import with_evidence
 from runbench.records.ladders import on_every_ladder
+from runbench.records.questions import with_evidence
 from runbench.records.schema import Record
 from runbench.records.selection import one_engine
-from runbench.work.keys import question_key, swept_truncation_key, tightness
+from runbench.work.keys import WorkKey, question_key, tightness, work_key
 
 Subject = list[Record]  # the records of one figure
 Drawing = Callable[[], FinishedFigure | None]
@@ -136,7 +136,7 @@ def _headline(records: Sequence[Record], options: FigureOptions, only_informativ
     unsearched = [record for record in records if not _is_of_search(record)]
     records = unsearched if unsearched or only_informative else records
 
-    def best(family: str, key: Callable[[Record], GroupKey], rank: Callable[[Subject], tuple[int, ...]]) -> Subject:
+    def best(family: str, key: Callable[[Record], WorkKey], rank: Callable[[Subject], tuple[int, ...]]) -> Subject:
         own = [record for record in records if record.family == family and not record.operation]
         subjects = [subject for subject in _in_stable_groups(own, key) if _most_steps(subject)]
         return max(subjects, key=rank, default=[])
@@ -151,7 +151,7 @@ def _headline(records: Sequence[Record], options: FigureOptions, only_informativ
     return draw_headline(pauli, majorana, options)
 
 
-def _in_stable_groups(records: Sequence[Record], key: Callable[[Record], GroupKey]) -> list[Subject]:
+def _in_stable_groups(records: Sequence[Record], key: Callable[[Record], WorkKey]) -> list[Subject]:
     """Group records in an order that does not depend on theirs. A circuit on two ladders is in both groups."""
     competing = [record for record in records if not record.purpose]
     groups = across_methods(on_every_ladder(competing) if key is ladder_key else competing, key, lambda record: record)
@@ -185,20 +185,20 @@ def _is_more_than_a_probe(subject: Subject) -> bool:
 
 def _has_errors(subject: Subject) -> bool:
     """Return whether there is a stored reference, or a tighter run to measure an error from."""
-    settings = {(record.engine, swept_truncation_key(record)) for record in subject}
+    settings = {(record.engine, work_key(record).setting) for record in subject}
     is_swept = len(settings) > len({engine for engine, _ in settings})
     return is_swept or any(record.reference or record.request for record in subject)
 
 
 def _hardest_or_asked_for(subjects: list[Subject]) -> list[Subject]:
     """Keep what `depth` made, and of each study the largest problem, at its tightest truncation."""
-    studies = group(subjects, lambda subject: study_key(subject[0])).values()
+    studies = group(subjects, lambda subject: table_key(subject[0])).values()
     hardest = {id(max(study, key=lambda runs: (runs[0].num_qubits, tightness(runs[0])))) for study in studies}
     return [subject for subject in subjects if _made_by("depth", subject) or id(subject) in hardest]
 
 
 # What the records of one figure share, and whether it is worth drawing when its kind was not named.
-_FOR_EACH_PROBLEM: dict[str, tuple[Callable[[Record], GroupKey], Callable[[Subject], bool]]] = {
+_FOR_EACH_PROBLEM: dict[str, tuple[Callable[[Record], WorkKey], Callable[[Subject], bool]]] = {
     "scaling": (ladder_key, _sweeps_sizes),
     "speedup": (ladder_key, _sweeps_sizes),
     "depth": (

@@ -9,7 +9,6 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePath
 
-from runbench.analysis.grouping import GroupKey
 from runbench.analysis.sweeps import Line, line_key
 from runbench.analysis.titles import problem_words
 from runbench.files import write_whole
@@ -17,6 +16,7 @@ from runbench.groups import group
 from runbench.hashing import digest
 from runbench.records.schema import Record
 from runbench.work.axes import Axis, axes_of
+from runbench.work.keys import WorkKey
 from runbench.work.truncation import setting_of
 from runbench.work.wording import without_hash_marks
 
@@ -27,7 +27,7 @@ _SUFFIXES = ("pdf", "png", "md")
 _BY_AXIS = ("parameters", "noise")  # of which only the entries that differ are named
 
 
-def file_suffixes(kind: str, records: Sequence[Record], key: Callable[[Record], GroupKey]) -> list[str]:
+def file_suffixes(kind: str, records: Sequence[Record], key: Callable[[Record], WorkKey]) -> list[str]:
     """`records` has one of each figure."""
     return _distinct_suffixes([_details(kind, record, key) for record in records])
 
@@ -55,7 +55,7 @@ def _as_part_of_name(words: str) -> str:
     return re.sub(r"[^\w.-]+", "_", plain)[:_LONGEST_DETAIL].strip("_")
 
 
-def _details(kind: str, record: Record, key: Callable[[Record], GroupKey], along: Axis | None = None) -> Details:
+def _details(kind: str, record: Record, key: Callable[[Record], WorkKey], along: Axis | None = None) -> Details:
     """Without what varies inside one figure. The hash comes last, and covers every other field."""
     has_one_size = kind not in ("scaling", "speedup")
     is_one_circuit = record.circuit is not None and (has_one_size or not record.ladder)

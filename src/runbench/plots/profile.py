@@ -8,22 +8,21 @@ from typing import NamedTuple
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
-from runbench.analysis.accuracy import assessments
-from runbench.analysis.cells import Cell, competing
-from runbench.analysis.contests import Outcome, contests_at_equal_error, contests_at_equal_threshold
-from runbench.analysis.gathering import make_cells
-from runbench.analysis.leaderboard import Leaderboard, leaderboards
-from runbench.analysis.machines import by_machine
+from runbench.analysis.cells import Cell
+from runbench.analysis.gathering import by_machine, competing, make_cells
 from runbench.analysis.series import Series
 from runbench.garbage import collector_paused
 from runbench.plots.axes import log_axis
 from runbench.plots.canvas import Canvas
 from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.style import look
-from runbench.records.requests import asks_for_race
+from runbench.records.questions import asks_for_race
 from runbench.records.schema import Record
 from runbench.reports.leaderboard_tables import leaderboard_tables, subject_of
 from runbench.reports.prose import listing
+from runbench.verdict.leaderboard import Leaderboard, leaderboards_at_equal_error, leaderboards_at_equal_threshold
+from runbench.verdict.questions import questions
+from runbench.verdict.ranking import Outcome
 
 _AXIS_LABELS = {"time": "Time over the quickest engine's", "memory": "Peak memory over the leanest engine's"}
 _ROOM_AFTER_LAST = 0.22  # of the axis, in which each curve shows how many it solved in all
@@ -44,11 +43,11 @@ def profiles(records: Sequence[Record], options: FigureOptions, only_of_suites: 
     if only_of_suites and not any(map(asks_for_race, records)):
         return []
     every_cell = make_cells(records)
-    races = [each for each in assessments(every_cell, options.target_error) if each.is_race]
-    cells = [cell for race in races for cell in race.cells] or competing(every_cell)
-    boards = leaderboards(contests_at_equal_error(races) if races else contests_at_equal_threshold(cells))
+    races = [each for each in questions(every_cell, options.target_error) if each.is_race]
+    cells = [cell for race in races for cell in race.runs] or competing(every_cell)
+    boards = leaderboards_at_equal_error(races) if races else leaderboards_at_equal_threshold(cells)
     on_machine = by_machine(list(dict.fromkeys(cells)))
-    undecided = sum(not race.decidable for race in races)
+    undecided = sum(not race.has_sure_reference for race in races)
     wanted = [board for board in boards if board.is_of_several_problems or not only_of_suites]
     return [Profile(board, on_machine.get(board.machine, []), undecided) for board in wanted]
 

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from runbench import units
 from runbench.analysis.cells import Cell
+from runbench.analysis.gathering import at_best_threads
+from runbench.analysis.grouping import problem_key
 from runbench.analysis.series import Series
-from runbench.analysis.speedup import Ratio, quickest, ratios
 from runbench.analysis.spread import Spread
-from runbench.analysis.threads import at_best_threads
 from runbench.analysis.titles import describe_group
 from runbench.groups import group
 from runbench.plots.axes import log_axis, size_axis
@@ -22,6 +23,69 @@ from runbench.records.selection import engine_names, one_engine
 from runbench.reports import columns, entries
 from runbench.reports.columns import Row, row_of
 from runbench.reports.table import Table
+from runbench.verdict.errors import has_no_terms_left
+from runbench.verdict.ranking import rank_at_equal_setting
+from runbench.work.truncation import propagates_by_threshold
+
+
+class Ratio(NamedTuple):
+    """One cell's time over the baseline's, on the same work."""
+
+    cell: Cell
+    step: int | None  # the deepest that both finished; None if the ratio is a bound, from the time limit
+    partial: bool  # one of the two did not finish
+    slowdown: Spread
+
+
+def ratio(cell: Cell, baseline: Cell) -> Ratio | None:
+    """Times are compared at the deepest step that both finished, so that both cover the same work."""
+    shared_steps = set(cell.step_numbers) & set(baseline.step_numbers)
+    step = max(shared_steps, default=0)
+    time = cell.time_through(step)
+    baseline_time = baseline.time_through(step)
+    if time is None or baseline_time is None:
+        return _bound_from_timeout(cell, baseline)
+    slowdown = Spread(
+        median=time.median / baseline_time.median,
+        low=time.low / baseline_time.high,
+        high=time.high / baseline_time.low,
+    )
+    both_finished = cell.complete and baseline.complete
+    return Ratio(cell, step, partial=not both_finished, slowdown=slowdown)
+
+
+def _bound_from_timeout(cell: Cell, baseline: Cell) -> Ratio | None:
+    """A cell that timed out would have needed at least its time limit."""
+    if not cell.exceeded_timeout_s or not baseline.complete:
+        return None
+    bound = cell.exceeded_timeout_s / baseline.seconds
+    return Ratio(cell, step=None, partial=True, slowdown=Spread(bound, bound, bound))
+
+
+def ratios(cells: Sequence[Cell], baseline: Series) -> list[Ratio]:
+    """For each cell whose problem the baseline also ran. `cells` holds one run per series and size."""
+    baseline_cells = {problem_key(cell.record).problem: cell for cell in cells if cell.series == baseline}
+    results = []
+    for cell in cells:
+        baseline_cell = baseline_cells.get(problem_key(cell.record).problem)
+        if cell.series == baseline or baseline_cell is None or 0 in (cell.terms, baseline_cell.terms):
+            continue
+        result = ratio(cell, baseline_cell)
+        if result:
+            results.append(result)
+    return results
+
+
+def quickest(cells: Sequence[Cell]) -> Series | None:
+    """Return the series that leads at the largest size that any finished, or else the one that got furthest.
+
+    Engines that have a threshold go first, since other methods cannot be ranked beside them.
+    """
+    timed = [cell for cell in cells if cell.time and cell.series.may_win and not has_no_terms_left(cell)]
+    timed = [cell for cell in timed if propagates_by_threshold(cell.record)] or timed
+    leaders = [ranking.order[0] for ranking in rank_at_equal_setting(timed) if ranking.order] or timed
+    best = max(leaders, key=lambda cell: (cell.record.num_qubits, cell.last_step, -cell.seconds_so_far), default=None)
+    return best.series if best else None
 
 
 class _Baseline(NamedTuple):

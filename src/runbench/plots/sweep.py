@@ -9,22 +9,21 @@ from itertools import groupby
 from matplotlib.axes import Axes
 
 from runbench import units
-from runbench.analysis.accuracy import Assessment, assessments
-from runbench.analysis.cells import Cell, by_series
-from runbench.analysis.gathering import make_cells
+from runbench.analysis.cells import Cell
+from runbench.analysis.gathering import at_best_threads, by_series, make_cells
 from runbench.analysis.grouping import problem_key
 from runbench.analysis.spread import Spread
 from runbench.analysis.sweeps import Line, representative_runs
-from runbench.analysis.threads import at_best_threads
 from runbench.analysis.titles import describe_group, value_name
 from runbench.plots.axes import SweptAxis, log_axis
 from runbench.plots.canvas import GREY, Canvas, quantities_of
 from runbench.plots.curves import COSTS, MEDIANS, REFERENCE, Cost, Marker, curve
 from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.style import hollow, tint
-from runbench.records.schema import LIMITS, Record
+from runbench.records.schema import TOO_HARD, Record
 from runbench.reports import tables
 from runbench.reports.accuracy_tables import errors_of, true_values_of
+from runbench.verdict.questions import Question, questions
 from runbench.work.keys import question_key
 
 _MOST_MARKERS = 40  # on one curve
@@ -32,29 +31,30 @@ _ERROR_SPAN = 1e-6  # of the largest; an exact value's error would stretch the a
 _ROUNDING = 1e-15
 _ROW_HEIGHT = 0.055  # of a panel, for one series' marks
 _HIT_LIMIT = "hit a limit: no value, and a lower bound on the cost"
-_STOPPED = (*LIMITS, "skipped")
 
 Metric = Callable[[Cell], Spread | None]
 
 
 def draw_sweep(line: Line, records: Sequence[Record], options: FigureOptions) -> FinishedFigure | None:
     """`records` holds whatever else is known of the line's problems, which references may rest on."""
-    questions = {question_key(record) for record in line.records}
-    every_cell = make_cells([record for record in records if question_key(record) in questions])
+    problems = {question_key(record) for record in line.records}
+    every_cell = make_cells([record for record in records if question_key(record) in problems])
     on_line = set(map(id, line.records))
-    cells = at_best_threads([cell for cell in every_cell if id(cell.record) in on_line])
-    assessed = _at_tightest_target(assessments(every_cell, options.target_error), cells)
-    shown = sorted(representative_runs(cells, assessed), key=lambda cell: line.axis.value_in(cell.record))
+    cells = [cell for cell in every_cell if id(cell.record) in on_line]
+    asked = _at_tightest_target(questions(every_cell, options.target_error), cells)
+    credited = {cell for each in asked if each.is_race for cell in each.credited}
+    cells = [*credited.intersection(cells), *at_best_threads(cells)]
+    shown = sorted(representative_runs(cells, credited), key=lambda cell: line.axis.value_in(cell.record))
     if not any(cell.last_step or cell.status == "timeout" for cell in shown):
         return None
-    return _SweepFigure(line, shown, assessed, options).finish()
+    return _SweepFigure(line, shown, asked, options).finish()
 
 
-def _at_tightest_target(assessed: Sequence[Assessment], cells: list[Cell]) -> list[Assessment]:
+def _at_tightest_target(asked: Sequence[Question], cells: list[Cell]) -> list[Question]:
     wanted = {problem_key(cell.record) for cell in cells}
-    loosest_first = sorted(assessed, key=lambda assessment: -assessment.target)
-    by_problem = {problem_key(assessment.record): assessment for assessment in loosest_first}
-    return [assessment for problem, assessment in by_problem.items() if problem in wanted]
+    loosest_first = sorted(asked, key=lambda question: (question.is_race, -question.target))
+    by_problem = {problem_key(question.record): question for question in loosest_first}
+    return [question for problem, question in by_problem.items() if problem in wanted]
 
 
 def _single(amount: float | None) -> Spread | None:
@@ -64,14 +64,14 @@ def _single(amount: float | None) -> Spread | None:
 class _SweepFigure:
     """The error has a panel only if some value has a reference."""
 
-    def __init__(self, line: Line, cells: list[Cell], assessed: list[Assessment], options: FigureOptions) -> None:
-        self.cells, self.assessed = cells, assessed
+    def __init__(self, line: Line, cells: list[Cell], asked: list[Question], options: FigureOptions) -> None:
+        self.cells, self.asked = cells, asked
         self.x = SweptAxis(line.axis, [cell.record for cell in cells])
-        known = [each for each in assessed if math.isfinite(each.truth.uncertainty)]
-        self.assessment_of = {cell: each for each in known for cell in each.errors}
-        self.races = [each for each in assessed if each.is_race and each.record.request]
-        self.credited = {cell for race in self.races for cell in race.cheapest.values()}
-        self.has_errors = any(cell in self.assessment_of for cell in cells)
+        known = [each for each in asked if each.reference.is_known]
+        self.question_of = {cell: each for each in known for cell in each.whole_errors}
+        self.races = [each for each in asked if each.is_race and each.record.request]
+        self.credited = {cell for race in self.races for cell in race.credited}
+        self.has_errors = any(cell in self.question_of for cell in cells)
         first = line.records[0]
         title = describe_group(
             first, atol=len({cell.setting for cell in cells}) == 1 or not self.races, along=[line.axis]
@@ -93,7 +93,7 @@ class _SweepFigure:
             canvas.notes.append("The errors are unknown, since there is no reference.")
         canvas.note_failures(self.cells)
         self._note_refusals()
-        numbers = tables.result_tables(self.cells, errors_of(self.assessed), true_values_of(self.assessed))
+        numbers = tables.result_tables(self.cells, errors_of(self.asked), true_values_of(self.asked))
         quantities = quantities_of(canvas.panels)
         caption = f"{quantities.capitalize()} against {self.x.axis.name}. {MEDIANS}"
         return canvas.finish("sweep", caption, numbers, self.cells)
@@ -106,12 +106,12 @@ class _SweepFigure:
                 curve(axes, series, list(stretch), unit, bars=len(markers) <= _MOST_MARKERS)
 
     def _draw_values(self, axes: Axes) -> None:
-        truths = true_values_of(self.assessed)
-        known = {self.x.position(cell.record): truths[cell].amount for cell in self.cells if cell in truths}
+        true_values = true_values_of(self.asked)
+        known = {self.x.position(cell.record): true_values[cell].amount for cell in self.cells if cell in true_values}
         if known:
             xs = sorted({self.x.position(cell.record) for cell in self.cells})
             axes.plot(xs, [known.get(x, math.nan) for x in xs], **REFERENCE)  # it breaks where there is none
-            kinds = {each.truth.kind for each in self.assessed if math.isfinite(each.truth.uncertainty)}
+            kinds = {each.reference.kind for each in self.asked if each.reference.is_known}
             self.canvas.explain(f"reference ({', '.join(sorted(kinds))})", **REFERENCE)
         self._draw_outcomes(axes, lambda cell: _single(cell.value))
         axes.set_ylabel(value_name(self.cells[0].record))
@@ -119,7 +119,7 @@ class _SweepFigure:
 
     def _mark_unfinished(self, axes: Axes) -> None:
         """They have no value, so each series has a row of marks in a band above the scale."""
-        rows = by_series([cell for cell in self.cells if cell.status in _STOPPED])
+        rows = by_series([cell for cell in self.cells if cell.status in TOO_HARD])
         if not rows:
             return
         bottom, top = axes.get_ylim()
@@ -135,13 +135,13 @@ class _SweepFigure:
 
     def _draw_errors(self, axes: Axes) -> None:
         """No error is drawn smaller than its reference can resolve."""
-        judged = {cell: self.assessment_of[cell] for cell in self.cells if cell in self.assessment_of}
-        errors = {cell: max(each.errors[cell], each.truth.uncertainty) for cell, each in judged.items()}
+        judged = {cell: self.question_of[cell] for cell in self.cells if cell in self.question_of}
+        errors = {cell: max(each.whole_errors[cell], each.reference.uncertainty) for cell, each in judged.items()}
         floor = max(_ROUNDING, 10 ** math.floor(math.log10(_ERROR_SPAN * max(_ROUNDING, *errors.values()))))
         self._draw_curves(axes, lambda cell: _single(max(errors[cell], floor)) if cell in errors else None)
         if min(errors.values()) < floor:
             self.canvas.notes.append(f"Errors below {units.threshold(floor)} are drawn at that.")
-        if not all(each.resolved(cell) for cell, each in judged.items()):
+        if not all(each.errors.is_resolved(cell) for cell, each in judged.items()):
             self.canvas.notes.append(
                 "An error inside an estimated reference's uncertainty is drawn at that uncertainty."
             )

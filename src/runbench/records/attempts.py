@@ -23,6 +23,11 @@ def conditions(record: Record) -> Conditions:
     return Conditions(record.engine_version, record.build_hash, record.driver_hash, machine.jobs, machine.key)
 
 
+def measurement_of(record: Record) -> Hashable:
+    """Return what two attempts share if one may stand for the other."""
+    return record.id, record.threads, conditions(record)
+
+
 class AttemptRank(NamedTuple):
     """The better of two attempts has the larger rank. The fields count in this order."""
 
@@ -51,7 +56,7 @@ def best_attempts(files: Sequence[Iterable[Record]]) -> list[Record]:
     for position, records in enumerate(files):
         for record in records:
             rank = attempt_rank(record, position)
-            measurement = (record.id, record.threads, conditions(record))
+            measurement = measurement_of(record)
             if measurement not in best or rank >= ranks[measurement]:
                 best[measurement], ranks[measurement] = record, rank
     available = {record.id for record in best.values() if record.status != "unavailable"}

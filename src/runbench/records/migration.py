@@ -1,4 +1,4 @@
-"""Fills in the fields that records of release 0.1.0 lack. It is the only code that reads facts out of their text."""
+"""Fills in the fields that records of earlier releases lack. It is the only code that reads facts out of their text."""
 
 from __future__ import annotations
 
@@ -8,6 +8,8 @@ from runbench.work.wording import UNPAIRED_FOR_SUPPORT
 
 if TYPE_CHECKING:
     from runbench.records.schema import Record
+
+_WITNESSES = ("monoprop", "paulistrings", "qiskit", "fastfermion", "statevector", "mps")
 
 
 def shape_of(size: str) -> tuple[int, ...]:
@@ -32,8 +34,24 @@ def fill_in(record: Record) -> None:
         found |= _cutoff_facts(record)
     if "cliffords" not in stored and record.steps:
         found["cliffords"] = "kept"
+    if "witness" not in stored:
+        found |= _traits(record)
+    if "stopped_for" not in stored and record.status in ("stopped", "skipped") and record.detail:
+        is_miss = record.status == "stopped" and "missed" in record.detail
+        found["stopped_for"] = "miss" if is_miss else "budget" if "budget" in record.detail else None
     for name, value in found.items():
         setattr(record, name, value)
+
+
+def _traits(record: Record) -> dict[str, object]:
+    """Drivers did not yet declare these. A driver from a user's file can have any name, so its spec is checked."""
+    is_built_in = record.runbench_version and (record.engine_spec or record.engine) == record.engine
+    truncates = "observable" if record.method == "propagation" else "state"
+    return {
+        "witness": bool(is_built_in and record.engine in _WITNESSES),
+        "truncates": record.truncated_by and truncates,
+        "whole_setting": record.bond_dimension is not None,
+    }
 
 
 def _cutoff_facts(record: Record) -> dict[str, object]:

@@ -16,10 +16,17 @@ Status = Literal[
     "ok", "timeout", "out_of_memory", "crashed", "error", "wrong", "unsupported", "unavailable", "skipped",
     "interrupted", "stopped",
 ]  # fmt: skip
+
+# The groups of statuses that several modules go by.
 LIMITS = ("timeout", "out_of_memory")
 FAULTS = ("crashed", "error", "wrong")
-MISSED = "it had missed the target"  # the detail of a run that a search stopped for its error
-NOT_RUN = ("unsupported", "unavailable", "skipped")
+FAILURES = (*LIMITS, *FAULTS)  # the engine's own doing
+TOO_HARD = (*LIMITS, "skipped")  # it hit a limit here, or on an easier point
+CANNOT_RUN = ("unsupported", "unavailable")
+NOT_RUN = (*CANNOT_RUN, "skipped")
+CUT_SHORT = ("stopped", "interrupted", "skipped")  # runbench's doing, so a later command may run it
+BAD_FOR_EXIT = (*FAULTS, "unavailable")  # a command that meets one fails; a limit that was hit is a result
+AS_PLANNED = ("ok", "stopped")
 
 _DOCUMENTED = ConfigDict(protected_namespaces=(), allow_inf_nan=False, populate_by_name=True)
 
@@ -45,6 +52,7 @@ class Step:
     peak_nvml_bytes: Annotated[int | None, _about("The process's device memory, sampled through NVML")] = None
     native_bytes: Annotated[int | None, _about("The engine's own estimate; not comparable across engines")] = None
     kept_norm: Annotated[float | None, _about("At the last step: the share of the squared norm that is left")] = None
+    waited_s: Annotated[float | None, _about("How long threads that could run waited for a core, summed")] = None
 
 
 @dataclass(slots=True)
@@ -88,12 +96,20 @@ class Reference(BaseModel):
 
 
 class Request(BaseModel):
-    """What `accuracy` was asked about a problem. The latest request holds for all its records."""
+    """What `accuracy` was asked about a problem, by the command that wrote this record."""
 
     model_config = _DOCUMENTED
 
     asked_utc: str
     target_errors: Annotated[list[float], Field(min_length=1, description="One for each sweep that asked")]
+
+
+@dataclass(slots=True)
+class Asked:
+    """The targets of one command, and the reference that it had."""
+
+    target_errors: list[float]
+    reference: Reference | None
 
 
 class Scales(BaseModel):
@@ -106,6 +122,7 @@ class Scales(BaseModel):
     unseen_effect: Annotated[
         float, _about("What the value may owe to terms and branches that start near atol or below")
     ]
+    constant: Annotated[float, _about("The identity's coefficient in the observable")] = 0.0
     sensitivity: Annotated[float, _about("The most that the value moves per unit of the observable's norm")] = 1.0
 
     @property
@@ -131,6 +148,9 @@ class _Heading:
     driver_hash: Annotated[str | None, _about("Hash of the code of the driver, and of the worker that times it")] = None
     rule: Annotated[str | None, _about("How the engine truncates")] = None
     rule_declared: Annotated[bool, _about("False if the driver names no rule")] = False
+    whole_setting: Annotated[bool, _about("Whether the engine's setting is a count")] = False
+    truncates: Annotated[str | None, _about("What the engine truncates: the observable, the state, or null")] = None
+    witness: Annotated[bool, _about("Whether the run can be evidence for a reference")] = False
     cutoff_kind: Annotated[str | None, _about("What the engine's cutoff bounded")] = None
     other_problem: Annotated[str | None, _about("How that makes its problem differ from the one that was set")] = None
     gate: Annotated[Literal["passed", "failed"] | None, _about("The correctness check")] = None
@@ -149,6 +169,7 @@ class Record(BaseModel, RunFields, ProblemFields, _Heading):
 
     status: Status
     detail: Annotated[str | None, _about("The cause, in a sentence")] = None
+    stopped_for: Annotated[Literal["miss", "budget"] | None, _about("Why a search stopped or skipped it")] = None
     over_memory_limit: Annotated[bool, _about("It was stopped for passing memory_limit_bytes")] = False
     log_tail: Annotated[str | None, _about("The end of what a failed engine printed")] = None
     steps: list[Step] = []
@@ -166,6 +187,7 @@ class Record(BaseModel, RunFields, ProblemFields, _Heading):
     reference: Reference | None = None
     target_error: Annotated[float | None, _about("The first of the request's")] = None
     request: Request | None = None
+    also_asked: Annotated[list[Asked], _about("What earlier commands asked of the same measurement")] = []
     scales: Scales | None = None
 
     timeout_s: float | None = None
@@ -193,6 +215,12 @@ class Record(BaseModel, RunFields, ProblemFields, _Heading):
         return sum(times) if times and any(each.step == step for each in self.steps) else None
 
     @property
+    def asked(self) -> list[Asked]:
+        """What the command that wrote the record asked, and then what others did. Format 1 had no request."""
+        targets = self.request.target_errors if self.request else list(filter(None, [self.target_error]))
+        return [Asked(targets, self.reference), *self.also_asked]
+
+    @property
     def written_utc(self) -> str:
         return self.amended_utc or self.started_utc or ""
 
@@ -203,6 +231,10 @@ class Record(BaseModel, RunFields, ProblemFields, _Heading):
     @property
     def time_s(self) -> float | None:
         return self.time_through(self.last_step)
+
+    @property
+    def waited_s(self) -> float:
+        return sum(step.waited_s or 0.0 for step in self.steps)
 
     @property
     def busy_cores(self) -> float | None:

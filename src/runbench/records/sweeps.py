@@ -6,11 +6,15 @@ from collections.abc import Iterable, Sequence
 
 from runbench.records.schema import Record
 from runbench.work.axes import Axis
-from runbench.work.keys import sweep_key
+from runbench.work.keys import WorkKey, work_key
 
 
 def merged_axes(*several: Iterable[Axis]) -> tuple[Axis, ...]:
     return tuple(sorted({axis for axes in several for axis in axes}))
+
+
+def _anywhere_along(record: Record, axes: tuple[Axis, ...]) -> WorkKey:
+    return work_key(record, any_size=True, any_setting=True, any_operation=True, along=axes)
 
 
 def join_sweeps(records: Sequence[Record]) -> list[Record]:
@@ -18,11 +22,11 @@ def join_sweeps(records: Sequence[Record]) -> list[Record]:
     sweeps: dict[tuple[Axis, ...], set[object]] = {}
     for record in records:
         if record.sweep_axes:
-            sweeps.setdefault(record.sweep_axes, set()).add(sweep_key(record, record.sweep_axes))
+            sweeps.setdefault(record.sweep_axes, set()).add(_anywhere_along(record, record.sweep_axes))
     widest_first = sorted(sweeps, key=lambda axes: (-len(axes), axes))
     joined = []
     for record in records:
         fitting = (axes for axes in widest_first if {*record.sweep_axes} <= {*axes})
-        axes = next((axes for axes in fitting if sweep_key(record, axes) in sweeps[axes]), ())
+        axes = next((axes for axes in fitting if _anywhere_along(record, axes) in sweeps[axes]), ())
         joined.append(record if axes == record.sweep_axes else record.model_copy(update={"sweep_axes": axes}))
     return joined

@@ -1,4 +1,4 @@
-"""The verdict on who reaches a target error soonest, or why there is none and what it would take."""
+"""A ranking at equal error in words: who is quickest and how surely, or why nobody is and what it would take."""
 
 from __future__ import annotations
 
@@ -6,147 +6,194 @@ import math
 from collections.abc import Sequence
 
 from runbench import units
-from runbench.analysis.accuracy import Assessment
-from runbench.analysis.brackets import FINE
 from runbench.analysis.cells import Cell
-from runbench.analysis.convergence import Convergence
 from runbench.analysis.forecast import Growth, NoForecast
-from runbench.analysis.leads import Lead
-from runbench.analysis.races import Race, races
 from runbench.analysis.titles import describe
-from runbench.analysis.truth import truncates_nothing
 from runbench.records.schema import FAULTS, LIMITS
 from runbench.reports.prose import listing
 from runbench.text import Remark
-from runbench.work.truncation import BOND_DIMENSION, propagates_by_threshold
+from runbench.verdict.evidence import Convergence
+from runbench.verdict.leads import Lead, was_starved
+from runbench.verdict.questions import Question
+from runbench.verdict.ranking import Doubt, Outcome, Ranking
+from runbench.verdict.reference import is_evidence
+from runbench.work.quantities import quantity_of
+from runbench.work.truncation import BOND_DIMENSION
 
 _ERROR_PER_THRESHOLD = 0.8  # as an exponent; it only sizes the advice
 
+_DOUBTS = {
+    Doubt.OPEN_RIVAL: "{} did not get there, and had not yet taken as long",
+    Doubt.LOWER_LIMIT: "{} hit a limit on time or memory that was lower than the leader's",
+    Doubt.WIDE_BRACKET: "a setting between those that ran could put {} ahead",
+    Doubt.UNTRIED_SETTING: "{} did not run at the settings of a close rival",
+    Doubt.LUCK: "no tighter run shows that {} does not reach it by luck",
+    Doubt.VARYING_VALUES: "the repeats of {} differ so much in value that another could miss",
+    Doubt.SINGLE_RUN: "the place of {} rests on a single run",
+}
 
-def verdict(assessment: Assessment) -> Remark:
-    target = units.threshold(assessment.target)
-    if not assessment.decidable:
-        return Remark(
-            f"No winner at an error of {target}: it is undecided. {_shortfall(assessment)}", _remedy(assessment)
-        )
-    all_races = races(assessment)
-    advice = " ".join(dict.fromkeys(_advice(race) for race in all_races if not race.ranking))
-    if len(all_races) == 1:
-        return Remark(_race(all_races[0]), advice)
-    each = " ".join(f"On {race.machine}: {_race(race)}" for race in all_races)
+
+def verdict(question: Question) -> Remark:
+    if not question.has_sure_reference:
+        undecided = f"No winner at an error of {units.threshold(question.target)}: it is undecided."
+        return Remark(f"{undecided} {_shortfall(question)}", _remedy(question))
+    advice = " ".join(dict.fromkeys(filter(None, (_advice(question, ranking) for ranking in question.rankings))))
+    if len(question.rankings) == 1:
+        return Remark(_ranking(question, question.rankings[0]), advice)
+    each = " ".join(f"On {ranking.machine}: {_ranking(question, ranking)}" for ranking in question.rankings)
     return Remark(f"Times from different machines are not ranked against each other. {each}", advice)
 
 
-def outcome(assessment: Assessment) -> str:
-    """The verdict in a clause, for one value of a sweep. A win that the verdict would qualify is provisional."""
-    if not assessment.decidable:
+def outcome(question: Question) -> str:
+    """Return the verdict in a clause, for one value of a sweep."""
+    if not question.has_sure_reference:
         return "it is undecided"
-    race, *others = races(assessment)
+    ranking, *others = question.rankings
     if others:
         return "times from different machines are not ranked"
-    if race.winner is None:
-        return "it is too close to call" if race.ranking else "no engine has been shown to reach it"
-    words = f"{race.winner.series.name} {'is quickest' if len(race.ranking) > 1 else 'reaches it'}"
-    return f"{words} so far" if race.is_provisional else words
+    if not ranking.order:
+        return "no engine has been shown to reach it"
+    words = f"{ranking.order[0].series.name} {'is quickest' if ranking.leads else 'reaches it'}"
+    if len(ranking.leaders) > 1:
+        words = "it is too close to call"
+    return f"{words} so far (provisional)" if ranking.status == "provisional" else words
 
 
-def doubted_references(assessed: Sequence[Assessment]) -> list[Remark]:
-    """A given reference that an exact run misses is wrong, or of another problem."""
+def basis(question: Question) -> str:
+    """Say what the errors mean."""
+    first, last = question.steps[0], question.steps[-1]
+    steps = f"the worst over steps {first} to {last}" if first < last else f"at step {last}"
+    return f"Errors are {steps}, against {_reference(question)}."
+
+
+def _reference(question: Question) -> str:
+    reference, record = question.reference, question.record
+    if reference.kind == "given":
+        last = reference.values[max(reference.values)]
+        return (
+            f"the given value, {last!r}" if len(reference.values) == 1 else f"the given values, which end on {last!r}"
+        )
+    if reference.exact_run:
+        return f"the exact values of {reference.exact_run.series.plain_name} with no truncation"
+    if reference.estimate is None:
+        return f"the exact {quantity_of(record.quantity).exact_solver(bool(record.noise)).title}"
+    return f"an estimate that is uncertain by {reference.uncertainty:.1e}: {reference.estimate}"
+
+
+def doubted_references(asked: Sequence[Question]) -> list[Remark]:
+    """Point out a given reference that a witness misses with no truncation. It is wrong, or of another problem."""
     gaps: dict[Cell, float] = {}
-    for assessment in assessed:
-        if assessment.truth.kind == "given":
-            exact = filter(truncates_nothing, assessment.errors)
-            gaps |= {cell: assessment.errors[cell] for cell in exact if assessment.misses(cell)}
+    for question in asked:
+        if question.reference.kind == "given":
+            gaps |= {run: question.errors.of(run) for run in _exact_runs(question) if question.errors.misses(run)}
     if not gaps:
         return []
-    worst = max(gaps, key=lambda cell: gaps[cell])
-    run = f"{worst.series.name} truncates nothing on {describe(worst.record)}"
-    return [Remark(f"A given reference cannot be right: {run}, and is {gaps[worst]:.1e} from it.")]
+    worst = max(gaps, key=lambda run: gaps[run])
+    words = f"{worst.series.name} truncates nothing on {describe(worst.record)}"
+    return [Remark(f"A given reference cannot be right: {words}, and is {gaps[worst]:.1e} from it.")]
 
 
-def _race(race: Race) -> str:
-    target = units.threshold(race.assessment.target)
-    if not race.ranking:
-        return f"No engine has been shown to stay within an error of {target}."
-    best = race.ranking[0]
-    if race.too_close:
-        runs = listing(f"{cell.series.name} in {_cost(race, cell)}" for cell in race.too_close)
-        lead = Lead(best, race.too_close[1])
-        sentence = f"It is too close to call which reaches an error of {target} quickest: {runs}{lead.starvation()}."
-        if lead.is_too_short:
-            sentence += " Such short times are mostly those of the interpreter."
-    elif len(race.ranking) == 1:
-        sentence = f"{best.series.name} reaches an error of {target}, in {_cost(race, best)}."
+def _exact_runs(question: Question) -> list[Cell]:
+    return [run for run in question.runs if is_evidence(run) and not run.setting.value]
+
+
+def lead_in_words(lead: Lead) -> str:
+    """Give a clear lead's ratio, no more surely than the repeats allow."""
+    name = lead.rival.series.name
+    if lead.repeats < 2:
+        words = f"{name} takes about {float(f'{lead.ratio:.2g}'):,.15g}× as long"
+        words += ", from single runs, which noise can move by a factor of two or more"
     else:
-        runner_up = race.ranking[1]
-        sentence = f"{best.series.name} reaches an error of {target} quickest, in {_cost(race, best)}; "
-        sentence += Lead(best, runner_up).words()
-        if runner_up.record.method != best.record.method:
-            sentence += f", {_setting_and_error(race, runner_up)}"
-        sentence += f".{_coarseness(race, best, runner_up)}"
-    if race.may_be_lucky():
-        sentence += f" No tighter run shows that {best.series.name} does not reach it by luck."
-    if still_open := race.still_open():
-        names = listing(series.name for series in still_open)
-        sentence += f" That is the answer so far: {names} did not get there, and had not yet taken as long."
-    return sentence
+        low, high = min(lead.rival.times) / max(lead.best.times), max(lead.rival.times) / min(lead.best.times)
+        extremes = f"{units.significant(low)}× to {units.significant(high)}× over {lead.repeats} repeats"
+        words = f"{name} takes {units.significant(lead.ratio)}× as long ({extremes})"
+    return words + starvation([lead.best, lead.rival])
 
 
-def _cost(race: Race, cell: Cell) -> str:
-    return f"{units.duration(cell.seconds)} {_setting_and_error(race, cell)}"
+def starvation(runs: Sequence[Cell]) -> str:
+    starved = [run.series.name for run in runs if was_starved(run)]
+    return f", but a run of {' and of '.join(starved)} was starved of CPU" if starved else ""
 
 
-def _setting_and_error(race: Race, cell: Cell) -> str:
+def _ranking(question: Question, ranking: Ranking) -> str:
+    target = units.threshold(question.target)
+    if not ranking.order:
+        return f"No engine has been shown to stay within an error of {target}."
+    best = ranking.order[0]
+
+    def cost(run: Cell) -> str:
+        return f"{units.duration(run.seconds)} {_setting_and_error(question, ranking, run)}"
+
+    if len(ranking.leaders) > 1:
+        runs = listing(f"{run.series.name} in {cost(run)}" for run in ranking.leaders)
+        sentence = f"It is too close to call which reaches an error of {target} quickest: {runs}"
+        sentence += f"{starvation(ranking.leaders)}."
+        if ranking.leads[0].is_too_short:
+            sentence += " Such short times are mostly those of the interpreter."
+    elif not ranking.leads:
+        sentence = f"{best.series.name} reaches an error of {target}, in {cost(best)}."
+    else:
+        lead = ranking.leads[0]
+        sentence = f"{best.series.name} reaches an error of {target} quickest, in {cost(best)}; {lead_in_words(lead)}"
+        if lead.rival.record.method != best.record.method:
+            sentence += f", {_setting_and_error(question, ranking, lead.rival)}"
+        sentence += f".{_coarseness(ranking, lead)}"
+    doubts = [_DOUBTS[doubt].format(listing(series.name for series in own)) for doubt, own in ranking.doubts.items()]
+    return f"{sentence} That is provisional, the answer so far: {'; '.join(doubts)}." if doubts else sentence
+
+
+def _setting_and_error(question: Question, ranking: Ranking, run: Cell) -> str:
     """Across methods a setting says nothing, so each one's error is given."""
-    assessment = race.assessment
-    if len({each.record.method for each in race.ranking}) == 1:
-        return cell.setting.phrase
-    if assessment.resolved(cell):
-        return f"{cell.setting.phrase} (error {assessment.errors[cell]:.1e})"
-    return f"{cell.setting.phrase} (error below {2 * assessment.truth.uncertainty:.1e})"
+    if len({each.record.method for each in ranking.order}) == 1:
+        return run.setting.phrase
+    if question.errors.is_resolved(run):
+        return f"{run.setting.phrase} (error {question.errors.of(run):.1e})"
+    return f"{run.setting.phrase} (error below {2 * question.reference.uncertainty:.1e})"
 
 
-def _coarseness(race: Race, best: Cell, runner_up: Cell) -> str:
-    if could_win := [cell.series.name for cell in race.could_overtake()]:
-        return f" A setting between those that ran could put {listing(could_win)} ahead."
-    coarse = race.slack_of_other_rules()
-    if coarse.get(runner_up, 1.0) > FINE:
-        return f" A finer setting could cut that to {runner_up.seconds / coarse[runner_up] / best.seconds:.2g}×."
-    return ""
+def _coarseness(ranking: Ranking, lead: Lead) -> str:
+    """Say how far the ratio may be overstated, where the runner-up was left with a wide bracket."""
+    bracket = next(standing.bracket for standing in ranking.standings if standing.run is lead.rival)
+    if bracket is None or bracket.is_narrow() or bracket.least_seconds <= lead.best.seconds:
+        return ""
+    return f" A finer setting could cut that to {bracket.least_seconds / lead.best.seconds:.2g}×."
 
 
-def _advice(race: Race) -> str:
-    """Each cause that the records show."""
-    advice = []
-    exact = [cell for cell in race.cells if cell.complete and not cell.setting.value and cell.record.cutoff is None]
-    if race.assessment.truth.kind == "given":
-        advice.append("Check the given reference.")
-        if exact:
-            advice.append(f"With no truncation, {exact[0].series.name} gives {exact[0].value!r}.")
-    if (cutoff := race.cells[0].record.cutoff) is not None:
-        advice.append(f"The cutoff of {cutoff} may be the cause; --cutoff none lifts it.")
-    if failed := listing(cell.series.name for cell in race.cells if cell.status in FAULTS):
-        advice.append(f"A run of {failed} failed.")
-    if limited := listing(cell.series.name for cell in race.cells if cell.status in LIMITS):
+def _advice(question: Question, ranking: Ranking) -> str:
+    """Say what might settle it, for each cause that the records show."""
+    if ranking.order and not ranking.doubts:
+        return ""
+    advice, runs = [], [standing.run for standing in ranking.standings]
+    if not ranking.order:
+        if question.reference.kind == "given" and (exact := _exact_runs(question)):
+            advice.append(
+                f"Check the given reference. With no truncation, {exact[0].series.name} gives {exact[0].value!r}."
+            )
+        if (cutoff := question.record.cutoff) is not None:
+            advice.append(f"The cutoff of {cutoff} may be the cause; --cutoff none lifts it.")
+        if failed := listing(run.series.name for run in runs if run.status in FAULTS):
+            advice.append(f"A run of {failed} failed.")
+    if limited := listing(run.series.name for run in runs if run.status in LIMITS):
         advice.append(f"Raise --timeout or --memory-limit for {limited}.")
-    if race.still_open():
-        advice.append("If the budget ran out, the same command goes on; if you listed the settings, add a tighter one.")
+    if any(record.stopped_for == "budget" for run in question.runs for record in run.records):
+        advice.append("The budget ran out; the same command goes on from these records.")
+    elif ranking.doubts or any(standing.outcome is Outcome.OPEN for standing in ranking.standings):
+        advice.append("`runbench accuracy` with no listed settings searches until it is settled.")
     return " ".join(advice)
 
 
-def _shortfall(assessment: Assessment) -> str:
-    truth = assessment.truth
-    if math.isfinite(truth.uncertainty):
-        return f"The reference is {truth}."
-    return f"There is no reference that can be trusted: {truth.estimate}."
+def _shortfall(question: Question) -> str:
+    if math.isfinite(question.reference.uncertainty):
+        return f"The reference is {_reference(question)}."
+    return f"There is no reference that can be trusted: {question.reference.estimate}."
 
 
-def _remedy(assessment: Assessment) -> str:
-    assert assessment.truth.estimate
-    if assessment.record.request is None:
+def _remedy(question: Question) -> str:
+    assert question.reference.estimate
+    if question.record.request is None:
         return "`runbench accuracy` gathers the evidence for one, or takes --reference."
-    by_method = assessment.truth.estimate.surest_by_method()
-    needs = ", or ".join(filter(None, (_need(evidence, assessment.target) for evidence in by_method)))
+    by_method = question.reference.estimate.surest_by_method()
+    needs = ", or ".join(filter(None, (_need(evidence, question.target) for evidence in by_method)))
     if not needs:
         return "It would take a larger --budget, higher limits, or a --reference."
     return f"It would take a --reference, or the budget and limits for {needs}."
@@ -160,13 +207,10 @@ def _need(evidence: Convergence, target: float) -> str | None:
     name = tightest.record.engine_title or tightest.record.engine
     if tightest.setting.name == BOND_DIMENSION:
         return f"{name} at bond dimension {2 * value:.0f} or more"
-    if not propagates_by_threshold(tightest.record):
-        return None
     doubt = evidence.uncertainty if math.isfinite(evidence.uncertainty) else max(evidence.lost_norm, 6 * target)
     atol = float(f"{value / max(3.0, doubt / target) ** (1 / _ERROR_PER_THRESHOLD):.0e}")
     need = f"{name} at threshold {units.threshold(atol)} or so"
-    own = [cell for cell in evidence.runs if cell.record.engine == tightest.record.engine]
     try:
-        return f"{need} ({Growth.of(own).at(atol)})"
+        return f"{need} ({Growth.of(evidence.runs).at(atol)})"
     except NoForecast:
         return f"{need} (too far for a forecast)"

@@ -3,135 +3,121 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
+from collections import Counter
+from collections.abc import Sequence
 
 from runbench import units
-from runbench.analysis.accuracy import Assessment, assessments
-from runbench.analysis.brackets import FINE, slack
-from runbench.analysis.cells import Cell, by_series
-from runbench.analysis.convergence import Convergence
-from runbench.analysis.estimate import Estimate
-from runbench.analysis.grouping import one_size_key
-from runbench.analysis.races import Race, races
-from runbench.analysis.series import Series
+from runbench.analysis.cells import Cell
+from runbench.analysis.grouping import sweep_key
 from runbench.analysis.titles import describe
 from runbench.groups import group
-from runbench.records.schema import FAULTS, LIMITS
+from runbench.records.schema import NOT_RUN
 from runbench.reports import columns, entries
+from runbench.reports.accuracy_answer import basis
 from runbench.reports.columns import Row, row_of
 from runbench.reports.entries import Ending, Entry, Number
 from runbench.reports.methods_apart import mixes_methods
 from runbench.reports.table import Table
+from runbench.verdict.evidence import Convergence, Estimate
+from runbench.verdict.questions import Question, by_sweep, questions, surest_last
+from runbench.verdict.ranking import Outcome, Ranking, Standing
 from runbench.work.axes import CUTOFF
 
 
-def errors_of(assessed: Sequence[Assessment]) -> dict[Cell, Entry]:
-    """An error inside the reference's uncertainty is shown as a word, so that nobody quotes it."""
-    errors: dict[Cell, Entry] = {}
-    for assessment in assessed:
-        for cell in assessment.cells:
-            if cell.curve:
-                errors[cell] = _error(assessment, cell)
-    return errors
+def errors_of(asked: Sequence[Question]) -> dict[Cell, Entry]:
+    """Return each run's error. One inside the reference's uncertainty is a word, so that nobody quotes it."""
+    return {run: _error(question, run) for question in surest_last(asked) for run in question.runs if run.curve}
 
 
 def errors_across_methods(cells: Sequence[Cell]) -> dict[Cell, Entry]:
     """For the numbers beside a figure of times, which need them only if it mixes methods."""
-    return errors_of(assessments(cells)) if mixes_methods(cells) else {}
+    return errors_of(questions(cells)) if mixes_methods(cells) else {}
 
 
-def _error(assessment: Assessment, cell: Cell) -> Entry:
+def _error(question: Question, run: Cell) -> Entry:
     """A run that lacks some steps has a lower bound."""
-    if math.isinf(assessment.truth.uncertainty) or cell.curve.keys().isdisjoint(assessment.steps):
+    if not question.reference.is_known or run.curve.keys().isdisjoint(question.steps):
         return "unknown"
-    if not assessment.resolved(cell):
+    if not question.errors.is_resolved(run):
         return "unresolved"
-    error = assessment.least_error(cell)
-    return entries.number(error, ".1e", mark="" if cell in assessment.errors else "≥")
+    return entries.number(question.errors.of(run), ".1e", mark="" if question.errors.is_whole(run) else "≥")
 
 
-def true_values_of(assessed: Sequence[Assessment]) -> dict[Cell, Number]:
-    """The reference after the last step, where there is one that can be trusted. An estimate is marked."""
-    truths: dict[Cell, Number] = {}
-    for assessment in assessed:
-        value = assessment.truth.values.get(assessment.record.requested_steps or 0)
-        if value is not None and math.isfinite(assessment.truth.uncertainty):
-            mark = "≈" if assessment.truth.kind == "estimated" else ""
-            truths |= dict.fromkeys(assessment.cells, entries.spelled(f"{value:.8g}", value, mark))
-    return truths
+def true_values_of(asked: Sequence[Question]) -> dict[Cell, Number]:
+    """Return the reference after the last step, where there is one that can be trusted. An estimate is marked."""
+    values: dict[Cell, Number] = {}
+    for question in surest_last(asked):
+        value = question.reference.values.get(question.record.requested_steps or 0)
+        if value is not None and question.reference.is_known:
+            mark = "≈" if question.reference.kind == "estimated" else ""
+            values |= dict.fromkeys(question.runs, entries.spelled(f"{value:.8g}", value, mark))
+    return values
 
 
-def accuracy_tables(assessed: Sequence[Assessment]) -> list[Table]:
-    """For each problem or sweep, target and machine: each series' cheapest run that reaches it, quickest first."""
-    rows: dict[Hashable, list[Row]] = {}
-    titles = {}
-    for assessment in assessed:
-        record, all_races = assessment.record, races(assessment)
-        subject = describe(record, atol=False, along=record.sweep_axes)
-        title = f"Time to an error of {units.threshold(assessment.target)} on {subject}"
-        for race in all_races:
-            key = one_size_key(record), assessment.target, race.machine
-            titles[key] = title if len(all_races) == 1 else f"{title}, on {race.machine}"
-            rows.setdefault(key, []).extend(columns.place_columns(record) | row for row in _rows(race))
-    return [Table.of(title, rows[key], lists="verdict") for key, title in titles.items()]
+def accuracy_tables(races: Sequence[Question]) -> list[Table]:
+    """Make a table for each problem or sweep, target and machine, with each series' credited run, quickest first."""
+    tables, sweeps = [], by_sweep(races)
+    namesakes = Counter((sweep_key(sweep[0].record), sweep[0].target) for sweep in sweeps)
+    for sweep in sweeps:
+        first = sweep[0]
+        subject = describe(first.record, atol=False, along=first.record.sweep_axes)
+        title = f"Time to an error of {units.threshold(first.target)} on {subject}"
+        remark = basis(first) if namesakes[sweep_key(first.record), first.target] > 1 else ""
+        rows: dict[str, list[Row]] = {}
+        for question in sweep:
+            for ranking in question.rankings:
+                standings = sorted(
+                    ranking.standings, key=lambda each: (each.outcome is not Outcome.SOLVED, each.run.seconds)
+                )
+                own = [columns.place_columns(question.record) | _row(question, ranking, each) for each in standings]
+                rows.setdefault(ranking.machine, []).extend(own)
+        for machine, own in rows.items():
+            tables.append(Table.of(f"{title}, on {machine}" if len(rows) > 1 else title, own, remark, lists="verdict"))
+    return tables
 
 
-def _rows(race: Race) -> list[Row]:
-    cheapest = race.assessment.cheapest
-    members = by_series(race.cells)
-
-    def seconds(series: Series) -> float:
-        cell = cheapest[series]
-        return cell.seconds if cell else math.inf
-
-    rows: list[Row] = []
-    for series in sorted(members, key=seconds):
-        if cell := cheapest[series]:
-            rows.append(_row(race, cell))
-        else:
-            rows.append(
-                {columns.ENGINE: series, columns.RESULT: Ending(_why_not(race, members[series]), finished=False)}
-            )
-    return rows
-
-
-def _why_not(race: Race, cells: list[Cell]) -> str:
-    if cells[0].status in ("unsupported", "unavailable", "wrong"):
-        return cells[0].status
-    if not race.assessment.decidable:
-        return "undecided"
-    ending = next((cell.status for cell in cells if cell.status in (*LIMITS, *FAULTS)), None)
-    return f"not reached ({ending.replace('_', ' ')})" if ending else "not reached"
-
-
-def _row(race: Race, cell: Cell) -> Row:
-    result = "winner" if cell is race.winner and len(race.ranking) > 1 else "reached"
-    if cell in race.too_close:
+def _row(question: Question, ranking: Ranking, standing: Standing) -> Row:
+    run, bracket = standing.run, standing.bracket
+    if standing.outcome is not Outcome.SOLVED or bracket is None:
+        return {columns.ENGINE: run.series, columns.RESULT: Ending(_why_not(question, standing), finished=False)}
+    result = "winner" if ranking.status == "won" and run is ranking.winner else "reached"
+    if run in ranking.leaders and len(ranking.leaders) > 1:
         result = "too close to call"
-    room = slack(race.assessment, cell)
+    if run in ranking.leaders and ranking.status == "provisional":
+        result += " (provisional)"
+    slack = "unknown" if math.isinf(bracket.slack) else entries.times(bracket.slack)
     return {
-        columns.ENGINE: cell.series,
-        **columns.setting_column(cell.setting, [each.setting for each in race.cells]),
-        columns.ERROR: _error(race.assessment, cell),
-        **row_of(cell, [columns.TIME, columns.SPREAD, columns.REPEATS]),
-        columns.SLACK: _slack(room),
-        **row_of(cell, [columns.MEMORY]),
+        columns.ENGINE: run.series,
+        **columns.setting_column(run.setting, [each.run.setting for each in ranking.standings]),
+        columns.ERROR: _error(question, run),
+        **row_of(run, [columns.TIME, columns.SPREAD, columns.REPEATS]),
+        columns.SLACK: None if bracket.is_narrow() else slack,
+        **row_of(run, [columns.MEMORY]),
         columns.RESULT: Ending(result, finished=True),
     }
 
 
-def _slack(room: float) -> Entry:
-    if room <= FINE:
-        return None
-    return "unknown" if math.isinf(room) else entries.times(room)
+def _why_not(question: Question, standing: Standing) -> str:
+    """Only an engine that has failed by its own runs is said not to have reached the target."""
+    status = standing.run.status.replace("_", " ")
+    if standing.outcome is Outcome.CANNOT_RUN or status == "wrong":
+        return status
+    if not question.has_sure_reference:
+        return "undecided"
+    if standing.outcome is Outcome.UNFINISHED:
+        return f"not reached ({status})" if standing.run.has_failed else "not reached"
+    if standing.run.has_failed:
+        return f"open ({status} at a lower limit)"
+    has_run = standing.bracket and any(run.status not in NOT_RUN for run in standing.bracket.runs)
+    return "open" if has_run else "not run"
 
 
-def evidence_tables(assessed: Sequence[Assessment]) -> list[Table]:
+def evidence_tables(asked: Sequence[Question]) -> list[Table]:
     """One for each estimated reference, which several cutoffs and targets share, or for all those of a sweep."""
-    estimates = {id(each.truth.estimate): each.truth.estimate for each in assessed}.values()
+    estimates = {id(each.reference.estimate): each.reference.estimate for each in asked}.values()
     with_evidence = [estimate for estimate in estimates if estimate and estimate.evidence]
     tables = []
-    for alike in group(with_evidence, lambda each: one_size_key(each.evidence[0].tightest.record)).values():
+    for alike in group(with_evidence, lambda each: sweep_key(each.evidence[0].tightest.record)).values():
         record = alike[0].evidence[0].tightest.record
         subject = describe(record, atol=False, along=[axis for axis in record.sweep_axes if axis != CUTOFF])
         rows = [_evidence_row(estimate, evidence) for estimate in alike for evidence in estimate.surest_by_method()]

@@ -3,139 +3,133 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence, Set
+from itertools import groupby
 from typing import NamedTuple
 
 from runbench import units
-from runbench.analysis.accuracy import Assessment, known_errors
-from runbench.analysis.cells import Cell, by_work
-from runbench.analysis.curves import same_value
-from runbench.analysis.grouping import across_methods, ladder_key, one_size_key, problem_key, table_key
-from runbench.analysis.leads import Lead, close_rivals
-from runbench.analysis.machines import by_machine
-from runbench.analysis.threads import at_best_threads
-from runbench.analysis.titles import describe, size_name
+from runbench.analysis.cells import Cell
+from runbench.analysis.gathering import at_best_threads, by_machine
+from runbench.analysis.grouping import across_methods, ladder_key, problem_key
+from runbench.analysis.titles import describe, place_name, size_name
 from runbench.groups import group
-from runbench.records.schema import LIMITS
-from runbench.reports.accuracy_answer import outcome, verdict
-from runbench.reports.methods_apart import error_words, mixes_methods, quickest_of_each_method
+from runbench.records.schema import TOO_HARD, Record
+from runbench.reports.accuracy_answer import basis, lead_in_words, outcome, starvation, verdict
+from runbench.reports.methods_apart import error_words, mixes_methods
 from runbench.reports.prose import listing
-from runbench.reports.sweep_answer import outcomes_along_sweep, references_along_sweep
 from runbench.text import Remark
-from runbench.work.keys import Key, operation_key, swept_truncation_key
+from runbench.verdict import policy
+from runbench.verdict.errors import has_no_terms_left
+from runbench.verdict.questions import Question, by_sweep, known_errors
+from runbench.verdict.ranking import Ranking, rank_at_equal_setting
+from runbench.verdict.reference import same_value
+from runbench.work.axes import place_on
+from runbench.work.keys import Key, work_key
 from runbench.work.truncation import propagates_by_threshold
 
+_MOST_RANGES = 6
 
-def answers(cells: Sequence[Cell], assessments: Sequence[Assessment]) -> list[Remark]:
+
+def answers(cells: Sequence[Cell], asked: Sequence[Question]) -> list[Remark]:
     """Answers at equal error come first, since equal thresholds are not equal accuracy. None spans two machines."""
-    races = [assessment for assessment in assessments if assessment.is_race]
-    sentences = []
-    for alike in group(races, lambda race: (one_size_key(race.record), race.target)).values():
-        sentences.append(_at_equal_error(alike[0]) if len(alike) == 1 else _along_sweep_at_equal_error(alike))
-    raced = {problem_key(assessment.record).question for assessment in races}
-    errors = known_errors(assessments)
+    races = [question for question in asked if question.is_race]
+    sentences = [_at_equal_error(own[0]) if len(own) == 1 else _sweep_at_equal_error(own) for own in by_sweep(races)]
+    raced = {problem_key(question.record).problem for question in races}
+    errors = known_errors(asked)
     for ladders in group(_ladders(cells, raced), _Ladder.sweep).values():
-        last, where = ladders[-1]
-        sentences += _at_equal_threshold(last, where) if len(ladders) == 1 else _along_sweep_at_equal_threshold(ladders)
-        sentences += _across_methods(last, errors, where)
+        sentences += _at_equal_threshold(ladders[0]) if len(ladders) == 1 else _sweep_at_equal_threshold(ladders)
+        sentences += _across_methods(ladders[-1], errors)
     return list(dict.fromkeys(sentences))
 
 
+def _at_equal_error(question: Question) -> Remark:
+    fact, advice = verdict(question)
+    errors = f" {basis(question)}" if question.has_sure_reference else ""
+    return Remark(f"On {describe(question.record, atol=False)}: {fact}{errors}", advice)
+
+
+def _sweep_at_equal_error(races: Sequence[Question]) -> Remark:
+    record, target = races[0].record, units.threshold(races[0].target)
+    outcomes = _along_sweep([(race.record, outcome(race)) for race in races])
+    kinds = group([race.reference for race in races if race.has_sure_reference], lambda reference: reference.kind)
+    references = []
+    for kind, own in kinds.items():
+        doubt = f", uncertain by at most {max(each.uncertainty for each in own):.1e}," if kind == "estimated" else ""
+        count = f" at {units.plural(len(own), 'value')}" if len(kinds) > 1 else ""
+        references.append(f"{kind}{doubt}{count}".rstrip(","))
+    sentence = f"On {describe(record, atol=False, along=record.sweep_axes)}, to an error of {target}: {outcomes}."
+    return Remark(f"{sentence} The references are {listing(references)}." if references else sentence)
+
+
 class _Ladder(NamedTuple):
-    """The same work at any size, on one machine."""
+    """The same work at any size, on one machine, with the ranking of each size that two series finished."""
 
     cells: list[Cell]
+    rankings: list[Ranking]
     where: str
 
     def sweep(self) -> Hashable:
-        """Shared by the ladders at each value of one sweep."""
+        """Return what the ladders at each value of one sweep share."""
         record = self.cells[0].record
-        return table_key(record), operation_key(record), swept_truncation_key(record), self.where
+        return work_key(record, any_size=True, along=record.sweep_axes), self.where
+
+    @property
+    def among(self) -> str:
+        """Another method may be quicker than any of those that are ranked."""
+        return f"{self.where}, among the engines that have a threshold" if mixes_methods(self.cells) else self.where
 
 
 def _ladders(cells: Sequence[Cell], raced: Set[Key]) -> Iterator[_Ladder]:
-    """Those that have a problem with no answer at equal error."""
+    """Yield those that have a problem with no answer at equal error."""
     for ladder in across_methods(cells, ladder_key, lambda cell: cell.record).values():
         finished = [cell for cell in ladder if cell.complete]
-        if all(problem_key(cell.record).question in raced for cell in finished or ladder):
+        if all(problem_key(cell.record).problem in raced for cell in finished or ladder):
             continue
-        machines = by_machine([cell for cell in at_best_threads(ladder) if cell.may_win])
-        for machine, members in machines.items():
-            yield _Ladder(members, f", on {machine}" if len(machines) > 1 else "")
+        eligible = [cell for cell in at_best_threads(ladder) if cell.series.may_win and not has_no_terms_left(cell)]
+        machines = by_machine(eligible)
+        for machine, own in machines.items():
+            rankings = rank_at_equal_setting([cell for cell in own if propagates_by_threshold(cell.record)])
+            yield _Ladder(
+                own, [each for each in rankings if each.leads], f", on {machine}" if len(machines) > 1 else ""
+            )
 
 
-def _along_sweep_at_equal_error(races: Sequence[Assessment]) -> Remark:
-    record = races[0].record
-    outcomes = outcomes_along_sweep([(race.record, outcome(race)) for race in races])
-    subject = describe(record, atol=False, along=record.sweep_axes)
-    target = units.threshold(races[0].target)
-    return Remark(f"On {subject}, to an error of {target}: {outcomes}.{references_along_sweep(races)}")
-
-
-def _along_sweep_at_equal_threshold(ladders: Sequence[_Ladder]) -> Iterator[Remark]:
-    """At the largest size that two series finished at any value."""
-    contests = [rivals for ladder in ladders for rivals in _contests(ladder.cells)]
-    if not contests:
+def _sweep_at_equal_threshold(ladders: Sequence[_Ladder]) -> Iterator[Remark]:
+    """Give the outcomes at the largest size that two series finished at any value."""
+    ranked = [ranking.order[0].record for ladder in ladders for ranking in ladder.rankings]
+    if not ranked:
         return
-    largest = max((rivals[0].record for rivals in contests), key=lambda record: record.num_qubits)
+    largest = max(ranked, key=lambda record: record.num_qubits)
     outcomes = []
     for ladder in ladders:
-        if cells := [cell for cell in ladder.cells if cell.record.size == largest.size]:
-            outcomes.append((cells[0].record, _outcome_at_equal_threshold(cells)))
-    subject = describe(largest, along=largest.sweep_axes)
-    among = _among([cell for ladder in ladders for cell in ladder.cells])
-    yield Remark(f"On {subject}{ladders[0].where}{among}: {outcomes_along_sweep(outcomes)}.")
+        words = "fewer than two engines finished"
+        for ranking in ladder.rankings:
+            if ranking.order[0].record.size == largest.size:
+                words = f"{ranking.winner.series.name} is quickest" if ranking.winner else "it is too close to call"
+        outcomes += [(cell.record, words) for cell in ladder.cells if cell.record.size == largest.size][:1]
+    among = max((ladder.among for ladder in ladders), key=len)
+    yield Remark(f"On {describe(largest, along=largest.sweep_axes)}{among}: {_along_sweep(outcomes)}.")
 
 
-def _outcome_at_equal_threshold(cells: list[Cell]) -> str:
-    """Of one value of a sweep, at one size."""
-    contests = _contests(cells)
-    if not contests:
-        return "fewer than two engines finished"
-    best, *others = contests[-1]
-    return "it is too close to call" if close_rivals(best, others) else f"{best.series.name} is quickest"
-
-
-def _among(cells: Sequence[Cell]) -> str:
-    """Another method may be quicker than any of those that are ranked."""
-    return ", among the engines that have a threshold" if mixes_methods(cells) else ""
-
-
-def _contests(cells: list[Cell]) -> list[list[Cell]]:
-    """For each size that two series finished by threshold: those, quickest first."""
-    finished = [cell for cell in cells if propagates_by_threshold(cell.record) and cell.complete and cell.time]
-    return [sorted(rivals, key=lambda cell: cell.seconds) for rivals in by_work(finished) if len(rivals) > 1]
-
-
-def _at_equal_error(assessment: Assessment) -> Remark:
-    fact, advice = verdict(assessment)
-    basis = f" {assessment.basis()}" if assessment.decidable else ""
-    return Remark(f"On {describe(assessment.record, atol=False)}: {fact}{basis}", advice)
-
-
-def _at_equal_threshold(cells: list[Cell], where: str) -> Iterator[Remark]:
-    """The winner at the largest size that two series finished."""
-    eligible = [cell for cell in cells if propagates_by_threshold(cell.record)]
-    contested = _contests(cells)
-    if not contested:
+def _at_equal_threshold(ladder: _Ladder) -> Iterator[Remark]:
+    """Give the winner at the largest size that two series finished."""
+    if not ladder.rankings:
         return
-    best, *others = contested[-1]
-    ranking, advice = _ranking(best, others)
-    sentence = f"On {describe(best.record)}{where}{_among(cells)}: {ranking}{_agreement(best, others[0])}"
+    ranking = ladder.rankings[-1]
+    lead, advice = ranking.leads[0], ""
+    if best := ranking.winner:
+        words = f"{best.series.name} is quickest, in {units.duration(best.seconds)}; {lead_in_words(lead)}."
+    else:
+        times = listing(f"{cell.series.name} in {units.duration(cell.seconds)}" for cell in ranking.leaders)
+        words = f"It is too close to call, within the noise: {times}{starvation(ranking.leaders)}."
+        advice = f"--repeats {policy.MOST_REPEATS} may settle it." if lead.repeats < policy.MOST_REPEATS else ""
+    sentence = f"On {describe(lead.best.record)}{ladder.among}: {words}{_agreement(lead.best, lead.rival)}"
+    eligible = [cell for cell in ladder.cells if propagates_by_threshold(cell.record)]
     largest = [cell for cell in eligible if cell.complete and cell.time][-1]
-    if largest.record.num_qubits > best.record.num_qubits and _others_hit_limits(largest, eligible):
+    # To finish alone counts only if another series was stopped at that size, and not merely left out.
+    has_outlasted = any(cell.status in TOO_HARD for cell in eligible if cell.record.size == largest.record.size)
+    if largest.record.num_qubits > lead.best.record.num_qubits and has_outlasted:
         sentence += f" At {size_name(largest.record)}, {largest.series.name} alone finished within the limits."
     yield Remark(sentence, advice)
-
-
-def _ranking(best: Cell, others: list[Cell]) -> Remark:
-    close = close_rivals(best, others)
-    if not close:
-        lead = Lead(best, others[0])
-        return Remark(f"{best.series.name} is quickest, in {units.duration(best.seconds)}; {lead.words()}.")
-    times = listing(f"{cell.series.name} in {units.duration(cell.seconds)}" for cell in (best, *close))
-    lead = Lead(best, close[0])
-    advice = "--repeats 5 may settle it." if lead.repeats < 5 else ""
-    return Remark(f"It is too close to call, within the noise: {times}{lead.starvation()}.", advice)
 
 
 def _agreement(one: Cell, other: Cell) -> str:
@@ -149,22 +143,40 @@ def _agreement(one: Cell, other: Cell) -> str:
     return f" They give the same value{cause}, which says nothing of its error."
 
 
-def _others_hit_limits(finisher: Cell, cells: list[Cell]) -> bool:
-    """To finish alone counts only if another series was stopped at that size, and not merely left out."""
-    same_size = [cell for cell in cells if cell.record.size == finisher.record.size]
-    return any(cell.status in (*LIMITS, "skipped") for cell in same_size)
+def _across_methods(ladder: _Ladder, errors: Mapping[Cell, float]) -> Iterator[Remark]:
+    """Set the quickest engine by threshold beside each other method, at the largest size that both finished."""
+    finished = [cell for cell in ladder.cells if cell.complete and cell.time]
+    mixed = list(filter(mixes_methods, group(finished, lambda cell: problem_key(cell.record).problem).values()))
+    if not mixed:
+        return
+    by_threshold = [cell for cell in mixed[-1] if propagates_by_threshold(cell.record)]
+    shown = [ranking.order[0] for ranking in rank_at_equal_setting(by_threshold)]
+    shown += [cell for cell in mixed[-1] if cell not in by_threshold]
+    runs = "; ".join(
+        f"{cell.series.name} takes {units.duration(cell.seconds)} {cell.setting.phrase}, {error_words(cell, errors)}"
+        for cell in shown
+    )
+    subject = describe(shown[0].record, atol=False)
+    fact = f"Across methods on {subject}{ladder.where}: {runs}. Their times compare only at equal error."
+    yield Remark(fact, "`runbench accuracy` finds that.")
 
 
-def _across_methods(cells: list[Cell], errors: Mapping[Cell, float], where: str) -> Iterator[Remark]:
-    """At the largest size that two methods finished. It ranks nothing."""
-    finished = [cell for cell in cells if cell.complete and cell.time]
-    mixed = list(filter(mixes_methods, group(finished, lambda cell: problem_key(cell.record).question).values()))
-    if mixed:
-        times = {cell: units.duration(cell.seconds) for cell in quickest_of_each_method(mixed[-1])}
-        runs = "; ".join(
-            f"{cell.series.name} takes {times[cell]} {cell.setting.phrase}, {error_words(cell, errors)}"
-            for cell in times
-        )
-        subject = describe(mixed[-1][0].record, atol=False)
-        fact = f"Across methods on {subject}{where}: {runs}. Their times compare only at equal error."
-        yield Remark(fact, "`runbench accuracy` finds that.")
+def _along_sweep(outcomes: Sequence[tuple[Record, str]]) -> str:
+    """Say what the outcome is at which values. Each record stands for one, and like neighbours make a range."""
+    axes = outcomes[0][0].sweep_axes
+    in_order = sorted(outcomes, key=lambda each: place_on(axes, each[0]))
+    ranges: dict[str, list[list[Record]]] = {}
+    for (words, _), alike in groupby(in_order, lambda each: (each[1], place_on(axes[:-1], each[0]))):
+        ranges.setdefault(words, []).append([record for record, _ in alike])
+    if len(ranges) == 1 < len(outcomes):
+        return f"{next(iter(ranges))} at each of the {len(outcomes):,} values"
+    return "; ".join(f"{words} at {_listed(own)}" for words, own in ranges.items())
+
+
+def _listed(ranges: list[list[Record]]) -> str:
+    named = []
+    for first, *rest in ranges[:_MOST_RANGES]:
+        named.append(place_name(first) + (f" to {first.sweep_axes[-1].number_in(rest[-1])}" if rest else ""))
+    if others := sum(map(len, ranges[_MOST_RANGES:])):
+        named.append(f"{others:,} more")
+    return " and at ".join(named) if len(ranges[0][0].sweep_axes) > 1 else ", ".join(named)

@@ -11,13 +11,13 @@ from typing import Any, Generic, TypeVar
 
 from runbench import units
 from runbench.analysis.cells import Cell
-from runbench.analysis.contests import Outcome
-from runbench.analysis.leaderboard import Score
 from runbench.analysis.spread import Spread, median_of
 from runbench.analysis.titles import size_name, task_name
 from runbench.records.schema import Record
 from runbench.reports import entries
 from runbench.reports.entries import Ending, Entry, Number, Phrase, Prose, memory, seconds, spelled, times
+from runbench.verdict.leaderboard import Score
+from runbench.verdict.ranking import Outcome
 from runbench.work.truncation import Setting
 
 Source = TypeVar("Source")

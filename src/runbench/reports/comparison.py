@@ -5,8 +5,8 @@ from __future__ import annotations
 import json
 from dataclasses import asdict
 
-from runbench.analysis.comparison import METRICS, CellVerdict, Comparison
-from runbench.analysis.regression import Estimate
+from runbench.regression.comparison import METRICS, CellVerdict, Comparison
+from runbench.regression.statistics import Estimate
 from runbench.reports import markdown, terminal
 from runbench.reports.columns import Row
 from runbench.reports.entries import Entry, Phrase

@@ -10,13 +10,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from runbench.analysis.accuracy import Assessment, known_errors
-from runbench.analysis.brackets import slack
 from runbench.analysis.cells import Cell
-from runbench.analysis.convergence import Convergence
-from runbench.analysis.leaderboard import Leaderboard, Score
-from runbench.analysis.races import races, winner_of
-from runbench.analysis.speedup import relative_costs
 from runbench.errors import BadOption
 from runbench.records.rows import rows
 from runbench.records.schema import Record
@@ -24,6 +18,11 @@ from runbench.reports import columns
 from runbench.reports.columns import as_data
 from runbench.reports.document import Document
 from runbench.reports.layout import plain_name, require_columns
+from runbench.reports.tables import relative_costs
+from runbench.verdict.evidence import Convergence
+from runbench.verdict.leaderboard import Leaderboard, Score
+from runbench.verdict.questions import Question, known_errors
+from runbench.verdict.ranking import Outcome, Ranking
 from runbench.work.fields import PROBLEM_FIELDS, values_of
 
 JsonObject = dict[str, object]
@@ -37,7 +36,7 @@ def as_json(document: Document) -> str:
         "leaderboards": list(map(_leaderboard, document.boards)),
         "answers": list(map(str, document.answers)),
         "results": _results(document),
-        "accuracy": [_assessment(assessment) for assessment in document.assessments if assessment.is_race],
+        "accuracy": [_question(question) for question in document.questions if question.is_race],
         "checks": list(map(str, document.caveats)),
         "methods": document.methods,
         "commands": document.commands,
@@ -55,12 +54,11 @@ def _score(score: Score) -> JsonObject:
 
 def _results(document: Document) -> list[JsonObject]:
     costs = relative_costs(document.cells)
-    errors = known_errors(document.assessments)
+    errors = known_errors(document.questions)
     results = []
     for cell in document.cells:
         result = _cell(cell)
-        result[columns.RATIO.key] = costs[cell].time
-        result[columns.PER_CORE.key] = costs[cell].per_core
+        result[columns.RATIO.key], result[columns.PER_CORE.key] = costs.get(cell, (None, None))
         result[columns.ERROR.key] = errors.get(cell)
         results.append(result)
     return results
@@ -82,28 +80,41 @@ def _cell(cell: Cell) -> JsonObject:
     }
 
 
-def _assessment(assessment: Assessment) -> JsonObject:
-    truth, winner = assessment.truth, winner_of(assessment)
-    errors = known_errors([assessment])
-    cheapest = {}
-    for series, cell in assessment.cheapest.items():
-        cheapest[series.name] = cell and _cell(cell) | {
-            columns.ERROR.key: errors.get(cell),
-            columns.SLACK.key: _finite(slack(assessment, cell)),
-        }
+def _question(question: Question) -> JsonObject:
+    """There is no ranking across machines, so `ranking` is then empty and `machines` has one for each."""
+    reference, errors = question.reference, known_errors([question])
+    machines = list(map(_ranking, question.rankings))
+    unranked: JsonObject = {"status": question.status, "ranking": [], "winner": None, "doubts": {}}
+    cheapest: dict[str, JsonObject | None] = {}
+    for series, outcome, run, bracket in (each for ranking in question.rankings for each in ranking.standings):
+        cheapest[series.name] = None
+        if outcome is Outcome.SOLVED and bracket:
+            figures = {columns.ERROR.key: errors.get(run), columns.SLACK.key: _finite(bracket.slack)}
+            cheapest[series.name] = _cell(run) | figures
+    ties = [ranking.leaders for ranking in question.rankings if len(ranking.leaders) > 1]
     return {
-        **values_of(assessment.record, PROBLEM_FIELDS),
-        "cutoff": assessment.record.cutoff,
-        "reference": truth.kind,
-        "reference_values": dict(truth.values) if math.isfinite(truth.uncertainty) else None,
-        "uncertainty": _finite(truth.uncertainty),
-        "evidence": list(map(_evidence, truth.estimate.evidence)) if truth.estimate else [],
-        "decided": assessment.decidable,
-        "steps": assessment.steps,
-        "target_error": assessment.target,
-        "winner": winner.series.name if winner else None,
-        "too_close": [cell.series.name for race in races(assessment) for cell in race.too_close],
+        **values_of(question.record, PROBLEM_FIELDS),
+        "cutoff": question.record.cutoff,
+        "reference": reference.kind,
+        "reference_values": dict(reference.values) if reference.is_known else None,
+        "uncertainty": _finite(reference.uncertainty),
+        "evidence": list(map(_evidence, reference.estimate.evidence)) if reference.estimate else [],
+        "decided": question.has_sure_reference and all(each.status != "provisional" for each in question.rankings),
+        "steps": question.steps,
+        "target_error": question.target,
+        **(machines[0] if len(machines) == 1 else unranked | {"machines": machines}),
+        "too_close": [run.series.name for leaders in ties for run in leaders],
         "cheapest": cheapest,
+    }
+
+
+def _ranking(ranking: Ranking) -> JsonObject:
+    return {
+        "machine": ranking.machine,
+        "status": ranking.status,
+        "ranking": [run.series.name for run in ranking.order],
+        "winner": ranking.winner and ranking.winner.series.name,
+        "doubts": {doubt.name.lower(): [series.name for series in own] for doubt, own in ranking.doubts.items()},
     }
 
 

@@ -6,13 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from runbench.analysis.accuracy import Assessment, assessments
-from runbench.analysis.cells import Cell, competing
-from runbench.analysis.checks import cross_checks, measurement_caveats
-from runbench.analysis.contests import contests_at_equal_error
-from runbench.analysis.gathering import make_cells
+from runbench.analysis.cells import Cell
+from runbench.analysis.gathering import competing, make_cells
 from runbench.analysis.grouping import problem_key
-from runbench.analysis.leaderboard import Leaderboard, leaderboards
 from runbench.analysis.series import Series
 from runbench.analysis.titles import describe
 from runbench.garbage import collector_paused
@@ -21,12 +17,15 @@ from runbench.reports import prose, tables
 from runbench.reports.accuracy_answer import doubted_references
 from runbench.reports.accuracy_tables import accuracy_tables, errors_of, evidence_tables, true_values_of
 from runbench.reports.answers import answers
+from runbench.reports.checks import cross_checks, measurement_caveats
 from runbench.reports.columns import CAUSE
 from runbench.reports.entries import text
 from runbench.reports.layout import Layout
 from runbench.reports.leaderboard_tables import leaderboard_tables
 from runbench.reports.table import Table
 from runbench.text import Remark
+from runbench.verdict.leaderboard import Leaderboard, leaderboards_at_equal_error
+from runbench.verdict.questions import Question, questions
 from runbench.work.wording import without_hash_marks
 
 
@@ -35,7 +34,7 @@ class Document:
     """The content that every format shows, so that no two formats can disagree."""
 
     cells: list[Cell]
-    assessments: list[Assessment]
+    questions: list[Question]
     boards: list[Leaderboard]
     leaderboards: list[Table]
     answers: list[Remark]
@@ -95,14 +94,14 @@ def make_document(
     layout = layout or Layout()
     every_cell = make_cells(records)
     cells = competing(every_cell)
-    assessed = assessments(every_cell, target_error)
-    races = [assessment for assessment in assessed if assessment.is_race]
-    boards = [board for board in leaderboards(contests_at_equal_error(races)) if board.is_of_several_problems]
-    opening = leaderboard_tables(boards, undecided=sum(not race.decidable for race in races))
+    asked = questions(every_cell, target_error)
+    races = [question for question in asked if question.is_race]
+    boards = [board for board in leaderboards_at_equal_error(races) if board.is_of_several_problems]
+    opening = leaderboard_tables(boards, undecided=sum(not race.has_sure_reference for race in races))
     others = [
         *accuracy_tables(races),
         *evidence_tables(races),
-        *tables.result_tables(cells, errors_of(assessed), true_values_of(assessed)),
+        *tables.result_tables(cells, errors_of(asked), true_values_of(asked)),
         *tables.side_by_side(cells),
         *tables.thread_tables(cells),
     ]
@@ -112,13 +111,13 @@ def make_document(
         opening, others = ([_with_caveats(table, caveats) for table in each] for each in (opening, others))
     return Document(
         cells=cells,
-        assessments=assessed,
+        questions=asked,
         boards=boards,
         leaderboards=layout.applied_to(opening),
-        answers=answers(cells, assessed),
+        answers=answers(cells, asked),
         tables=layout.applied_to(others),
         failures=tables.failure_tables(cells),
-        caveats=[*doubted_references(assessed), *cross_checks(cells), *map(Remark, prose.caveats(cells))],
+        caveats=[*doubted_references(asked), *cross_checks(cells), *map(Remark, prose.caveats(cells))],
         methods=prose.methods(cells),
         provenance=tables.provenance_table(cells),
         commands=commands_of(cells),

@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from runbench import units
-from runbench.analysis.contests import Contest, Outcome
-from runbench.analysis.leaderboard import Leaderboard
 from runbench.analysis.series import Series
 from runbench.analysis.titles import describe
-from runbench.records.schema import FAULTS, LIMITS
+from runbench.records.schema import AS_PLANNED
 from runbench.reports import columns, entries
 from runbench.reports.columns import Row, row_of
 from runbench.reports.entries import Entry, Prose
 from runbench.reports.table import Table
+from runbench.verdict.leaderboard import Contest, Leaderboard
+from runbench.verdict.ranking import Outcome
 
 
 def leaderboard_tables(boards: Sequence[Leaderboard], undecided: int = 0) -> list[Table]:
@@ -33,7 +33,7 @@ def subject_of(board: Leaderboard) -> str:
 
 def _scores(board: Leaderboard, where: str, undecided: int) -> Table:
     notes = [] if board.is_at_equal_error else ["Equal thresholds are not equal accuracy."]
-    if walkovers := sum(contest.is_walkover and bool(contest.solutions) for contest in board.contests):
+    if walkovers := sum(not contest.ranking.is_contested and bool(contest.solutions) for contest in board.contests):
         notes.append(f"In no mean and no win, since only one engine ran: {units.plural(walkovers, 'problem')}.")
     if undecided:
         notes.append(f"Left out as undecided: {units.plural(undecided, 'problem')}.")
@@ -78,10 +78,10 @@ def _times(board: Leaderboard, where: str) -> Table:
 
 
 def _time(contest: Contest, entrant: Series) -> Entry:
-    entry = contest.entry(entrant)
-    if entry.outcome is Outcome.SOLVED and entry.cell:
-        return entries.seconds(entry.cell.seconds, mark="*" if contest.winner == entrant else "")
-    if entry.outcome is Outcome.UNFINISHED and entry.cell:
-        status = entry.cell.status
-        return status.replace("_", " ") if status in (*LIMITS, *FAULTS, "skipped") else "not reached"
-    return entry.outcome.value
+    outcome = contest.outcome(entrant)
+    if outcome is Outcome.SOLVED:
+        return entries.seconds(contest.solutions[entrant].seconds, mark="*" if contest.is_won_by(entrant) else "")
+    if outcome is Outcome.UNFINISHED:
+        status = contest.standings[entrant].run.status
+        return "not reached" if status in AS_PLANNED else status.replace("_", " ")
+    return str(outcome.value)

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 
-from runbench.analysis.accuracy import assessments, known_errors
-from runbench.analysis.cells import Cell, by_series
+from runbench.analysis.cells import Cell
+from runbench.analysis.gathering import by_series
 from runbench.analysis.titles import size_name
-from runbench.work.truncation import propagates_by_threshold
+from runbench.verdict.questions import known_errors, questions
 
 
 def mixes_methods(cells: Sequence[Cell]) -> bool:
@@ -24,7 +24,7 @@ def error_notes(cells: Sequence[Cell]) -> list[str]:
     """For a figure of times or memory."""
     if not mixes_methods(cells):
         return []
-    errors = known_errors(assessments(cells))
+    errors = known_errors(questions(cells))
     finished = [cell for cell in cells if cell.complete]
     known = dict.fromkeys(size_name(cell.record) for cell in finished if cell in errors)
     unknown = dict.fromkeys(size_name(cell.record) for cell in finished if size_name(cell.record) not in known)
@@ -37,10 +37,3 @@ def error_notes(cells: Sequence[Cell]) -> list[str]:
         worst.append(f"{series.name}, {error_words(cell, errors)}")
     note += f" The worst at size {', '.join(known)}: {'; '.join(worst)}."
     return [f"{note} Their errors are unknown at {', '.join(unknown)}." if unknown else note]
-
-
-def quickest_of_each_method(cells: Sequence[Cell]) -> list[Cell]:
-    """The quickest engine by threshold, and every run of the others."""
-    by_threshold = [cell for cell in cells if propagates_by_threshold(cell.record)]
-    quickest = sorted(by_threshold, key=lambda cell: cell.seconds)[:1]
-    return quickest + [cell for cell in cells if not propagates_by_threshold(cell.record)]

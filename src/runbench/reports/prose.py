@@ -6,10 +6,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
 from runbench import units
-from runbench.analysis.cells import Cell, by_series_across_studies
-from runbench.analysis.grouping import work_key
+from runbench.analysis.cells import Cell
+from runbench.analysis.gathering import by_series_across_studies
 from runbench.groups import group
 from runbench.records.schema import Machine, Record
+from runbench.work.keys import work_key
 
 
 def listing(items: Iterable[str]) -> str:

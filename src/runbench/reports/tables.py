@@ -5,19 +5,20 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from runbench.analysis.cells import Cell, by_series_across_studies, by_work
-from runbench.analysis.grouping import across_methods, one_size_key, table_key
+from runbench.analysis.cells import Cell
+from runbench.analysis.gathering import by_series_across_studies, by_work
+from runbench.analysis.grouping import across_methods, sweep_key, table_key
 from runbench.analysis.series import Series
-from runbench.analysis.speedup import relative_costs
 from runbench.analysis.spread import median_of
 from runbench.analysis.titles import describe, place_name, size_name
 from runbench.groups import group
-from runbench.records.schema import MISSED, Record, Status
+from runbench.records.schema import CANNOT_RUN, Record, Status
 from runbench.reports import columns, entries
 from runbench.reports.columns import Row, row_of
 from runbench.reports.entries import Entry, Number, Phrase, Prose
 from runbench.reports.methods_apart import mixes_methods
 from runbench.reports.table import Table
+from runbench.verdict.ranking import Outcome, rank_at_equal_setting
 from runbench.work.axes import place_on
 from runbench.work.truncation import setting_of
 
@@ -25,7 +26,7 @@ _MOST_PLACES_NAMED = 3
 
 
 def result_tables(
-    cells: Sequence[Cell], errors: Mapping[Cell, Entry], truths: Mapping[Cell, Number] | None = None
+    cells: Sequence[Cell], errors: Mapping[Cell, Entry], true_values: Mapping[Cell, Number] | None = None
 ) -> list[Table]:
     """Make a table for each study or sweep. A cell that did not finish has the figures of the steps that it did."""
     costs = relative_costs(cells)
@@ -44,15 +45,30 @@ def result_tables(
             if len(settings) > 1:
                 row |= columns.setting_column(cell.setting, settings)
             row |= row_of(cell, shown)
-            row[columns.RATIO] = costs[cell].time
-            row[columns.PER_CORE] = costs[cell].per_core
-            row[columns.REFERENCE] = truths.get(cell) if truths and axes and cell.complete else None
+            row[columns.RATIO], row[columns.PER_CORE] = costs.get(cell, (None, None))
+            row[columns.REFERENCE] = true_values.get(cell) if true_values and axes and cell.complete else None
             row[columns.ERROR] = errors.get(cell, no_error if cell.last_step else None)
             rows.append(row)
         title = describe(members[0].record, size=False, atol=len(settings) == 1, task=False, along=axes)
         is_search = not axes and all(cell.record.request for cell in study)
         tables.append(Table.of(title, rows, lists="search" if is_search else None))
     return tables
+
+
+def relative_costs(cells: Sequence[Cell]) -> dict[Cell, tuple[float, float | None]]:
+    """Return each finished run's time over the quickest's at the same work, and the same for time × busy cores."""
+    costs = {}
+    for ranking in rank_at_equal_setting(cells):
+        finished = [standing.run for standing in ranking.standings if standing.outcome is Outcome.SOLVED]
+        for run in finished if ranking.order and len(finished) > 1 else ():
+            own, least = _core_seconds(run), _core_seconds(ranking.order[0])
+            costs[run] = run.seconds / ranking.order[0].seconds, own / least if own and least else None
+    return costs
+
+
+def _core_seconds(run: Cell) -> float:
+    """Go by the busy cores, or for records that have none by the threads. A GPU's work is not in its cores."""
+    return 0.0 if run.series.gpu else run.seconds * (run.busy_cores or run.threads or 0)
 
 
 def side_by_side(cells: Sequence[Cell]) -> list[Table]:
@@ -106,10 +122,10 @@ def failure_tables(cells: Sequence[Cell]) -> list[Table]:
     failures: dict[tuple[Series, Status, str | None], list[Record]] = {}
     for cell in cells:
         for record in cell.records:
-            if record.status != "ok" and record.detail != MISSED:
+            if record.status != "ok" and record.stopped_for != "miss":
                 failures.setdefault((cell.series, record.status, record.detail), []).append(record)
     by_short_name = group((cell.record for cell in cells if failures), _short_name)
-    ambiguous = {name for name, own in by_short_name.items() if len({one_size_key(each).question for each in own}) > 1}
+    ambiguous = {name for name, own in by_short_name.items() if len({sweep_key(each).problem for each in own}) > 1}
     rows: list[Row] = []
     for (series, status, detail), records in failures.items():
         where = _first_few(_places(records, ambiguous))
@@ -129,7 +145,7 @@ def _places(records: list[Record], ambiguous: set[str]) -> list[str]:
         return describe(record, atol=False, task=False, along=record.sweep_axes) if name in ambiguous else name
 
     def place(record: Record) -> str:
-        has_setting = record.request and record.truncated_by and record.status not in ("unsupported", "unavailable")
+        has_setting = record.request and record.truncated_by and record.status not in CANNOT_RUN
         return ", ".join(filter(None, (place_name(record), str(setting_of(record)) if has_setting else "")))
 
     places = []

@@ -13,7 +13,7 @@ from runbench.errors import BadInput
 from runbench.files import write_whole
 from runbench.problems.spec import ProblemSpec
 from runbench.records.migration import shape_of
-from runbench.records.requests import DEFAULT_TARGET_ERROR
+from runbench.records.questions import DEFAULT_TARGET_ERROR
 
 FORMAT = 3
 

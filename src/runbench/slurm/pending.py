@@ -14,15 +14,13 @@ from runbench.engines.catalog import Catalog
 from runbench.engines.spec import EngineSpec
 from runbench.errors import BadOption
 from runbench.execution.agenda import PlannedPoint, make_agenda
-from runbench.execution.requests import lacks_what_was_given, recorded_question, stands_on_record
+from runbench.execution.requests import is_question_on
 from runbench.execution.resources import Resources
 from runbench.execution.rounds import foresee
 from runbench.groups import group
-from runbench.records.requests import latest_request
 from runbench.records.schema import Record
 from runbench.slurm.profile import NodeClass, Profile
 from runbench.supervision.machine import MOST_MEMORY_SHARE
-from runbench.work.keys import question_key
 
 
 class NodeWork(NamedTuple):
@@ -49,23 +47,14 @@ def work_by_node_class(
         agenda = decide(members)
         searches = [planned for planned in agenda if planned.point.budget_s is not None]
         foreseen = foresee([planned.point for planned in searches], catalog, campaign.jobs, decide, history)
-        unfinished = _unfinished_searches(foreseen, history)
+        unfinished = {
+            planned.point.problem.hash for planned in _needing_a_task(foreseen)
+        }  # one task takes a whole search
         pending = _needing_a_task([planned for planned in agenda if planned.point.budget_s is None])
         work[name] = NodeWork(agenda, pending + [each for each in searches if each.point.problem.hash in unfinished])
     if not work:
         raise BadOption("slurm", "the profile has no section for any engine that is installed")
     return work
-
-
-def _unfinished_searches(foreseen: Sequence[PlannedPoint], history: Sequence[Record]) -> set[str]:
-    """By the problem's hash. One task takes a whole search, and it also puts a new request on the records."""
-    by_question = group(history, question_key) if foreseen else {}
-    unfinished = set()
-    for problem, agenda in group(foreseen, lambda planned: planned.point.problem.hash).items():
-        latest = latest_request(by_question.get(recorded_question(agenda[0]), []))
-        if _needing_a_task(agenda) or not stands_on_record(agenda[0], latest):
-            unfinished.add(problem)
-    return unfinished
 
 
 def _refuse_if_named(points: Sequence[Point], campaign: Campaign, node_class: str) -> None:
@@ -92,7 +81,7 @@ def _needing_a_task(agenda: Sequence[PlannedPoint]) -> list[PlannedPoint]:
     that chain is to run.
     """
     unsettled = [planned for planned in agenda if not planned.reused and not _refusal_is_on_record(planned)]
-    to_amend = [planned for planned in agenda if lacks_what_was_given(planned) and planned.point.budget_s is None]
+    to_amend = [planned for planned in agenda if planned.reused and not is_question_on(planned.earlier, planned.point)]
     still_limited = set()
     for planned in agenda:
         if planned.reused and planned.reused.status != "ok":

@@ -20,8 +20,8 @@ from runbench.files import write_whole
 from runbench.problems.store import ProblemStore
 from runbench.records.attempts import best_attempts
 from runbench.records.ladders import join_ladders
+from runbench.records.questions import with_every_question
 from runbench.records.reading import read_path, stored_records
-from runbench.records.requests import apply_latest_requests
 from runbench.records.schema import Record
 from runbench.records.store import Store
 from runbench.records.sweeps import join_sweeps
@@ -80,8 +80,7 @@ def merge(folder: Path) -> Merged:
     """The tasks' own files stay as they are."""
     path = output_of(folder) / "merged.jsonl"
     attempts = read_path(output_of(folder))
-    apply_latest_requests(attempts)
-    records = join_sweeps(join_ladders(best_attempts([attempts])))
+    records = join_sweeps(join_ladders(with_every_question(best_attempts([attempts]), attempts)))
     write_whole(path, "".join(record.line() for record in records))
     with mirrored(read_manifest(folder).mirror, lambda: stored_records(output_of(folder)), must_be_accepted=False):
         return Merged(path, records)

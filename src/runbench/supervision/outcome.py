@@ -42,6 +42,7 @@ class Outcome:
     detail: str | None = None
     over_memory_limit: bool = False  # as against an allocation that was refused
     exit_code: int | None = None
+    cpu_s: float = 0.0  # of the keeper and all its descendants, from their start
     log_tail: str = ""
     steps: list[Step] = field(default_factory=list)
     progress: Progress | None = None  # through the step after those

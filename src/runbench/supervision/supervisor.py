@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import os
 import re
+import resource
 import selectors
 import signal
 import socket
@@ -232,7 +233,9 @@ class Supervisor:
                 pass
         finally:
             self._keeper.stdout.close()
+            reaped_s = _cpu_of_reaped_children()
             self._keeper.wait()
+            self.outcome.cpu_s = _cpu_of_reaped_children() - reaped_s
             self._watcher.kill_survivors()
             self._job.unlink(missing_ok=True)
         self.outcome.log_tail = log_tail(self._log)
@@ -242,6 +245,11 @@ class Supervisor:
             self._keep_memory_of_unfinished_step()
         if not self.outcome.log_tail:
             self._log.unlink()
+
+
+def _cpu_of_reaped_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
 
 
 def poll(supervisors: Collection[Supervisor]) -> None:

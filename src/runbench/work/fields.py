@@ -4,6 +4,7 @@ A new field needs a default. Ids leave out a field that is at its default, so it
 drivers, add a field of the same name to `Problem` or `Settings`; drivers that do not declare it are then refused.
 """
 
+from functools import cache
 from typing import Annotated, Literal
 
 from runbench import units
@@ -327,6 +328,7 @@ RUN_FIELDS = declared_in(RunFields)
 FIELDS = PROBLEM_FIELDS + RUN_FIELDS
 
 
+@cache
 def identifying(*roles: Role) -> tuple[WorkField, ...]:
     """The fields of these roles that tell one piece of work from another."""
     return tuple(field for field in FIELDS if field.about.role in roles and field.about.identifies)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Hashable, Iterable
-from typing import Any
+from typing import Any, NamedTuple
 
 from runbench.work.axes import CUTOFF, Axis
 from runbench.work.declaration import Role, WorkField
@@ -21,7 +21,6 @@ _TRUNCATION = identifying(Role.TRUNCATION)
 _SWEPT = tuple(field for field in _TRUNCATION if field.about.swept)
 _FIXED = tuple(field for field in _TRUNCATION if not field.about.swept)
 _OPERATION = identifying(Role.OPERATION)
-_RESOURCE = identifying(Role.RESOURCE)
 
 
 def _hashable(value: object) -> Hashable:
@@ -47,32 +46,41 @@ def physics_key(problem: ProblemFields, along: Collection[Axis] = ()) -> Key:
     return tuple(values)
 
 
-def sweep_key(work: Any, axes: Collection[Axis]) -> tuple[Key, Key]:
-    """The same physics under the same cutoff, at any size and anywhere along these axes. `work` has all the fields."""
-    return physics_key(work, axes), () if CUTOFF in axes else fixed_truncation_key(work)
-
-
 def question_key(problem: ProblemFields) -> Key:
-    """The same problem, on whatever ladder."""
+    """Return what the runs of one problem share, on whatever ladder and however they are run."""
     return _values(problem, _PROBLEM)
 
 
-def fixed_truncation_key(run: RunFields) -> Key:
-    """The truncations that make a different study, such as the cutoff."""
-    return _values(run, _FIXED)
+def role_key(run: RunFields, *roles: Role) -> Key:
+    """Return the values of the fields that have these roles."""
+    return _values(run, identifying(*roles))
 
 
-def swept_truncation_key(run: RunFields) -> Key:
-    """The truncations that one study sweeps, such as the threshold."""
-    return _values(run, _SWEPT)
+class WorkKey(NamedTuple):
+    """What pieces of work share. Those of different methods can share only the first part."""
+
+    problem: Key  # with the operation that is timed
+    cutoff: Key
+    setting: Key
 
 
-def operation_key(run: RunFields) -> Key:
-    return _values(run, _OPERATION)
+def work_key(
+    work: Any,
+    any_size: bool = False,
+    any_setting: bool = False,
+    any_operation: bool = False,
+    along: Collection[Axis] = (),
+) -> WorkKey:
+    """Return what two runs share if they do the same work, or differ only in the named ways.
 
-
-def resource_key(run: RunFields) -> Key:
-    return _values(run, _RESOURCE)
+    `work` has all the fields, as a record does. Runs may also lie anywhere `along` some axes of a sweep.
+    """
+    problem = (physics_key(work, along), None if any_size else work.size) if any_size or along else question_key(work)
+    return WorkKey(
+        problem=(problem, () if any_operation else _values(work, _OPERATION), tuple(along)),
+        cutoff=() if CUTOFF in along else _values(work, _FIXED),
+        setting=() if any_setting else _values(work, _SWEPT),
+    )
 
 
 def tightness(run: RunFields) -> tuple[float, ...]:

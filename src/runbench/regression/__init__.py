@@ -1,0 +1,1 @@
+"""Whether a candidate build is slower, larger or less right than a baseline."""

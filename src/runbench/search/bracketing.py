@@ -1,0 +1,123 @@
+"""Chooses one engine's next setting, closing in on the loosest that reaches the target."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from runbench.analysis.cells import Cell
+from runbench.search.contenders import Contender, Round
+from runbench.verdict import policy
+from runbench.verdict.errors import Bracket, tightness
+from runbench.verdict.policy import cost_factor
+from runbench.verdict.reference import worst_difference
+from runbench.work.truncation import Setting, setting_of
+
+
+@dataclass(frozen=True)
+class Bracketing:
+    """One engine's search. `hints` are the settings at which another engine missed and passed, loosest first.
+
+    Engines that truncate alike end at the same settings, so a hint usually spares an engine all but two runs. A hint
+    only says where to look: the engine's own runs decide.
+    """
+
+    contender: Contender
+    bracket: Bracket
+    hints: Sequence[Setting]
+    this_round: Round
+    allowance_s: float  # for one run
+
+    def settings(self, is_far_behind: bool) -> Iterator[Setting | None]:
+        """Yield the settings that are worth a run, the most useful first.
+
+        A pass on few steps is guarded before it is refined, since it may well be luck. An engine that is far behind
+        is left with a coarse bracket and no guard, since neither could change who is first.
+        """
+        credited = self.bracket.credited
+        if credited is None:
+            yield from self._hints_inside(self._wall)
+            yield self._towards_a_pass()
+            return
+        guards = [] if is_far_behind else self._guards(credited)
+        if self.bracket.has_few_steps:
+            yield from guards
+        if not self.bracket.is_narrow(policy.COARSE_SLACK if is_far_behind else policy.FINE_SLACK):
+            yield from self._hints_inside(credited)
+            yield self._looser_than(credited)
+        yield from guards
+
+    @cached_property
+    def _wall(self) -> Cell | None:
+        """The loosest run beyond the miss that was too hard for the engine."""
+        runs = [run for run in self.contender.runs if self.bracket.is_beyond_miss(run)]
+        return min(
+            (run for run in runs if self.this_round.is_too_hard(self.contender, run)), key=tightness, default=None
+        )
+
+    def _hints_inside(self, end: Cell | None) -> list[Setting]:
+        """Return the hints between the miss and `end`. The engine's own passes for other purposes come first."""
+        start = tightness(self.bracket.miss) if self.bracket.miss else -math.inf
+        hints = [*(run.setting for run in self.bracket.passes[:1]), *self.hints]
+        return [hint for hint in hints if start < hint.tightness < (tightness(end) if end else math.inf)]
+
+    def _towards_a_pass(self) -> Setting | None:
+        """Return a setting beyond the miss, and short of any wall. None if there is nothing left to try."""
+        miss, wall = self.bracket.miss, self._wall
+        if miss is None:
+            return self._far_looser_than(wall) if wall else setting_of(self.contender.template)
+        if self.bracket.is_exhausted or (wall and self.bracket.gap_to(wall) <= policy.GAP_TO_A_LIMIT):
+            return None
+        affordable = self.allowance_s / max(miss.seconds_so_far, policy.CLOCK_DOUBT_S)
+        setting = self.contender.moved(miss.setting, min(self._stride(miss), max(policy.SHORT_STRIDE, affordable)))
+        if wall and setting and setting.tightness >= tightness(wall):
+            return self.contender.between(miss.setting, wall.setting)
+        return setting
+
+    def _stride(self, miss: Cell) -> float:
+        """Return the cost factor to move on by: the nearer a pass seems, the smaller."""
+        errors = self.bracket.errors
+        values = errors.first_miss(miss)
+        error = worst_difference(errors.values, values)
+        if self.hints and cost_factor(self.hints[-1], miss.setting) <= policy.SHORT_STRIDE:
+            return policy.SHORT_STRIDE
+        for looser in self.contender.runs:
+            if cost_factor(looser.setting, miss.setting) >= policy.ROUNDING * policy.PLATEAU_STRIDE:
+                earlier = errors.first_miss(looser)
+                if earlier.keys() == values.keys() and worst_difference(earlier, values) < policy.PLATEAU * error:
+                    return policy.PLATEAU_STRIDE
+        if max(values) == max(errors.values):  # only then is its whole error known, which falls about as the cost grows
+            return min(policy.STRIDE, policy.SHORT_STRIDE * max(1.0, error / errors.allowed))
+        return policy.LATE_STRIDE if max(values) >= policy.LATE_STEPS * max(errors.values) else policy.STRIDE
+
+    def _looser_than(self, credited: Cell) -> Setting | None:
+        """Return a setting between the miss and the credited run, leaning to where that run's error puts the edge.
+
+        A run with little room for more error is near the edge. A short step from it will probably miss, and so end
+        the search.
+        """
+        miss, errors = self.bracket.miss, self.bracket.errors
+        if miss is None:
+            return self._far_looser_than(credited)
+        share = 0.5
+        if credited.record.atol and len(self.bracket.passes) < policy.GUIDED_PASSES:
+            room = errors.allowed / max(errors.of(credited), policy.EXACT_ERROR)
+            share = math.log(max(room, policy.FINEST_STEP)) / math.log(self.bracket.gap_to(credited))
+            share = min(max(share, policy.LEAST_SHARE), policy.MOST_SHARE)
+        return self.contender.between(miss.setting, credited.setting, 1 - share)
+
+    def _far_looser_than(self, run: Cell) -> Setting | None:
+        """Return a setting one stride looser. An engine's own setting may have no loose end, so the span is bounded."""
+        if cost_factor(run.setting, setting_of(self.contender.template)) >= policy.WIDEST_SPAN:
+            return None
+        return self.contender.moved(run.setting, 1 / policy.STRIDE)
+
+    def _guards(self, credited: Cell) -> list[Setting | None]:
+        """Return the tighter settings that must pass too, lest the credited run have passed by luck."""
+        if self.bracket.is_exact:
+            return []
+        factors = policy.GUARDS_WITH_FEW_STEPS if self.bracket.has_few_steps else policy.GUARDS
+        lacking = [factor for factor in factors if not self.bracket.is_guarded_at(factor, policy.GUARD_REACH)]
+        return [self.contender.moved(credited.setting, factor) for factor in lacking]
