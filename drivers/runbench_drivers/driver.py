@@ -43,7 +43,7 @@ class Settings(NamedTuple):
     picture: str = "heisenberg"
     pare: float | None = None
     truncation: float | None = None  # the value of a declared setting other than the threshold; None turns it off
-    track_norm: bool = False  # whether `kept_norm` must be known, even where that slows the engine
+    track_norm: bool = False  # whether `kept_norm` and `error_bound` must be known, even at a cost in time
     timeout_s: float | None = None  # the supervisor holds it; a driver may use it to refuse hopeless work
 
 
@@ -185,6 +185,13 @@ class Driver(Declaration):
         if not whole or taken is None or (held := self.squared_norm()) is None:
             return None
         return (held + taken) / whole
+
+    def error_bound(self) -> float | None:
+        """A proven bound on how far truncation has moved the value, at this step and at every earlier one.
+
+        It is 0 if nothing was lost but rounding, and None if the driver knows no bound. Asked off the clock.
+        """
+        return None
 
     def norm_taken_by_noise(self) -> float | None:
         """What channels, and not truncation, have taken from `squared_norm`. Known only with `track_norm`."""

@@ -186,15 +186,16 @@ class Measurement:
             peak_device_bytes=device_peak,
             native_bytes=_total([rank.native_bytes for rank in ranks]),
             waited_s=own.waited_s and sum(rank.waited_s or 0.0 for rank in ranks) / self._calls,
-            kept_norm=self._kept_norm() if step == self.driver.problem.steps else None,
+            kept_norm=self._at_the_end(step, self.driver.kept_norm),
+            error_bound=self._at_the_end(step, self.driver.error_bound),
         )
 
-    def _kept_norm(self) -> float | None:
-        """One rank would hold only its share."""
-        if self.operation or self.world.communicator is not None:
+    def _at_the_end(self, step: int, read: Callable[[], float | None]) -> float | None:
+        """Return what truncation has cost, after the last step. One rank of several would know only its share."""
+        if step < self.driver.problem.steps or self.operation or self.world.communicator is not None:
             return None
-        kept = self.driver.kept_norm()
-        return float(kept) if kept is not None and math.isfinite(kept) else None
+        amount = read()
+        return float(amount) if amount is not None and math.isfinite(amount) else None
 
     def _peak_terms(self, between_stretches: int | None, at_end: int | None) -> int | None:
         """Unknown unless the step was seen from the inside, by us or by the engine. Ranks peak at different times."""

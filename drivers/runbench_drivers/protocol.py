@@ -114,6 +114,7 @@ class Stepped(NamedTuple):
     peak_device_bytes: int | None
     native_bytes: int | None
     kept_norm: float | None = None
+    error_bound: float | None = None
     waited_s: float | None = None
     calls: int | None = None
     gradient_norm: float | None = None

@@ -52,6 +52,7 @@ class Step:
     peak_nvml_bytes: Annotated[int | None, _about("The process's device memory, sampled through NVML")] = None
     native_bytes: Annotated[int | None, _about("The engine's own estimate; not comparable across engines")] = None
     kept_norm: Annotated[float | None, _about("At the last step: the share of the squared norm that is left")] = None
+    error_bound: Annotated[float | None, _about("At the last step: a proven bound on the error of any step")] = None
     waited_s: Annotated[float | None, _about("How long threads that could run waited for a core, summed")] = None
 
 
