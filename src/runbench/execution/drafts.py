@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import secrets
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -9,9 +10,10 @@ from functools import cache
 from importlib.metadata import version
 
 from runbench.execution.agenda import PlannedPoint
-from runbench.records.schema import Record, Status
+from runbench.records.schema import Record, Scales, Status
 from runbench.supervision.machine import this_machine, with_gpu
 from runbench.work.wording import UNPAIRED_FOR_SUPPORT
+from runbench_drivers import Problem
 from runbench_drivers.driver import UNDECLARED_RULE
 
 
@@ -90,3 +92,13 @@ def _rule(planned: PlannedPoint) -> str:
         return rule
     rule = f"{rule}; {planned.needs.cutoff_kind} cutoff"
     return f"{rule} ({engine.cutoff_rule})" if engine.cutoff_rule else rule
+
+
+def scales_of(problem: Problem) -> Scales:
+    """No string's value exceeds 1, and by Cauchy-Schwarz no overlap exceeds that times the norm of its weights."""
+    sizes = [abs(term.coefficient) for term in problem.observable if term.sites]
+    constant = sum(term.coefficient for term in problem.observable if not term.sites)
+    centre, reach = constant, sum(sizes)
+    if problem.overlap_with is not None:
+        centre, reach = 0.0, (abs(constant) + reach) * math.hypot(*(term.coefficient for term in problem.overlap_with))
+    return Scales(observable_norm=math.hypot(*sizes), constant=constant, value_range=(centre - reach, centre + reach))

@@ -12,13 +12,12 @@ from typing import TYPE_CHECKING
 
 from runbench.execution.agenda import PlannedPoint
 from runbench.execution.cores import CorePool
-from runbench.execution.drafts import Invocation, draft_record, utc_now
+from runbench.execution.drafts import Invocation, draft_record, scales_of, utc_now
 from runbench.execution.executor import Executor, Running
 from runbench.execution.observer import Observer
 from runbench.execution.order import LimitsHit, longest_first
 from runbench.execution.preparing import Preparer
 from runbench.execution.requests import Requests, is_question_on
-from runbench.execution.scales import scales_of
 from runbench.problems.store import ProblemStore
 from runbench.records.questions import with_questions_of
 from runbench.records.schema import NOT_RUN, Record, Status
@@ -190,7 +189,7 @@ class Runner:
         prepared = self._preparer.prepare(planned)
         draft.cliffords, draft.cliffords_s = prepared.cliffords, prepared.cliffords_s
         if draft.request:
-            draft.scales = scales_of(prepared.problem, draft.atol or 0.0)
+            draft.scales = scales_of(prepared.problem)
         running = self.executor.start(planned, prepared.problem, draft, cores, self.observer)
         allowed_until = self.executor.now() + (planned.point.allowance_s or math.inf)
         self._started.append(_Started(planned, draft, cores, running, allowed_until))

@@ -17,18 +17,16 @@ from runbench.plots.curves import COSTS, Cost
 from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.style import hollow, look, tint
 from runbench.reports import tables
-from runbench.reports.accuracy_answer import basis, verdict
-from runbench.reports.accuracy_tables import accuracy_tables, errors_of, evidence_tables
+from runbench.reports.accuracy_answer import verdict
+from runbench.reports.accuracy_tables import accuracy_tables, errors_of
+from runbench.reports.references import basis, evidence_tables
 from runbench.verdict.questions import Question, questions
 
 _DEEPEST = 1e-4  # of the target; an exact method's error would stretch the axis over a dozen empty decades
 
 
 def draw_accuracy(cells: list[Cell], options: FigureOptions) -> FinishedFigure | None:
-    """Draw the errors from one reference, with a line for each target that was asked against it.
-
-    Nothing is drawn against a reference of unknown uncertainty, since no error could be claimed.
-    """
+    """Draw the errors from one reference, with a line for each target that was asked against it."""
     asked = [each for each in questions(cells, options.target_error) if each.whole_errors]
     if not asked:
         return None
@@ -52,13 +50,15 @@ def draw_accuracy(cells: list[Cell], options: FigureOptions) -> FinishedFigure |
     caption = [
         f"Error against {quantities_of(canvas.panels)}, with a marker for each finished run: {_settings(errors)}."
     ]
-    caption += [basis(question), *(verdict(each).fact for each in asked if each.is_race)]
+    caption += [verdict(each).fact for each in asked] if question.is_race else [basis(question)]
+    if not question.reference.is_sure:
+        canvas.notes.append("Provisional: errors are from a best estimate that nothing has confirmed.")
     return canvas.finish("accuracy", " ".join(caption), numbers, runs, at_equal_settings=False)
 
 
 def _error_floor(question: Question) -> float:
     """No error is drawn smaller than the reference can resolve."""
-    return max(question.reference.uncertainty, _DEEPEST * question.target)
+    return max(question.errors.margin, _DEEPEST * question.target)
 
 
 def _draw_errors(canvas: Canvas, axes: Axes, question: Question, errors: dict[Cell, float], cost: Cost) -> None:
@@ -71,7 +71,7 @@ def _draw_errors(canvas: Canvas, axes: Axes, question: Question, errors: dict[Ce
             axes.hlines(heights[run], spread.low / cost.unit, spread.high / cost.unit, **tint(series), linewidth=0.8)
             if errors[run] <= floor:
                 axes.plot(spread.median / cost.unit, floor, **hollow(series))
-                is_uncertain = floor == question.reference.uncertainty
+                is_uncertain = floor == question.errors.margin
                 canvas.explain_hollow("inside the reference's uncertainty" if is_uncertain else "this error or less")
 
 
@@ -80,7 +80,7 @@ def _finish_axes(axes: Axes, question: Question, cost_label: str) -> None:
     steps = question.steps
     log_axis(axes, "Worst error over the steps" if len(steps) > 1 else f"Error at step {steps[0]}")
     log_axis(axes, cost_label, "x")
-    if question.reference.uncertainty == _error_floor(question):
+    if question.errors.margin == _error_floor(question):
         bottom, top = axes.get_ylim()
         axes.axhspan(bottom, _error_floor(question), color=GREY, alpha=0.12, linewidth=0)
         axes.set_ylim(bottom, top)

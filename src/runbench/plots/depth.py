@@ -17,6 +17,7 @@ from runbench.plots.canvas import Canvas, quantities_of
 from runbench.plots.curves import COSTS, MEDIANS, REFERENCE, Marker, by_device_panel, curve, run_tables
 from runbench.plots.finished import FigureOptions, FinishedFigure
 from runbench.plots.style import hollow
+from runbench.records.questions import DEFAULT_TARGET_ERROR
 from runbench.reports import columns, entries
 from runbench.reports.columns import Row
 from runbench.reports.table import Table
@@ -89,13 +90,18 @@ def _has_terms(cell: Cell) -> bool:
 def draw_depth(cells: list[Cell], every_run: list[Cell], options: FigureOptions) -> FinishedFigure | None:
     """At one threshold. `every_run` is whatever is known of the problem, which a reference may rest on."""
     cells = at_best_threads(cells)
-    return _draw(cells, _reference_for(cells, every_run), describe_group(cells[0].record), options)
+    return _draw(
+        cells, _reference_for(cells, every_run, options.target_error), describe_group(cells[0].record), options
+    )
 
 
-def _reference_for(cells: list[Cell], every_run: list[Cell]) -> Reference:
-    """Return the reference that these runs' own command gave, or else the best that the records hold."""
+def _reference_for(cells: list[Cell], every_run: list[Cell], target: float | None) -> Reference:
+    """Return the reference that these runs' own command gave, or else any sure one that the records hold."""
     given = [cell.record.reference for cell in cells if cell.record.reference and cell.record.reference.kind == "given"]
-    return Reference("given", given[-1].values) if given else found_reference(every_run)
+    if given:
+        return Reference("given", given[-1].values)
+    found = found_reference(every_run, target or DEFAULT_TARGET_ERROR)
+    return found if found.is_sure else Reference("provisional")
 
 
 def draw_depth_of_search(every_run: list[Cell], options: FigureOptions) -> FinishedFigure | None:
@@ -111,7 +117,7 @@ def _draw(
     cells: list[Cell], reference: Reference, title: str, options: FigureOptions, settings: bool = False
 ) -> FinishedFigure:
     """Terms get a panel only if some series has them, and the error only if it is asked for."""
-    has_reference = reference.is_known
+    has_reference = bool(reference.values)
     devices = by_device_panel(cells)
     terms = ["terms"] if any(map(_has_terms, cells)) else []
     canvas = Canvas(["time", "memory", *terms, "value", *devices], title, options, ["error"] if has_reference else [])
@@ -142,12 +148,12 @@ def _draw_values(canvas: Canvas, axes: Axes, cells: list[Cell], reference: Refer
         steps = sorted(reference.values)
         style = REFERENCE if len(steps) > 1 else REFERENCE | {"markersize": 22, "linestyle": "none"}
         axes.plot(steps, [reference.values[step] for step in steps], **style)
-        canvas.explain(f"reference ({reference.kind})", **style)
+        canvas.explain(f"reference ({reference.source})", **style)
 
 
 def _draw_errors(canvas: Canvas, axes: Axes, cells: list[Cell], reference: Reference) -> None:
     """No error is drawn smaller than the reference can resolve."""
-    floor = max(reference.uncertainty, _SMALLEST_ERROR)
+    floor = max(reference.uncertainty if reference.is_sure else 0.0, _SMALLEST_ERROR)
 
     def error(cell: Cell, step: int) -> Spread | None:
         if step not in reference.values or step not in cell.curve:

@@ -47,7 +47,7 @@ def profiles(records: Sequence[Record], options: FigureOptions, only_of_suites: 
     cells = [cell for race in races for cell in race.runs] or competing(every_cell)
     boards = leaderboards_at_equal_error(races) if races else leaderboards_at_equal_threshold(cells)
     on_machine = by_machine(list(dict.fromkeys(cells)))
-    undecided = sum(not race.has_sure_reference for race in races)
+    undecided = sum(not race.reference.is_sure for race in races)
     wanted = [board for board in boards if board.is_of_several_problems or not only_of_suites]
     return [Profile(board, on_machine.get(board.machine, []), undecided) for board in wanted]
 

@@ -67,7 +67,7 @@ class _SweepFigure:
     def __init__(self, line: Line, cells: list[Cell], asked: list[Question], options: FigureOptions) -> None:
         self.cells, self.asked = cells, asked
         self.x = SweptAxis(line.axis, [cell.record for cell in cells])
-        known = [each for each in asked if each.reference.is_known]
+        known = [each for each in asked if each.reference.is_sure]
         self.question_of = {cell: each for each in known for cell in each.whole_errors}
         self.races = [each for each in asked if each.is_race and each.record.request]
         self.credited = {cell for race in self.races for cell in race.credited}
@@ -89,6 +89,8 @@ class _SweepFigure:
             else:
                 self._draw_cost(axes, COSTS[name])
             self.x.finish(axes)
+        if any(race.status == "provisional" for race in self.races):
+            canvas.notes.append("At some values the ranking is provisional.")
         if not self.has_errors:
             canvas.notes.append("The errors are unknown, since there is no reference.")
         canvas.note_failures(self.cells)
@@ -111,7 +113,7 @@ class _SweepFigure:
         if known:
             xs = sorted({self.x.position(cell.record) for cell in self.cells})
             axes.plot(xs, [known.get(x, math.nan) for x in xs], **REFERENCE)  # it breaks where there is none
-            kinds = {each.reference.kind for each in self.asked if each.reference.is_known}
+            kinds = {each.reference.source for each in self.asked if each.reference.is_sure}
             self.canvas.explain(f"reference ({', '.join(sorted(kinds))})", **REFERENCE)
         self._draw_outcomes(axes, lambda cell: _single(cell.value))
         axes.set_ylabel(value_name(self.cells[0].record))

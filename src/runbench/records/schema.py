@@ -114,21 +114,13 @@ class Asked:
 
 
 class Scales(BaseModel):
-    """What an estimated reference needs to know of the problem."""
+    """The sizes of the observable that a verdict goes by."""
 
-    model_config = _DOCUMENTED
+    model_config = _DOCUMENTED | ConfigDict(extra="allow")  # format 2 had further ones
 
     observable_norm: Annotated[float, _about("The root of the sum of its squared coefficients, less a constant's")]
-    gentlest_turn: Annotated[float, _about("The smallest branch that a site meets ten times or more; 1 if none")]
-    unseen_effect: Annotated[
-        float, _about("What the value may owe to terms and branches that start near atol or below")
-    ]
-    constant: Annotated[float, _about("The identity's coefficient in the observable")] = 0.0
-    sensitivity: Annotated[float, _about("The most that the value moves per unit of the observable's norm")] = 1.0
-
-    @property
-    def value_scale(self) -> float:
-        return self.observable_norm * self.sensitivity
+    constant: Annotated[float, _about("The identity's coefficient")] = 0.0
+    value_range: Annotated[tuple[float, float] | None, _about("No true value lies outside these two")] = None
 
 
 class _Heading:

@@ -12,7 +12,7 @@ from runbench.analysis.cells import Cell
 from runbench.records.schema import Record, Step
 from runbench.regression.matching import Match, match_cells
 from runbench.regression.statistics import MOST_REPEATS, Estimate, estimate
-from runbench.verdict.reference import same_value
+from runbench.verdict.evidence import same_value
 
 MEMORY_NOISE = 32 * units.MIB  # with many threads the kernel's high-water mark can be off by this much
 VERDICTS = ("result changed", "regression", "missing", "inconclusive", "pass")  # worst first

@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 from runbench import units
 from runbench.analysis.cells import Cell
-from runbench.analysis.forecast import Growth, NoForecast
 from runbench.analysis.titles import describe
 from runbench.records.schema import FAULTS, LIMITS
 from runbench.reports.prose import listing
+from runbench.reports.references import basis, what_it_would_take, why_not_sure
 from runbench.text import Remark
-from runbench.verdict.evidence import Convergence
+from runbench.verdict.evidence import is_evidence
 from runbench.verdict.leads import Lead, was_starved
 from runbench.verdict.questions import Question
 from runbench.verdict.ranking import Doubt, Outcome, Ranking
-from runbench.verdict.reference import is_evidence
-from runbench.work.quantities import quantity_of
-from runbench.work.truncation import BOND_DIMENSION
-
-_ERROR_PER_THRESHOLD = 0.8  # as an exponent; it only sizes the advice
 
 _DOUBTS = {
+    Doubt.REFERENCE: "the reference is only a best estimate",
     Doubt.OPEN_RIVAL: "{} did not get there, and had not yet taken as long",
     Doubt.LOWER_LIMIT: "{} hit a limit on time or memory that was lower than the leader's",
     Doubt.WIDE_BRACKET: "a setting between those that ran could put {} ahead",
@@ -34,50 +29,34 @@ _DOUBTS = {
 
 
 def verdict(question: Question) -> Remark:
-    if not question.has_sure_reference:
+    """Return the ranking in words, what its errors are measured from, and advice on what might settle it."""
+    reference = question.reference
+    if not reference.values:
         undecided = f"No winner at an error of {units.threshold(question.target)}: it is undecided."
-        return Remark(f"{undecided} {_shortfall(question)}", _remedy(question))
-    advice = " ".join(dict.fromkeys(filter(None, (_advice(question, ranking) for ranking in question.rankings))))
-    if len(question.rankings) == 1:
-        return Remark(_ranking(question, question.rankings[0]), advice)
-    each = " ".join(f"On {ranking.machine}: {_ranking(question, ranking)}" for ranking in question.rankings)
-    return Remark(f"Times from different machines are not ranked against each other. {each}", advice)
+        return Remark(f"{undecided} {why_not_sure(question)}", what_it_would_take(question))
+    facts = [_ranking(question, question.rankings[0])]
+    if len(question.rankings) > 1:
+        facts = ["Times from different machines are not ranked against each other."]
+        facts += [f"On {ranking.machine}: {_ranking(question, ranking)}" for ranking in question.rankings]
+    facts.append(basis(question))
+    advice = [_advice(question, ranking) for ranking in question.rankings]
+    if not reference.is_sure:
+        facts.append(why_not_sure(question))
+        advice.insert(0, what_it_would_take(question))
+    return Remark(" ".join(facts), " ".join(dict.fromkeys(filter(None, advice))))
 
 
 def outcome(question: Question) -> str:
     """Return the verdict in a clause, for one value of a sweep."""
-    if not question.has_sure_reference:
-        return "it is undecided"
     ranking, *others = question.rankings
     if others:
         return "times from different machines are not ranked"
     if not ranking.order:
-        return "no engine has been shown to reach it"
+        return "no engine has been shown to reach it" if question.reference.is_sure else "it is undecided"
     words = f"{ranking.order[0].series.name} {'is quickest' if ranking.leads else 'reaches it'}"
     if len(ranking.leaders) > 1:
         words = "it is too close to call"
     return f"{words} so far (provisional)" if ranking.status == "provisional" else words
-
-
-def basis(question: Question) -> str:
-    """Say what the errors mean."""
-    first, last = question.steps[0], question.steps[-1]
-    steps = f"the worst over steps {first} to {last}" if first < last else f"at step {last}"
-    return f"Errors are {steps}, against {_reference(question)}."
-
-
-def _reference(question: Question) -> str:
-    reference, record = question.reference, question.record
-    if reference.kind == "given":
-        last = reference.values[max(reference.values)]
-        return (
-            f"the given value, {last!r}" if len(reference.values) == 1 else f"the given values, which end on {last!r}"
-        )
-    if reference.exact_run:
-        return f"the exact values of {reference.exact_run.series.plain_name} with no truncation"
-    if reference.estimate is None:
-        return f"the exact {quantity_of(record.quantity).exact_solver(bool(record.noise)).title}"
-    return f"an estimate that is uncertain by {reference.uncertainty:.1e}: {reference.estimate}"
 
 
 def doubted_references(asked: Sequence[Question]) -> list[Remark]:
@@ -144,7 +123,7 @@ def _ranking(question: Question, ranking: Ranking) -> str:
 
 def _setting_and_error(question: Question, ranking: Ranking, run: Cell) -> str:
     """Across methods a setting says nothing, so each one's error is given."""
-    if len({each.record.method for each in ranking.order}) == 1:
+    if len({each.record.method for each in ranking.order}) == 1 or not question.reference.is_sure:
         return run.setting.phrase
     if question.errors.is_resolved(run):
         return f"{run.setting.phrase} (error {question.errors.of(run):.1e})"
@@ -177,40 +156,8 @@ def _advice(question: Question, ranking: Ranking) -> str:
         advice.append(f"Raise --timeout or --memory-limit for {limited}.")
     if any(record.stopped_for == "budget" for run in question.runs for record in run.records):
         advice.append("The budget ran out; the same command goes on from these records.")
-    elif ranking.doubts or any(standing.outcome is Outcome.OPEN for standing in ranking.standings):
+    elif ranking.doubts.keys() - {Doubt.REFERENCE} or any(
+        standing.outcome is Outcome.OPEN for standing in ranking.standings
+    ):
         advice.append("`runbench accuracy` with no listed settings searches until it is settled.")
     return " ".join(advice)
-
-
-def _shortfall(question: Question) -> str:
-    if math.isfinite(question.reference.uncertainty):
-        return f"The reference is {_reference(question)}."
-    return f"There is no reference that can be trusted: {question.reference.estimate}."
-
-
-def _remedy(question: Question) -> str:
-    assert question.reference.estimate
-    if question.record.request is None:
-        return "`runbench accuracy` gathers the evidence for one, or takes --reference."
-    by_method = question.reference.estimate.surest_by_method()
-    needs = ", or ".join(filter(None, (_need(evidence, question.target) for evidence in by_method)))
-    if not needs:
-        return "It would take a larger --budget, higher limits, or a --reference."
-    return f"It would take a --reference, or the budget and limits for {needs}."
-
-
-def _need(evidence: Convergence, target: float) -> str | None:
-    """The setting that this method would need, at the least, and its cost where that can be forecast."""
-    tightest, value = evidence.tightest, evidence.tightest.setting.value
-    if evidence.lost_norm is None or not value:
-        return None
-    name = tightest.record.engine_title or tightest.record.engine
-    if tightest.setting.name == BOND_DIMENSION:
-        return f"{name} at bond dimension {2 * value:.0f} or more"
-    doubt = evidence.uncertainty if math.isfinite(evidence.uncertainty) else max(evidence.lost_norm, 6 * target)
-    atol = float(f"{value / max(3.0, doubt / target) ** (1 / _ERROR_PER_THRESHOLD):.0e}")
-    need = f"{name} at threshold {units.threshold(atol)} or so"
-    try:
-        return f"{need} ({Growth.of(evidence.runs).at(atol)})"
-    except NoForecast:
-        return f"{need} (too far for a forecast)"

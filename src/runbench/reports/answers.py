@@ -13,15 +13,15 @@ from runbench.analysis.grouping import across_methods, ladder_key, problem_key
 from runbench.analysis.titles import describe, place_name, size_name
 from runbench.groups import group
 from runbench.records.schema import TOO_HARD, Record
-from runbench.reports.accuracy_answer import basis, lead_in_words, outcome, starvation, verdict
+from runbench.reports.accuracy_answer import lead_in_words, outcome, starvation, verdict
 from runbench.reports.methods_apart import error_words, mixes_methods
 from runbench.reports.prose import listing
 from runbench.text import Remark
 from runbench.verdict import policy
 from runbench.verdict.errors import has_no_terms_left
+from runbench.verdict.evidence import same_value
 from runbench.verdict.questions import Question, by_sweep, known_errors
 from runbench.verdict.ranking import Ranking, rank_at_equal_setting
-from runbench.verdict.reference import same_value
 from runbench.work.axes import place_on
 from runbench.work.keys import Key, work_key
 from runbench.work.truncation import propagates_by_threshold
@@ -43,19 +43,19 @@ def answers(cells: Sequence[Cell], asked: Sequence[Question]) -> list[Remark]:
 
 def _at_equal_error(question: Question) -> Remark:
     fact, advice = verdict(question)
-    errors = f" {basis(question)}" if question.has_sure_reference else ""
-    return Remark(f"On {describe(question.record, atol=False)}: {fact}{errors}", advice)
+    return Remark(f"On {describe(question.record, atol=False)}: {fact}", advice)
 
 
 def _sweep_at_equal_error(races: Sequence[Question]) -> Remark:
     record, target = races[0].record, units.threshold(races[0].target)
     outcomes = _along_sweep([(race.record, outcome(race)) for race in races])
-    kinds = group([race.reference for race in races if race.has_sure_reference], lambda reference: reference.kind)
+    kinds = group([race.reference for race in races if race.reference.values], lambda reference: reference.source)
     references = []
     for kind, own in kinds.items():
-        doubt = f", uncertain by at most {max(each.uncertainty for each in own):.1e}," if kind == "estimated" else ""
+        uncertainty = max(each.uncertainty for each in own)
+        doubt = f" to within {uncertainty:.1e}" if own[0].is_sure and uncertainty else ""
         count = f" at {units.plural(len(own), 'value')}" if len(kinds) > 1 else ""
-        references.append(f"{kind}{doubt}{count}".rstrip(","))
+        references.append(f"{kind}{doubt}{count}")
     sentence = f"On {describe(record, atol=False, along=record.sweep_axes)}, to an error of {target}: {outcomes}."
     return Remark(f"{sentence} The references are {listing(references)}." if references else sentence)
 

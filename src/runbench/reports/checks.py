@@ -13,8 +13,8 @@ from runbench.analysis.series import FAULT_MARK, OTHER_PROBLEM_MARK
 from runbench.analysis.titles import describe, place_name, size_name
 from runbench.groups import group
 from runbench.text import Remark
+from runbench.verdict.evidence import same_value
 from runbench.verdict.leads import least_share_of_a_core, was_starved
-from runbench.verdict.reference import same_curve, same_value
 from runbench.work.declaration import Role
 from runbench.work.fields import identifying
 from runbench.work.keys import Key, tightness, work_key
@@ -86,7 +86,8 @@ def _repeats_disagree(cells: Sequence[Cell]) -> Iterator[Remark]:
     """An engine gives the same values every time, unless it samples or has a fault."""
     places = []
     for cell in cells:
-        if cell.value_range and not all(same_curve(cell.curve, curve) for curve in cell.curves):
+        values = [cell.at(step, "value") for step in cell.step_numbers] if cell.value_range else []
+        if not all(same_value(value.low, value.high) for value in values if value):
             places.append(f"{_where(cell)}, {cell.setting} (by {cell.value_range:.1e})")
     if places:
         yield Remark(

@@ -19,7 +19,7 @@ from runbench.reports.columns import as_data
 from runbench.reports.document import Document
 from runbench.reports.layout import plain_name, require_columns
 from runbench.reports.tables import relative_costs
-from runbench.verdict.evidence import Convergence
+from runbench.verdict.evidence import Testimony
 from runbench.verdict.leaderboard import Leaderboard, Score
 from runbench.verdict.questions import Question, known_errors
 from runbench.verdict.ranking import Outcome, Ranking
@@ -82,24 +82,26 @@ def _cell(cell: Cell) -> JsonObject:
 
 def _question(question: Question) -> JsonObject:
     """There is no ranking across machines, so `ranking` is then empty and `machines` has one for each."""
-    reference, errors = question.reference, known_errors([question])
+    reference = question.reference
     machines = list(map(_ranking, question.rankings))
     unranked: JsonObject = {"status": question.status, "ranking": [], "winner": None, "doubts": {}}
     cheapest: dict[str, JsonObject | None] = {}
     for series, outcome, run, bracket in (each for ranking in question.rankings for each in ranking.standings):
         cheapest[series.name] = None
         if outcome is Outcome.SOLVED and bracket:
-            figures = {columns.ERROR.key: errors.get(run), columns.SLACK.key: _finite(bracket.slack)}
+            error = question.errors.of(run) if question.errors.is_resolved(run) else None
+            figures = {columns.ERROR.key: error, columns.SLACK.key: _finite(bracket.slack)}
             cheapest[series.name] = _cell(run) | figures
     ties = [ranking.leaders for ranking in question.rankings if len(ranking.leaders) > 1]
     return {
         **values_of(question.record, PROBLEM_FIELDS),
         "cutoff": question.record.cutoff,
         "reference": reference.kind,
-        "reference_values": dict(reference.values) if reference.is_known else None,
+        "source": reference.source,
+        "reference_values": dict(reference.values) or None,
         "uncertainty": _finite(reference.uncertainty),
-        "evidence": list(map(_evidence, reference.estimate.evidence)) if reference.estimate else [],
-        "decided": question.has_sure_reference and all(each.status != "provisional" for each in question.rankings),
+        "evidence": list(map(_evidence, reference.evidence)),
+        "decided": reference.is_sure and all(each.status != "provisional" for each in question.rankings),
         "steps": question.steps,
         "target_error": question.target,
         **(machines[0] if len(machines) == 1 else unranked | {"machines": machines}),
@@ -118,17 +120,16 @@ def _ranking(ranking: Ranking) -> JsonObject:
     }
 
 
-def _evidence(evidence: Convergence) -> JsonObject:
-    record = evidence.tightest.record
+def _evidence(testimony: Testimony) -> JsonObject:
+    record = testimony.tightest.record
     return {
-        "engine": record.engine,
-        "method": record.method,
-        "truncated_by": record.truncated_by,
-        "settings": [cell.setting.value for cell in evidence.runs],
-        "drift": _finite(evidence.drift),
-        "lost_norm": evidence.lost_norm,
-        "uncertainty": _finite(evidence.uncertainty),
-        "shortfall": evidence.shortfall,
+        **{name: getattr(record, name) for name in ("engine", "variant", "method", "truncates", "truncated_by")},
+        "settings": [run.setting.value for run in testimony.runs],
+        "drift": _finite(testimony.drift),
+        "bound": _finite(testimony.bound),
+        "lost_norm": testimony.lost_norm,
+        "uncertainty": _finite(testimony.own_error),
+        "shortfall": testimony.shortfall.value if testimony.shortfall and testimony.bound == math.inf else None,
     }
 
 

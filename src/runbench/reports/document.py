@@ -15,13 +15,14 @@ from runbench.garbage import collector_paused
 from runbench.records.schema import Record
 from runbench.reports import prose, tables
 from runbench.reports.accuracy_answer import doubted_references
-from runbench.reports.accuracy_tables import accuracy_tables, errors_of, evidence_tables, true_values_of
+from runbench.reports.accuracy_tables import accuracy_tables, errors_of, true_values_of
 from runbench.reports.answers import answers
 from runbench.reports.checks import cross_checks, measurement_caveats
 from runbench.reports.columns import CAUSE
 from runbench.reports.entries import text
 from runbench.reports.layout import Layout
 from runbench.reports.leaderboard_tables import leaderboard_tables
+from runbench.reports.references import evidence_tables
 from runbench.reports.table import Table
 from runbench.text import Remark
 from runbench.verdict.leaderboard import Leaderboard, leaderboards_at_equal_error
@@ -97,7 +98,7 @@ def make_document(
     asked = questions(every_cell, target_error)
     races = [question for question in asked if question.is_race]
     boards = [board for board in leaderboards_at_equal_error(races) if board.is_of_several_problems]
-    opening = leaderboard_tables(boards, undecided=sum(not race.has_sure_reference for race in races))
+    opening = leaderboard_tables(boards, undecided=sum(not race.reference.is_sure for race in races))
     others = [
         *accuracy_tables(races),
         *evidence_tables(races),

@@ -36,7 +36,9 @@ def _scores(board: Leaderboard, where: str, undecided: int) -> Table:
     if walkovers := sum(not contest.ranking.is_contested and bool(contest.solutions) for contest in board.contests):
         notes.append(f"In no mean and no win, since only one engine ran: {units.plural(walkovers, 'problem')}.")
     if undecided:
-        notes.append(f"Left out as undecided: {units.plural(undecided, 'problem')}.")
+        notes.append(
+            f"Left out as undecided: {units.plural(undecided, 'problem')}. A provisional reference decides none."
+        )
     threads = _thread_counts(board)
     shown = _columns_that_count(board)
     rows = [row_of(score, shown) | {"Thread counts": threads.get(score.entrant)} for score in board.scores]

@@ -11,8 +11,8 @@ from runbench.analysis.cells import Cell
 from runbench.search.contenders import Contender, Round
 from runbench.verdict import policy
 from runbench.verdict.errors import Bracket, tightness
+from runbench.verdict.evidence import distance
 from runbench.verdict.policy import cost_factor
-from runbench.verdict.reference import worst_difference
 from runbench.work.truncation import Setting, setting_of
 
 
@@ -80,13 +80,13 @@ class Bracketing:
         """Return the cost factor to move on by: the nearer a pass seems, the smaller."""
         errors = self.bracket.errors
         values = errors.first_miss(miss)
-        error = worst_difference(errors.values, values)
+        error = distance(miss, errors.values, values)
         if self.hints and cost_factor(self.hints[-1], miss.setting) <= policy.SHORT_STRIDE:
             return policy.SHORT_STRIDE
         for looser in self.contender.runs:
             if cost_factor(looser.setting, miss.setting) >= policy.ROUNDING * policy.PLATEAU_STRIDE:
                 earlier = errors.first_miss(looser)
-                if earlier.keys() == values.keys() and worst_difference(earlier, values) < policy.PLATEAU * error:
+                if earlier.keys() == values.keys() and distance(miss, earlier, values) < policy.PLATEAU * error:
                     return policy.PLATEAU_STRIDE
         if max(values) == max(errors.values):  # only then is its whole error known, which falls about as the cost grows
             return min(policy.STRIDE, policy.SHORT_STRIDE * max(1.0, error / errors.allowed))

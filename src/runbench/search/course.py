@@ -15,7 +15,7 @@ from runbench.search.contenders import Contender, Round
 from runbench.search.evidence import next_evidence, witnesses
 from runbench.search.racing import Racing
 from runbench.verdict import policy
-from runbench.verdict.questions import questions
+from runbench.verdict.questions import Question, questions
 from runbench.work.truncation import setting_of
 
 
@@ -81,15 +81,22 @@ class AccuracySearch(Course):
         asked = sorted(questions(cells), key=lambda question: -question.target)
         if not asked or all(contender.is_out for contender in self._contenders(cells) if contender.competes):
             return []
-        if estimate := asked[0].reference.estimate:
+        strictest = asked[-1]
+        if strictest.reference.kind == "estimated":
             self._call_witnesses()
         this_round = Round(self._contenders(cells), self._asked, self.budget_s, remaining_s, self.jobs)
-        if estimate and (points := next_evidence(this_round, estimate, asked[-1].target)):
-            return points
-        # Every verdict comes first, so that the repeats that --repeats asks for cannot use up the budget before them.
+        kept_for_engines_s = (1 - policy.SHARE_FOR_EVIDENCE) * self.budget_s
+        return (
+            next_evidence(this_round, strictest, remaining_s - kept_for_engines_s)
+            or self._racing(asked, this_round)
+            or next_evidence(this_round, strictest, policy.SHARE_OF_THE_REST * remaining_s)
+        )
+
+    def _racing(self, asked: list[Question], this_round: Round) -> list[Point]:
+        """Every verdict comes first, so that what --repeats asks for cannot use up the budget before them."""
         for fewest_repeats in sorted({1, max(point.fewest_repeats for point in self.first_points)}):
             for question in asked:
-                if question.has_sure_reference and (points := Racing(question, this_round, fewest_repeats).points()):
+                if question.reference.values and (points := Racing(question, this_round, fewest_repeats).points()):
                     return points
         return []
 

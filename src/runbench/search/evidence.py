@@ -1,12 +1,12 @@
-"""Gathers the runs that an estimated reference rests on."""
+"""Runs witnesses until the reference is sure enough, the cheapest evidence first."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator
+from itertools import count
 from typing import NamedTuple
 
-from runbench.analysis.forecast import Growth, NoForecast
 from runbench.campaign.point import Point
 from runbench.campaign.strategies import first_threshold
 from runbench.engines.abilities import Needs, why_unsupported
@@ -15,121 +15,95 @@ from runbench.engines.engine import Engine
 from runbench.groups import group
 from runbench.search.contenders import Contender, Round
 from runbench.verdict import policy
-from runbench.verdict.evidence import Convergence, Estimate
+from runbench.verdict.evidence import Testimony
+from runbench.verdict.questions import Question
 from runbench.work.truncation import THRESHOLD, Setting
 
-_DECADES = 24  # of thresholds, enough for any observable
-_FEWEST_RUNS = 3  # of each method that fits
-SURE_ENOUGH = 0.1  # of the target; an uncertainty costs an engine about that share of its time
-_NEARLY_SURE = 0.4
-_SHARE_ONCE_DECIDED = 0.5  # of the budget; until the question is decided, evidence may take it all
-_CHEAP_S = 1.0
 
-
-class _Step(NamedTuple):
-    """A witness's next run."""
+class _NextRun(NamedTuple):
+    """What one witness would run next."""
 
     witness: Contender
     setting: Setting
-    seconds: float  # expected
-    runs_so_far: int
-    evidence: Convergence | None
+    expected_s: float
+    testimony: Testimony | None
 
 
 def witnesses(entrant: Point, catalog: Catalog) -> list[Point]:
-    """A template for each method that fits the entrant's problem. None has a cutoff, whose bias would stay unseen."""
+    """Return a template for the cheapest witness of each kind that can take the entrant's problem.
+
+    They are the same whichever engines compete. None has a cutoff, whose bias would stay unseen.
+    """
     problem = entrant.problem
-    needs = Needs(problem.family, noise=tuple(problem.noise), quantity=problem.quantity)
+    needs = Needs(
+        problem.family, noise=tuple(problem.noise), quantity=problem.quantity, product_state=problem.has_product_state
+    )
     able = [engine for engine in catalog.witnesses() if not why_unsupported(engine, needs, problem.num_qubits)]
-    return [_template(entrant, alike[0]) for alike in group(able, lambda engine: engine.method).values()]
+    templates = []
+    for engine, *_ in group(able, lambda engine: (engine.method, engine.truncates)).values():
+        threads = entrant.threads_requested if engine.threaded else 1
+        plain = {"threads": threads, "ranks": 1, "label": None, "keep_cliffords": False, "cutoff": None, "repeat": 0}
+        first = next(_ladder(engine, entrant)).fields()
+        templates.append(
+            entrant.changed(engine=engine.spec, method=engine.method, purpose="evidence", **plain, **first)
+        )
+    return templates
 
 
-def _template(entrant: Point, engine: Engine) -> Point:
-    threads = entrant.threads_requested if engine.threaded else 1
-    resources = {"threads": threads, "ranks": 1, "label": None, "keep_cliffords": False, "purpose": "evidence"}
-    first = engine.setting(_ladder(engine, entrant)[0]).fields()
-    return entrant.changed(engine=engine.spec, method=engine.method, cutoff=None, repeat=0, **resources, **first)
-
-
-def _ladder(engine: Engine, point: Point) -> Sequence[float]:
-    """Thresholds go by half decades."""
+def _ladder(engine: Engine, point: Point) -> Iterator[Setting]:
+    """Yield a witness's settings from loose to tight: thresholds by half decades, and anything else by doubling."""
     if engine.truncation != THRESHOLD:
-        return [2**power for power in range(2, 13)]
+        yield from (engine.setting(policy.FIRST_BOND * 2**doublings) for doublings in count())
     first = round(math.log10(first_threshold(min(point.target_errors))))
-    return [float(f"{digit}e{first - decade}") for decade in range(_DECADES) for digit in (3, 1)][1:]
+    for power in count(first, -1):
+        yield from (engine.setting(float(f"{digits}e{power}")) for digits in ("1", "0.3"))
 
 
-def next_evidence(state: Round, estimate: Estimate, target: float) -> list[Point]:
-    """Nothing once the reference is sure enough, or nothing that would help fits in the budget."""
-    steps = []
-    for witness in state.contenders:
-        if witness.template.purpose == "evidence" and (step := _next_step(state, witness, estimate)):
-            steps.append(step)
-    spent = sum(each.seconds_spent for each in state.contenders)
-    allowance = state.remaining_s
-    if estimate.uncertainty < target:
-        allowance = _SHARE_ONCE_DECIDED * state.budget_s - spent
-    wanted = [step for step in steps if step.seconds < allowance and _is_wanted(step, state, estimate, target)]
-    wanted.sort(key=lambda step: _cost_to_decide(step, target))
-    # A forecast can be far out, and one run must not take everything from the other methods.
-    share = 1.0 if len(wanted) == 1 else 0.5
-    return [
-        step.witness.point(step.setting, allowance_s=min(allowance, max(share * allowance, 2 * step.seconds)))
-        for step in wanted[: state.jobs]
-    ]
+def next_evidence(this_round: Round, question: Question, allowance_s: float) -> list[Point]:
+    """Return the witnesses' next runs, of those that are expected to fit in the allowance.
+
+    A reference that is already surer than the target is made surer still, since its uncertainty is taken from the
+    error that engines are allowed. That has a share of the budget in all, however many commands go on with it.
+    """
+    reference = question.reference
+    called = [each for each in this_round.contenders if each.template.purpose == "evidence"]
+    if reference.uncertainty <= policy.SURE_ENOUGH * question.target:
+        return []
+    if reference.is_sure:
+        spent_s = sum(witness.seconds_spent for witness in called)
+        allowance_s = min(allowance_s, policy.SHARE_ONCE_SURE * this_round.budget_s - spent_s)
+    runs = list(filter(None, (_next_run(this_round, witness, question) for witness in called)))
+    affordable = [run for run in runs if run.expected_s < allowance_s]
+    affordable.sort(key=lambda run: (run.witness.seconds_spent + run.expected_s) * _handicap(run, question))
+    return [run.witness.point(run.setting, allowance_s=allowance_s) for run in affordable[: this_round.jobs]]
 
 
-def _next_step(state: Round, witness: Contender, estimate: Estimate) -> _Step | None:
-    """It goes on from the tightest run of its rule, whoever made that, once it has filled the gaps below."""
-    if witness.is_out or any(state.is_too_hard(witness, cell) for cell in witness.runs):
+def _next_run(this_round: Round, witness: Contender, question: Question) -> _NextRun | None:
+    """Return the loosest setting that the witness lacks. None once it has hit a limit, or has no more to give."""
+    if witness.is_out or any(this_round.is_too_hard(witness, run) for run in witness.runs):
         return None
-    evidence = next((each for each in estimate.evidence if _is_of(each, witness)), None)
-    if evidence and evidence.is_at_its_limit:
+    spec = str(witness.template.engine)
+    testimony = next((each for each in question.reference.evidence if each.tightest.record.engine_spec == spec), None)
+    if testimony and not testimony.shortfall and (testimony.lost_norm or 0.0) <= policy.NO_LOSS:
         return None
-    # Only runs that tell their norm spare it one of its own.
-    known = {cell.setting for cell in evidence.runs if cell.kept_norm is not None} if evidence else set()
-    known |= {cell.setting for cell in witness.runs if cell.complete}
-    for done, value in enumerate(_ladder(witness.engine, witness.template)):
-        setting = witness.engine.setting(value)
-        if setting not in known:
-            fits = state.is_new(witness.point(setting)) and _fits_in_memory(witness, setting)
-            last = [run.seconds * policy.cost_factor(run.setting, setting) for run in witness.runs if run.complete]
-            return _Step(witness, setting, last[-1] if last else 0.0, done, evidence) if fits else None
-    return None
+    finished = [run for run in witness.runs if run.complete]
+    ladder = _ladder(witness.engine, witness.template)
+    setting = next(each for each in ladder if each not in {run.setting for run in finished})
+    first = next(_ladder(witness.engine, witness.template))
+    if policy.cost_factor(first, setting) > policy.WIDEST_SPAN or not this_round.is_new(witness.point(setting)):
+        return None
+    seconds = [run.seconds * policy.cost_factor(run.setting, setting) for run in finished[-1:]]
+    return _NextRun(witness, setting, witness.start_up_s + sum(seconds), testimony)
 
 
-def _is_of(evidence: Convergence, witness: Contender) -> bool:
-    return any(cell.record.engine == witness.engine.name for cell in evidence.runs)
+def _handicap(run: _NextRun, question: Question) -> float:
+    """Return how many times less of the budget a witness gets than the others.
 
-
-def _fits_in_memory(witness: Contender, setting: Setting) -> bool:
-    try:
-        least = Growth.of(witness.runs).at(setting.value or 0).peak_rss_bytes.low
-    except NoForecast:
-        return True
-    return least < (witness.runs[-1].record.memory_limit_bytes or math.inf)
-
-
-def _is_wanted(step: _Step, state: Round, estimate: Estimate, target: float) -> bool:
-    """Every method that tells its norm is heard, so that two can be held against each other."""
-    spent = sum(each.seconds_spent for each in state.contenders)
-    if estimate.uncertainty > _NEARLY_SURE * target:
-        return True
-    if step.runs_so_far < _FEWEST_RUNS:
-        return step.seconds < max(_CHEAP_S, spent)
-    if step.evidence and math.isinf(step.evidence.uncertainty):  # so it cannot contradict the others yet
-        return step.seconds < _CHEAP_S
-    # A little surer is worth little more effort.
-    is_cheap = step.seconds < max(_CHEAP_S, spent / 2) and _cost_to_decide(step, SURE_ENOUGH * target) < 10 * spent
-    return estimate.uncertainty > SURE_ENOUGH * target and is_cheap
-
-
-def _cost_to_decide(step: _Step, target: float) -> float:
-    """Roughly the seconds that this method still needs. Cheap runs go first, since they show how it converges."""
-    if step.evidence is None or step.seconds < _CHEAP_S:
-        return step.seconds
-    lost = step.evidence.lost_norm or 0.0
-    doubt = step.evidence.uncertainty if math.isfinite(step.evidence.uncertainty) else max(lost, 10 * target)
-    # The time grows as a power of the gain: more steeply for a threshold than for a bond.
-    exponent = 1.3 if step.setting.name == THRESHOLD else 0.7
-    return step.seconds * float(max(1.0, doubt / target / 3) ** exponent)
+    A reference needs one good witness of each kind. So it pays less to go on with one that another of its kind has
+    overtaken, or with one that is already as sure as is needed.
+    """
+    if run.testimony is None:
+        return 1.0
+    best = next(each for each in question.reference.evidence if each.kind == run.testimony.kind)
+    is_needed = best is run.testimony and best.own_error > policy.SURE_ENOUGH * question.target
+    return 1.0 if is_needed else policy.HANDICAP

@@ -16,7 +16,8 @@ from runbench.analysis.cells import Cell, Curve
 from runbench.analysis.spread import median_of
 from runbench.groups import group
 from runbench.verdict import policy
-from runbench.verdict.reference import Reference, same_value, worst_difference
+from runbench.verdict.evidence import distance, same_value
+from runbench.verdict.reference import Reference
 
 
 def tightness(run: Cell) -> float:
@@ -32,15 +33,16 @@ class Errors:
     def __init__(self, every_run: Sequence[Cell], reference: Reference, steps: Sequence[int], target: float) -> None:
         self.reference = reference
         self.values = {step: reference.values[step] for step in steps}
-        # A run must be within the target wherever in its uncertainty the reference lies.
-        self.allowed = target - reference.uncertainty
+        # A run must be within the target wherever in its uncertainty the reference lies. A provisional one has none.
+        self.margin = reference.uncertainty if reference.is_sure else 0.0
+        self.allowed = target - self.margin
         self._by_build = group(every_run, build_of)
         self._by_setting = group(every_run, lambda run: (run.record.rule, run.setting))
         self._curves: dict[Cell, list[Curve]] = {}
 
     def of(self, run: Cell) -> float:
         """Return the run's worst error, over its repeats and over the steps that are known of it."""
-        return self._worst(self._curves_of(run))
+        return self._worst(run, self._curves_of(run))
 
     def is_whole(self, run: Cell) -> bool:
         """Return whether the run finished, and its value is known at every step that is judged."""
@@ -49,21 +51,21 @@ class Errors:
 
     def is_resolved(self, run: Cell) -> bool:
         """Return whether the run's error can be told from the reference's own uncertainty."""
-        return not self.reference.uncertainty or self.of(run) > self.reference.uncertainty
+        return self.reference.kind != "estimated" or self.of(run) > self.margin
 
     def misses(self, run: Cell) -> bool:
         """Return whether the run is outside the target. One step is enough, so a run that was stopped can miss."""
         return bool(run.curve) and (self.of(run) > self.allowed or has_no_terms_left(run))
 
     def passes(self, run: Cell) -> bool:
-        return self.allowed > 0 and self.is_whole(run) and not self.misses(run)
+        return self.is_whole(run) and not self.misses(run)
 
     def first_miss(self, run: Cell) -> Curve:
         """Return the run's values up to the first step that misses, which is where a search would stop it."""
         values = {}
         for step, value in run.curve.items():
             values[step] = value
-            if self._worst([values]) > self.allowed:
+            if self._worst(run, [values]) > self.allowed:
                 break
         return values
 
@@ -71,8 +73,8 @@ class Errors:
         """Return every run by the same build of the same engine, on any machine or number of threads."""
         return self._by_build[build_of(run)]
 
-    def _worst(self, curves: Sequence[Curve]) -> float:
-        return max((worst_difference(self.values, curve) for curve in curves), default=0.0)
+    def _worst(self, run: Cell, curves: Sequence[Curve]) -> float:
+        return max((distance(run, self.values, curve) for curve in curves), default=0.0)
 
     def _curves_of(self, run: Cell) -> list[Curve]:
         if run not in self._curves:
@@ -87,10 +89,10 @@ class Errors:
         """
         if not run.complete or run.value is None or len(run.step_numbers) > 1:
             return []
-        passes_at_the_end = self._worst(run.curves) <= self.allowed
+        passes_at_the_end = self._worst(run, run.curves) <= self.allowed
         for other in self._by_setting[run.record.rule, run.setting]:
             shows_more = other.complete and len(other.curve) > 1 and same_value(other.value, run.value)
-            if shows_more and not (passes_at_the_end and self._worst(other.curves) > self.allowed):
+            if shows_more and not (passes_at_the_end and self._worst(run, other.curves) > self.allowed):
                 return other.curves
         return []
 

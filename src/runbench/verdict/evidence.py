@@ -1,199 +1,155 @@
-"""How far one method's tightest run can be from the truth, by its own looser runs and the norm that it kept."""
+"""What one witness's runs show about their own error.
+
+A witness is run at ever tighter settings. Its tightest run may come with a proven *bound*. Failing that, the witness
+has *settled* if its looser runs show how far the value still moves, which is its *drift*. Drift proves nothing alone:
+a method can stand still at a wrong value. `reference` therefore asks for a second method.
+"""
 
 from __future__ import annotations
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
 
-from runbench import units
 from runbench.analysis.cells import Cell, Curve
 from runbench.groups import group
-from runbench.records.schema import Scales
 from runbench.verdict import policy
-from runbench.work.truncation import BOND_DIMENSION, propagates_by_threshold
-
-_MOST_LOST_NORM = 0.5  # runs that have lost more agree with each other on whatever is left
-_NARROWEST_SPAN = 10  # of thresholds
-_THRESHOLDS_APART = 2.5  # closer ones agree while the value still drifts
-_BONDS_APART = 1.9
-_SAFETY = 1.25
-_ROUNDING = 1e-9  # of the observable's norm; Aer drops amplitudes below 1e-8 without a word
+from runbench.work.quantities import quantity_of
 
 
-@dataclass(frozen=True)
-class Convergence:
-    """One rule's finished runs with no cutoff, loose to tight."""
+class Shortfall(Enum):
+    """Why a witness has not settled."""
+
+    OUT_OF_RANGE = "gives a value that the observable cannot have"
+    NORM_UNKNOWN = "cannot tell how much of the norm it lost"
+    NORM_LOST = "has lost most of the norm"
+    TOO_FEW_RUNS = "needs more runs, each of which loses clearly less of the norm than the one before"
+
+
+@dataclass(frozen=True, eq=False)
+class Testimony:
+    """One witness's finished runs of one problem, from loose to tight."""
 
     runs: list[Cell]
-    curve: Curve  # of the tightest
-    drift: float  # how far the looser runs that count are from it
-    lost_norm: float | None
-    uncertainty: float  # infinite where it falls short
-    shortfall: str | None = None
 
     @property
     def tightest(self) -> Cell:
         return self.runs[-1]
 
     @property
-    def counts(self) -> bool:
-        """Whether its agreement with another method says anything."""
-        return math.isfinite(self.drift) and (self.lost_norm or 0) <= _MOST_LOST_NORM
+    def kind(self) -> str | None:
+        """What the witness truncates. Witnesses of one kind can be wrong alike, so they do not confirm each other.
+
+        Where there is no state, as for an autocorrelation, all truncate an operator: by its terms, or by its bonds.
+        """
+        record = self.tightest.record
+        return record.truncates if quantity_of(record.quantity).has_initial_state else record.truncated_by
 
     @property
-    def is_at_its_limit(self) -> bool:
-        """Its uncertainty is mostly rounding, which no tighter run removes."""
+    def lost_norm(self) -> float | None:
+        return _lost_norm(self.tightest)
+
+    @property
+    def bound(self) -> float:
+        """The proven bound on the tightest run's error: 0 if it truncated nothing, and infinite if there is none."""
+        if not self.tightest.setting.value:
+            return 0.0
+        proven = self.tightest.at(self.tightest.last_step, "error_bound")
+        return proven.high if proven else math.inf
+
+    @cached_property
+    def is_in_range(self) -> bool:
         scales = self.tightest.record.scales
-        return scales is not None and self.uncertainty <= 2 * _ROUNDING * scales.value_scale
+        lowest, highest = scales.value_range if scales and scales.value_range else (-math.inf, math.inf)
+        return all(same_value(value, min(max(value, lowest), highest)) for value in self.tightest.curve.values())
+
+    @cached_property
+    def _milestones(self) -> list[Cell]:
+        """The tightest run, and then each looser one that is well apart from the last and lost clearly more.
+
+        A run that lost about as much as the last has dropped the same terms, so its agreement shows nothing. That is
+        how a plateau looks. Only where nothing is being lost do values that stand still count.
+        """
+        milestones = [self.tightest]
+        for run in reversed(self.runs):
+            lost, lost_by_last = _lost_norm(run), _lost_norm(milestones[-1])
+            if lost is None or lost_by_last is None:
+                continue
+            is_apart = policy.cost_factor(run.setting, milestones[-1].setting) >= policy.MILESTONES_APART
+            if is_apart and (lost >= policy.FALL_IN_LOSS * lost_by_last or lost_by_last <= policy.NO_LOSS):
+                milestones.append(run)
+        return milestones
 
     @property
-    def name(self) -> str:
-        return f"{self.tightest.record.engine_title or self.tightest.record.engine} at {self.tightest.setting}"
+    def shortfall(self) -> Shortfall | None:
+        if not self.is_in_range:
+            return Shortfall.OUT_OF_RANGE
+        if self.lost_norm is None:
+            return Shortfall.NORM_UNKNOWN
+        if self.lost_norm > policy.MOST_LOST_NORM:
+            return Shortfall.NORM_LOST
+        return Shortfall.TOO_FEW_RUNS if len(self._milestones) < 3 else None
 
-    def __str__(self) -> str:
+    @cached_property
+    def drift(self) -> float:
+        """How far the value still moves as the setting tightens. Infinite unless the witness has settled.
+
+        This is the furthest that any run back to the previous milestone is from the tightest. Errors are jagged, so
+        that one can be close by chance, and the milestone before it counts too. Its distance is scaled down by the root
+        of the ratio of the two losses, since errors fall at least that quickly.
+        """
         if self.shortfall:
-            return f"{self.name} {self.shortfall}"
-        return f"{self.name} moves by {self.drift:.1e} from its looser runs and loses {self.lost_norm:.1e} of its norm"
-
-
-def convergence_of(own: list[Cell]) -> Convergence:
-    by_setting = {run.setting: run for run in sorted(own, key=lambda run: run.kept_norm is not None)}
-    runs = sorted(by_setting.values(), key=lambda run: run.setting.tightness)
-    curves = [run.curve for run in runs]
-    distances = [worst_difference(curves[-1], curve) for curve in curves]
-    scales = next((cell.record.scales for cell in reversed(runs) if cell.record.scales), None)
-    # Tighter runs lose less, so where the tightest has no figure a looser one's is on the safe side.
-    lost = next((abs(1 - cell.kept_norm) for cell in reversed(runs) if cell.kept_norm is not None), None)
-    by_threshold = propagates_by_threshold(runs[0].record)
-    drift = _threshold_drift(runs, distances, scales) if by_threshold else _bond_drift(runs, distances, lost)
-
-    def falling_short(shortfall: str) -> Convergence:
-        return Convergence(runs, curves[-1], drift, lost, math.inf, shortfall)
-
-    if lost is not None and lost > _MOST_LOST_NORM:
-        return falling_short(f"has lost {lost:.0%} of its norm")
-    if math.isinf(drift):
-        span = f", down from {units.significant(_span(scales))} times that" if by_threshold else ""
-        return falling_short(f"needs two more runs that are well apart{span}")
-    if lost is None or scales is None or not (by_threshold or runs[0].setting.name == BOND_DIMENSION):
-        return falling_short(f"moves by {drift:.1e} from its looser runs, but has no measure of what it lost")
-    if by_threshold:
-        uncertainty = _SAFETY * drift + lost * scales.value_scale + scales.unseen_effect
-    else:  # most of what a state loses lies away from the observable
-        uncertainty = drift + lost * scales.value_scale / 2
-    return Convergence(runs, curves[-1], drift, lost, uncertainty + _ROUNDING * scales.value_scale)
-
-
-def _span(scales: Scales | None) -> float:
-    """Each further order in a small angle appears only at a threshold that is smaller by that angle."""
-    return max(_NARROWEST_SPAN, 1 / scales.gentlest_turn) if scales else _NARROWEST_SPAN
-
-
-def _threshold_drift(runs: list[Cell], distances: list[float], scales: Scales | None) -> float:
-    """The furthest of the runs within the span. Beyond a decade they count as errors fall: by the root of the ratio."""
-    drift, runs_apart, last_ratio = 0.0, 0, 1.0
-    for cell, distance in zip(reversed(runs), reversed(distances), strict=True):
-        ratio = math.exp(runs[-1].setting.tightness - cell.setting.tightness)
-        drift = max(drift, distance * min(1.0, math.sqrt(_NARROWEST_SPAN / ratio)))
-        if ratio >= _THRESHOLDS_APART * last_ratio:
-            runs_apart, last_ratio = runs_apart + 1, ratio
-        if runs_apart >= 2 and ratio >= 0.9 * _span(scales):  # 3e-6 stands for half a decade
-            return drift
-    return math.inf
-
-
-def _bond_drift(runs: list[Cell], distances: list[float], lost: float | None) -> float:
-    """The furthest back to half the setting. With no lost norm to show up a false plateau, back two runs at least."""
-    fewest_runs = 2 if lost is not None else 3
-    for count in range(fewest_runs, len(runs) + 1):
-        if len(runs) >= 3 and runs[-1].setting.tightness - runs[-count].setting.tightness >= math.log(_BONDS_APART):
-            return max(distances[-count:])
-    return math.inf
-
-
-MOST_GAIN = 3  # by which agreement may shrink an uncertainty; two methods can also be wrong alike
-_BONDS_APART = 4  # on a chain, a PEPS is a matrix product state
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """The evidence, surest first, and what follows from it."""
-
-    evidence: list[Convergence]
-    uncertainty: float
-    conflict: Convergence | None = None
+            return math.inf
+        _, previous, earlier, *_ = self._milestones
+        losses = [max(_lost_norm(run) or 0.0, policy.NO_LOSS) for run in (previous, earlier)]
+        distances = [distance(run, self.tightest.curve) for run in self.runs[self.runs.index(previous) :]]
+        return max(*distances, distance(earlier, self.tightest.curve) * math.sqrt(losses[0] / losses[1]))
 
     @property
-    def values(self) -> Curve:
-        return self.evidence[0].curve if self.evidence else {}
+    def own_error(self) -> float:
+        """How far off the witness says that it may be."""
+        return min(self.bound, self.drift)
 
-    def distance_to(self, other: Convergence) -> float:
-        return worst_difference(self.values, other.curve)
-
-    def surest_by_method(self) -> list[Convergence]:
-        by_method: dict[str, Convergence] = {}
-        for each in self.evidence:
-            by_method.setdefault(each.tightest.record.method, each)
-        return list(by_method.values())
-
-    def __str__(self) -> str:
-        if not self.evidence:
-            return "no run that could be evidence has finished"
-        basis, *others = self.surest_by_method()
-        if basis.shortfall:
-            return "; ".join(map(str, (basis, *others)))
-        settled = [other for other in others if other != self.conflict and other.counts]
-        pieces = [str(basis)]
-        if self.conflict:
-            pieces.append(
-                f"{self.conflict.name} is {self.distance_to(self.conflict):.1e} away, more than either allows"
-            )
-        pieces += [f"{other.name} is {self.distance_to(other):.1e} away" for other in settled]
-        return "; ".join(
-            pieces if settled or self.conflict else [*pieces, "no method of another kind got far enough to say"]
-        )
+    @property
+    def promise(self) -> tuple[bool, float, float]:
+        """Orders witnesses from the likeliest to be right to the least."""
+        lost = math.inf if self.lost_norm is None else self.lost_norm
+        return not self.is_in_range, self.drift if self.bound else 0.0, lost
 
 
-def estimate(runs: Sequence[Cell]) -> Estimate:
-    by_witness = group((run for run in runs if run.setting.value), lambda run: run.record.engine).values()
-    evidence = sorted(map(convergence_of, by_witness), key=lambda each: (each.uncertainty, each.drift))
-    if not evidence or math.isinf(evidence[0].uncertainty):
-        return Estimate(evidence, math.inf)
-    basis, *others = evidence
-    distances = [worst_difference(basis.curve, other.curve) for other in others]
-    for other, distance in zip(others, distances, strict=True):
-        if distance > basis.uncertainty + other.uncertainty:  # then one of the two is too sure, and either may be
-            return Estimate(evidence, distance + other.uncertainty, conflict=other)
-    uncertainty = basis.uncertainty
-    for other, distance in zip(others, distances, strict=True):
-        if other.counts and _is_independent(basis, other):
-            uncertainty = min(uncertainty, max(basis.uncertainty / MOST_GAIN, 2 * distance + other.drift))
-    return Estimate(evidence, uncertainty)
+def _lost_norm(run: Cell) -> float | None:
+    """Some rules can end with more than the norm that they began with, which is no better than less."""
+    return None if run.kept_norm is None else abs(1 - run.kept_norm)
 
 
-def _is_independent(basis: Convergence, other: Convergence) -> bool:
-    """Engines of one method share their errors, so their agreement is no evidence."""
-    one, another = basis.tightest, other.tightest
-    if one.record.method == another.record.method:
-        return False
-    if one.record.bond_dimension and another.record.bond_dimension:
-        return one.record.bond_dimension >= _BONDS_APART * another.record.bond_dimension
-    return True
+def is_evidence(run: Cell) -> bool:
+    """Return whether a witness finished this run with no cutoff, whose bias no tighter setting would show."""
+    record = run.record
+    is_witness = record.witness and record.gate == "passed"
+    return is_witness and run.complete and bool(run.curve) and record.cutoff is None and not record.pare
+
+
+def testimonies(every_run: Sequence[Cell]) -> list[Testimony]:
+    """Return each witness's testimony, the most promising first. Runs that tell their norm are preferred."""
+    found = []
+    for own in group(filter(is_evidence, every_run), lambda run: (run.record.engine, run.record.variant)).values():
+        telling = [run for run in own if run.kept_norm is not None or not run.setting.value] or own
+        by_setting = {run.setting: run for run in sorted(telling, key=lambda run: bool(run.record.purpose))}
+        found.append(Testimony(sorted(by_setting.values(), key=lambda run: run.setting.tightness)))
+    return sorted(found, key=lambda testimony: testimony.promise)
+
+
+def distance(run: Cell, values: Curve, curve: Curve | None = None) -> float:
+    """Return the furthest that a run, or one `curve` of it, is from some values at any step that both have."""
+    between = quantity_of(run.record.quantity).distance
+    own = run.curve if curve is None else curve
+    return max((between(value, values[step]) for step, value in own.items() if step in values), default=0.0)
 
 
 def same_value(one: float | None, other: float | None) -> bool:
-    """Equal but for rounding, which differs with the order in which terms are summed."""
+    """Return whether both are known, and equal but for rounding."""
     if one is None or other is None:
         return False
     return abs(one - other) <= policy.ABSOLUTE_ROUNDING + policy.RELATIVE_ROUNDING * max(abs(one), abs(other))
-
-
-def same_curve(one: Curve, other: Curve) -> bool:
-    """At the steps that both have."""
-    return all(same_value(value, other[step]) for step, value in one.items() if step in other)
-
-
-def worst_difference(one: Curve, other: Curve) -> float:
-    """Over the steps that both have, since two curves can cross at any one step by chance."""
-    return max((abs(value - other[step]) for step, value in one.items() if step in other), default=0.0)

@@ -87,7 +87,7 @@ class Leaderboard:
 
 def leaderboards_at_equal_error(races: Sequence[Question]) -> list[Leaderboard]:
     """Return a leaderboard for each machine on which two engines met. A reference in doubt makes no contest."""
-    return _leaderboards([(each, race.target) for race in races if race.has_sure_reference for each in race.rankings])
+    return _leaderboards([(each, race.target) for race in races if race.reference.is_sure for each in race.rankings])
 
 
 def leaderboards_at_equal_threshold(runs: Sequence[Cell]) -> list[Leaderboard]:

@@ -16,6 +16,25 @@ from runbench.work.truncation import BOND_DIMENSION, Setting
 ABSOLUTE_ROUNDING = 1e-9
 RELATIVE_ROUNDING = 1e-7
 
+# Evidence for a reference
+
+# Floating point leaves at most this share of the largest possible value in a witness's result.
+SHARE_LOST_TO_ROUNDING = 1e-9
+# A witness that has lost more of the norm than this agrees with itself on whatever is left.
+MOST_LOST_NORM = 0.5
+# A lost norm below this is rounding.
+NO_LOSS = 1e-13
+# Two runs show how a value converges only if the tighter loses this many times less of the norm ...
+FALL_IN_LOSS = 2.0
+# ... and they are this cost factor apart. Closer ones agree while the value still drifts.
+MILESTONES_APART = 2.5
+# Evidence is gathered until the uncertainty is this share of the target. It costs an engine about that share in time.
+SURE_ENOUGH = 0.2
+# A witness with a bond dimension begins here, where many wide problems are already exact.
+FIRST_BOND = 4
+# A witness that is less needed gets this many times less of the budget. It may yet reach a bound, so it is not dropped.
+HANDICAP = 4.0
+
 # Luck
 
 # With fewer steps than this, an error can cross zero at every step by chance.
@@ -99,6 +118,12 @@ SHARE_OF_A_LONE_RUN = 0.9
 NOT_WORTH_WAITING_FOR = 30
 # ... or beyond this. It is more than the suite's time limit, so that there the limit decides.
 ALWAYS_WORTH_S = 12.0
+# The share that evidence may take before any engine is searched, so that a provisional ranking has the rest.
+SHARE_FOR_EVIDENCE = 0.6
+# Its share of what is left after that ranking. A new reference needs the rest, to judge the engines again.
+SHARE_OF_THE_REST = 0.5
+# Its share in all, once the reference is surer than the target.
+SHARE_ONCE_SURE = 0.25
 # An exact reference's share. The engines need the rest.
 SHARE_FOR_EXACT = 0.5
 

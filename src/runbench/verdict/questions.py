@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -61,9 +60,9 @@ class Question:
         return self.rankings[0].status if len(self.rankings) == 1 else "undecided"
 
     @property
-    def has_sure_reference(self) -> bool:
-        """A reference that is no surer than the target cannot show that anyone reached it."""
-        return self.reference.uncertainty < self.target
+    def shows_errors(self) -> bool:
+        """Errors from a provisional reference are given only beside a ranking, which says that it is provisional."""
+        return bool(self.reference.values) and (self.reference.is_sure or self.is_race)
 
     @cached_property
     def credited(self) -> set[Cell]:
@@ -73,7 +72,7 @@ class Question:
     @cached_property
     def whole_errors(self) -> dict[Cell, float]:
         """The error of each run that is known at every step, with each series at its best number of threads."""
-        if math.isinf(self.reference.uncertainty):
+        if not self.shows_errors:
             return {}
         shown = self.credited.union(at_best_threads(self.runs))
         return {run: self.errors.of(run) for run in self.runs if run in shown and self.errors.is_whole(run)}
@@ -94,13 +93,14 @@ def _of_one_problem(every_run: list[Cell], target: float | None) -> list[Questio
     has_ladder = len({(run.setting, run.record.cutoff) for run in competing(every_run)}) > 1
     if not (was_raced or has_ladder or any(asking.given for asking in entered)):
         return []
-    found, own_reference = [], found_reference(every_run)
+    found = []
     for asking, runs in entered.items():
-        reference = Reference("given", dict(asking.given)) if asking.given else own_reference
+        own_target = asking.target or DEFAULT_TARGET_ERROR
+        reference = Reference("given", dict(asking.given)) if asking.given else found_reference(every_run, own_target)
         for rivals in across_methods(runs, problem_key, lambda run: run.record).values():
             is_race = asking.is_race or any(races_without_a_target(run.record) for run in rivals)
             is_race = is_race or (not was_raced and _has_choice(rivals))
-            found.append(Question(rivals, every_run, reference, asking.target or DEFAULT_TARGET_ERROR, is_race))
+            found.append(Question(rivals, every_run, reference, own_target, is_race))
     return found
 
 
@@ -132,13 +132,13 @@ def by_sweep(asked: Sequence[Question]) -> list[list[Question]]:
 
 
 def surest_last(asked: Sequence[Question]) -> list[Question]:
-    """Order questions so that a run that served several is shown with its error from an exact reference."""
-    return sorted(asked, key=lambda question: question.reference.kind == "exact")
+    """Order questions so that a run that served several is shown with its error from the surest reference."""
+    return sorted(asked, key=lambda question: (-question.reference.uncertainty, question.reference.source == "exact"))
 
 
 def known_errors(asked: Sequence[Question]) -> dict[Cell, float]:
-    """Return the errors that can be quoted. One inside the reference's uncertainty would be taken for a measurement."""
+    """Return the errors that can be quoted: those from a sure reference, and beyond its uncertainty."""
     errors: dict[Cell, float] = {}
-    for question in surest_last(asked):
+    for question in surest_last([each for each in asked if each.reference.is_sure]):
         errors |= {run: error for run, error in question.whole_errors.items() if question.errors.is_resolved(run)}
     return errors

@@ -37,6 +37,7 @@ class Outcome(Enum):
 class Doubt(Enum):
     """Why further runs could still change who is first."""
 
+    REFERENCE = auto()  # it is only a best estimate
     OPEN_RIVAL = auto()  # a rival has not reached the target, and has not yet taken as long as the leader
     LOWER_LIMIT = auto()  # a rival hit a limit that was lower than the leader's
     WIDE_BRACKET = auto()  # a setting between those that a rival ran could put it ahead
@@ -125,6 +126,8 @@ class Ranking:
     def _doubts(self) -> Iterator[tuple[Doubt, Series]]:
         leader = self._placed[0]
         assert self.errors and leader.bracket
+        if not self.errors.reference.is_sure:
+            yield Doubt.REFERENCE, leader.series
         for opponent in self._opponents:
             if doubt := _could_be_quicker(opponent, leader.bracket):
                 yield doubt, opponent.series
