@@ -70,6 +70,7 @@ class Declaration:
     truncation: str | None = "atol"  # the setting that is swept: this, "bond_dimension", a name of its own, or none
     truncation_ladder: tuple[int | float, ...] = ()  # of any but "atol": loose to tight, ending in the default
     truncates: str | None = "observable"  # or "state"; methods that truncate different things err in different ways
+    pauli_basis: bool = False  # whether its bonds join the Pauli coefficients of what it truncates, and not amplitudes
     witness: bool = False  # whether its runs can be evidence for a reference; only built-in drivers are believed
     rule: str = UNDECLARED_RULE  # how that setting is applied
     cutoff_rule: str | None = None  # anything peculiar about the cutoff

@@ -2,5 +2,5 @@
 
 BUILT_IN = (
     "monoprop", "ppvm", "qiskit", "juliapp", "juliamp", "cupauliprop", "paulistrings", "propaq", "fastfermion",
-    "statevector", "mps", "peps",
+    "statevector", "mps", "peps", "mpo",
 )  # fmt: skip

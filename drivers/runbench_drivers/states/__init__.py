@@ -1,1 +1,1 @@
-"""What the drivers share that evolve the state, and not the observable."""
+"""What the drivers share that hold a state or a tensor network, and not a sum of strings."""

@@ -108,6 +108,7 @@ class Point(BaseModel, RunFields):
             picture=self.picture,
             mpi=self.ranks > 1,
             bond_dimension=self.bond_dimension is not None,
+            operator_in_bonds=engine.operator_in_bonds,
             noise=tuple(self.problem.noise),
             quantity=self.problem.quantity,
             product_state=self.problem.has_product_state,

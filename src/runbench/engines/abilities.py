@@ -18,6 +18,7 @@ class Needs(NamedTuple):
     picture: str = "heisenberg"
     mpi: bool = False
     bond_dimension: bool = False
+    operator_in_bonds: str | None = None  # "observable" or "state", if the bonds join its Pauli coefficients
     noise: tuple[str, ...] = ()  # the keys of --noise
     quantity: str = DEFAULT_QUANTITY
     product_state: bool = False

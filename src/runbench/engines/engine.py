@@ -84,6 +84,11 @@ class Engine(BaseModel, Declaration, frozen=True):
         return bool(self.truncation_ladder) and all(isinstance(value, int) for value in self.truncation_ladder)
 
     @property
+    def operator_in_bonds(self) -> str | None:
+        """What it truncates, if it holds that in the Pauli basis. A bond then means something else than in a state."""
+        return self.truncates if self.pauli_basis else None
+
+    @property
     def is_witness(self) -> bool:
         """Whether its runs can be evidence. Any driver can declare that, so only built-in ones are believed."""
         return self.witness and self.spec.name in BUILT_IN and not self.spec.pin

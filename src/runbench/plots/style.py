@@ -28,6 +28,7 @@ _ENGINES = {
     "statevector": ("#5E3C99", "*"),
     "mps": ("#44AA99", "<"),
     "peps": ("#B2182B", ">"),
+    "mpo": ("#999933", "h"),
 }
 # For engines that are not built in, as the user's own is: strong colours, and shapes that no built-in one has.
 _OTHER_COLOURS = (

@@ -70,7 +70,7 @@ def probes_for(needs: Needs) -> list[Probe]:
     if needs.cutoff_kind:
         probes.append(_cutoff_probe(needs.cutoff_kind))
     if needs.bond_dimension:
-        probes += _bond_dimension_probes()
+        probes += _bond_dimension_probes(needs.operator_in_bonds)
     # The propagate operation is the driver's plain stepping, which the first probe covers.
     if needs.operation not in (None, "propagate") or needs.picture != "heisenberg":
         name = f"{asked.name}, {needs.operation}, {needs.picture}"
@@ -95,7 +95,8 @@ def declared_probes(engine: Engine) -> list[Probe]:
         noise = tuple(key for key in NOISES if key in engine.noises)
         cases += [Needs("pauli", noise=noise), Needs("pauli", product_state=engine.product_states)]
     has_bonds = engine.truncation == BOND_DIMENSION
-    cases.append(Needs(engine.families[0], bond_dimension=has_bonds, further_fields=engine.honours))
+    cases.append(Needs(engine.families[0], bond_dimension=has_bonds, operator_in_bonds=engine.operator_in_bonds))
+    cases.append(Needs(engine.families[0], further_fields=engine.honours))
     return list({probe.name: probe for needs in cases for probe in probes_for(needs)}.values())
 
 
@@ -150,13 +151,27 @@ def _cutoff_probe(kind: str) -> Probe:
     return Probe(f"{family}, {kind} cutoff", problem, Cutoff(kind, bound), values=values)
 
 
-def _bond_dimension_probes() -> list[Probe]:
-    """A bond of one keeps the larger half of an entangled pair, and bonds of four lose nothing on this tree."""
+def _bond_dimension_probes(operator_in_bonds: str | None) -> list[Probe]:
+    """Return bonds that must cut an entangled pair in a known way, and one that must lose nothing on a tree.
+
+    The pair's state is c|00> - is|11>, of which a bond of 1 keeps the first half. Its density matrix has the singular
+    values c², cs, cs and s², so any bond below 4 drops |11><11|. Each step splits the observable into Z0 and the
+    larger Y0 X1, or the reverse, so a bond of 1 keeps the part that has been turned each time.
+    """
     pair = Problem("pauli", 2, (Rotation("XX", (0, 1), 0.9),), 1, (Term("Z", (0,), 1.0),))
     turns = [("XY", (0, 1)), ("ZX", (1, 2)), ("YY", (2, 3)), ("XZ", (2, 4)), ("Y", (1,)), ("X", (4,)), ("Z", (3,))]
     gates = tuple(Rotation(letters, sites, 0.5 + 0.13 * index) for index, (letters, sites) in enumerate(turns))
     tree = asymmetric_problem("pauli")._replace(gates=gates, steps=3)
-    return [Probe("bond dimension 1", pair, truncation=1, values=(1.0,)), Probe("bond dimension 4", tree, truncation=4)]
+
+    def at(bond: int, problem: Problem, values: tuple[float, ...] | None = None) -> Probe:
+        return Probe(f"bond dimension {bond}", problem, truncation=bond, values=values)
+
+    if operator_in_bonds is None:
+        return [at(1, pair, (1.0,)), at(4, tree)]
+    if operator_in_bonds == "state":
+        return [at(1, pair, (1.0,)), at(3, pair, (1.0,)), at(4, pair), at(16, tree)]
+    twice = pair._replace(steps=2)
+    return [at(1, twice, (0.0, -(sin(0.9) ** 2))), at(2, twice), at(16, tree)]
 
 
 def asymmetric_problem(family: str, seed: int = 0) -> Problem:
