@@ -29,7 +29,7 @@ def planned(**options):
 def test_the_default_engines_propagate_and_all_adds_the_other_methods():
     installed("fastfermion"), installed("peps")
     default, everything = ({name for name, *_ in planned(**options)} for options in ({}, {"engines": "all"}))
-    assert ("fastfermion" in default, everything - default) == (True, {"statevector", "mps", "peps"})
+    assert ("fastfermion" in default, everything - default) == (True, {"statevector", "mps", "peps", "mpo"})
 
 
 def test_each_engine_gets_only_its_own_setting():
