@@ -29,6 +29,7 @@ _IDENTITY = Term("", (), 1.0)
 class _PauliProduct(Driver):
     """What the two pictures share. One operator is evolved in the `chain`, and another is read against it."""
 
+    title = "quimb MPO"
     module = "quimb.tensor"
     distribution = "quimb"
     install = "pip install 'quimb>=1.16,<1.17'"
@@ -112,7 +113,6 @@ class HeisenbergProduct(_PauliProduct):
 
     name = "mpo"
     variant = "heisenberg"
-    title = "quimb MPO (Heisenberg)"
     method = "matrix product observable"
     truncates = "observable"
 
@@ -135,7 +135,6 @@ class SchrodingerProduct(_PauliProduct):
 
     name = "mpo"
     variant = "schrodinger"
-    title = "quimb MPO (Schrödinger)"
     method = "matrix product density matrix"
     truncates = "state"
 
