@@ -92,7 +92,9 @@ def test_two_ways_of_truncating_the_observable_serve_only_where_there_is_no_stat
 
 
 def test_two_pictures_of_one_method_do_not_confirm_an_autocorrelation():
-    pictures = [state(variant=name, truncates=name, method=name, quantity="autocorrelation") for name in ("observable", "state")]
+    pictures = [
+        state(variant=name, truncates=name, method=name, quantity="autocorrelation") for name in ("observable", "state")
+    ]
     assert judged(*pictures)["source"] == "provisional"
 
 
@@ -145,7 +147,9 @@ def test_a_run_that_cannot_tell_its_norm_does_not_hide_those_that_can():
     assert drift(propagation() + propagation(values=[0.6], losses=[None], settings=[1e-6])) == 0
 
 
-@pytest.mark.parametrize(("bound", "source"), [(0.0, "exact"), (1e-10, "exact"), (1e-5, "bounded"), (0.1, "provisional")])
+@pytest.mark.parametrize(
+    ("bound", "source"), [(0.0, "exact"), (1e-10, "exact"), (1e-5, "bounded"), (0.1, "provisional")]
+)
 def test_a_bound_decides_alone_and_outranks_a_witness_that_only_looks_surer(bound, source):
     verdict = judged(propagation(values=(0.496,) * 3), state(values=[0.5], losses=[1e-3], settings=[4], bound=bound))
     assert (verdict["source"], verdict["reference_values"]["4"]) == (source, 0.5 if verdict["decided"] else 0.496)
