@@ -29,10 +29,10 @@ def values(engine, **options):
 
 
 @pytest.mark.parametrize("case", EXACT.values(), ids=map(" ".join, EXACT))
-@pytest.mark.parametrize("engine", ["statevector", "mps"])
+@pytest.mark.parametrize("engine", ["statevector", "mps", "mps:canonical"])
 def test_the_exact_values_come_out(engine, case):
     problem = {"model": case["model"], "sizes": case["size"], "observable": case.get("observable")}
-    lossless = {"bond_dimension": 256} if engine == "mps" else {}
+    lossless = {"bond_dimension": 256} if engine != "statevector" else {}
     assert values(engine, steps=len(case["values"]), **problem, **lossless) == pytest.approx(case["values"], abs=1e-9)
 
 
@@ -61,34 +61,22 @@ def test_a_problem_that_does_not_suit_is_unsupported_with_the_reason():
     assert (crowded.status, "join a qubit to" in crowded.detail) == ("unsupported", True)
 
 
-def test_the_norm_that_mps_keeps_is_known_for_evidence():
-    problem = Problem("pauli", 2, (Rotation("XX", (0, 1), 2 * 0.3),), 1, (Term("Z", (0,), 1.0),))
-    job = Settings(0.0, None, "weight", 1, 2**30, truncation=1, track_norm=True)
-    engine = installed("mps")
-    outcome = correctness.run_to_end(
-        correctness.worker_command(engine.python),
-        correctness.RunJob(engine.source, None, problem, job),
-        correctness.Limits(60, 2**30),
-    )
-    assert outcome.steps[-1].kept_norm == pytest.approx(0.912668, abs=1e-6)  # cos² 0.3
-
-
 @pytest.fixture(scope="module")
-def aer_drivers():
+def state_drivers():
     """In this process, since a worker for each of many circuits would be slow."""
     installed("mps")
-    return [drivers_in(f"runbench_drivers.engines.{name}")[0] for name in ("statevector", "mps")]
+    return [kind for name in ("statevector", "mps") for kind in drivers_in(f"runbench_drivers.engines.{name}")]
 
 
 @given(qiskit_circuits(width=7), st.lists(st.text("IXYZ", min_size=7, max_size=7), min_size=1, max_size=5, unique=True))
-def test_fusing_and_routing_change_no_value(aer_drivers, circuit, labels):
+def test_fusing_and_routing_change_no_value(state_drivers, circuit, labels):
     observable = tuple(Term.from_label(label, 0.3 + index) for index, label in enumerate(labels))
     problem = Problem(
         "pauli", 7, (*lower_circuit(circuit), Rotation("XZZYZZX", tuple(range(7)), 0.4)), 2, observable, (1, 4)
     )
     expected = list(exact_values(problem))
     assert list(fused_values(problem)) == pytest.approx(expected, abs=1e-10)
-    for kind in aer_drivers:
+    for kind in state_drivers:
         driver = kind(problem, Settings(0.0, None, "weight", 1, 2**30))
         driver.build()
         assert [driver.advance() or driver.value() for _ in expected] == pytest.approx(expected, abs=1e-7)

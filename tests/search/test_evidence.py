@@ -25,7 +25,7 @@ def test_evidence_of_two_methods_is_gathered_stored_and_named():
     _, answer, sentence = estimated()
     assert abs(answer["reference_values"]["6"] - TRUTH) < answer["uncertainty"] < 4e-4
     assert {each["method"] for each in answer["evidence"]} >= {"propagation", "matrix product state"}
-    assert "Aer MPS at bond dimension" in sentence
+    assert "NumPy MPS at bond dimension" in sentence
     assert "monoprop at threshold" in sentence
     stored = json.loads(runbench.report(runbench.load("out.jsonl"), "json"))
     assert (stored["answers"], {result["engine"] for result in stored["results"]}) == ([sentence], {"monoprop"})

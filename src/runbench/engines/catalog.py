@@ -64,9 +64,9 @@ class Catalog:
 
     def witnesses(self, truncating: bool = True) -> list[Engine]:
         """Return the installed witnesses that have a setting, or else those that are exact, cheapest first."""
-        drivers = [drivers_in(self._source(EngineSpec(name=name)))[0] for name in BUILT_IN]
+        drivers = [driver for name in BUILT_IN for driver in drivers_in(self._source(EngineSpec(name=name)))]
         wanted = [driver for driver in drivers if driver.witness and bool(driver.truncation) == truncating]
-        engines = [self.find(EngineSpec(name=driver.name)) for driver in wanted]
+        engines = [self.find(EngineSpec(name=driver.name, variant=driver.variant)) for driver in wanted]
         return sorted((engine for engine in engines if not engine.missing), key=lambda engine: engine.relative_cost)
 
     def choose(self, names: Sequence[str]) -> list[Engine]:
