@@ -56,14 +56,14 @@ def test_gathering_stops_as_soon_as_a_witness_has_lost_nothing():
 
     engines = witnessed(error=lambda point: 100 * (point.atol or 0), edit=prove)
     assert engines.verdict(engines="mine")["reference"] == "exact"
-    assert evidence_of(engines)[-1] == ("mps", 4)
+    assert evidence_of(engines)[-1] == ("mps:canonical", 4)
     assert len(evidence_of(engines)) <= 2
 
 
 @pytest.mark.parametrize(
     ("question", "expected"),
     [
-        ({}, {"monoprop", "mps", "mpo:heisenberg", "mpo:schrodinger"}),
+        ({}, {"monoprop", "mps:canonical", "mpo:heisenberg", "mpo:schrodinger"}),
         ({"noise": "damping=0.1"}, {"paulistrings", "mpo:heisenberg", "mpo:schrodinger"}),
         ({"quantity": "autocorrelation"}, {"monoprop", "mpo:heisenberg", "mpo:schrodinger"}),
     ],
@@ -81,7 +81,7 @@ def test_a_witness_that_another_of_its_kind_has_overtaken_gets_less_of_the_budge
 
     engines = witnessed(error=error, lost=lambda point: falling(point) if not point.atol else 0.9)
     engines.search(engines="mine", budget=100)
-    assert seconds_of(engines, "mps") > 3 * seconds_of(engines, "mpo:schrodinger") > 0
+    assert seconds_of(engines, "mps:canonical") > 3 * seconds_of(engines, "mpo:schrodinger") > 0
 
 
 def test_a_witness_that_loses_nothing_more_is_not_run_further():
@@ -93,7 +93,7 @@ def test_a_witness_that_loses_nothing_more_is_not_run_further():
 def test_a_witness_that_crashes_leaves_the_others_to_decide():
     engines = witnessed(crashes=lambda point: point.engine.name == "mps" and point.bond_dimension > 4)
     assert engines.verdict(engines="mine")["source"] == "confirmed"
-    assert [setting for spec, setting in evidence_of(engines) if spec == "mps"] == [4, 8]
+    assert [setting for spec, setting in evidence_of(engines) if spec == "mps:canonical"] == [4, 8]
 
 
 def test_a_filter_on_engines_changes_neither_the_reference_nor_a_one_call_runs_steps():
