@@ -44,7 +44,7 @@ class FakeExecutor:
     def now(self):
         return 0.0
 
-    def exact_reference(self, problem, limits, threads):
+    def exact_reference(self, problem, solver, tolerance, limits, threads):
         self.references += 1
         return Reference(kind="exact", values={problem.steps: 0.5})
 

@@ -91,7 +91,7 @@ class SimulatedEngines(FakeExecutor):
     def now(self):
         return self.seconds
 
-    def exact_reference(self, problem, limits, threads):
+    def exact_reference(self, problem, solver, tolerance, limits, threads):
         self.references += 1
         return Reference(kind="exact", values=dict.fromkeys(range(1, problem.steps + 1), TRUTH)) if self.exact else None
 

@@ -137,6 +137,7 @@ class Done(NamedTuple):
     terms: tuple[Term, ...] | None = None
     gradient: tuple[float, ...] | None = None
     device_uuid: str | None = None  # in answer to a `LoadJob`
+    method: str | None = None  # the driver's, which that of an exact reference chooses as it runs
 
 
 class Failed(NamedTuple):

@@ -78,7 +78,7 @@ class Worker:
         if job.export:
             yield Done(terms=_exported_terms(driver), gradient=measurement.gradient)
         else:
-            yield Done()
+            yield Done(method=driver.method)
 
 
 def _device_uuid(driver: type[Driver]) -> str | None:

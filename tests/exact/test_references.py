@@ -8,6 +8,7 @@ from runbench.execution import references
 from runbench.problems.specifying import specify
 from runbench.supervision.outcome import Limits
 from runbench.verification.correctness import Checker, Verdict
+from runbench.work.quantities import STATE_VECTOR
 from runbench_drivers import Clifford, Problem, Rotation, Term
 from runbench_drivers.reference.light_cones import light_cones
 
@@ -17,7 +18,7 @@ AMPLE = Limits(60, 2048 * MIB)
 
 def reference(problem, limits=AMPLE, checker=None):
     said = []
-    found = references.exact_reference(problem, limits, 1, checker or Checker(), said.append)
+    found = references.exact_reference(problem, STATE_VECTOR, 0.0, limits, 1, checker or Checker(), said.append)
     return found and list(found.values.values()), " ".join(said)
 
 
@@ -70,6 +71,13 @@ def test_an_aer_that_fails_its_check_is_not_used(monkeypatch):
         def check(self, engine, needs):
             return Verdict("wrong", "as the test said")
 
-    monkeypatch.setattr(references, "_BY_AER", "no.such.module")
+    jobs, run_to_end = [], references.run_to_end
+
+    def noting(command, job, *arguments, **options):
+        jobs.append(job)
+        return run_to_end(command, job, *arguments, **options)
+
+    monkeypatch.setattr(references, "run_to_end", noting)
     problem = specify("hubbard", "3", 3, {"dt": 0.12}).build()
     assert reference(problem, checker=Failing())[0] == pytest.approx(list(exact_values(problem)), abs=1e-12)
+    assert [job.variant for job in jobs] == ["numpy"]

@@ -29,10 +29,10 @@ def test_results_as_windows_saves_them_load_the_same():
     assert runbench.load("untidy.jsonl") == records
 
 
-@pytest.mark.parametrize("line", ['{"schema": 3, "point": {}}', made_up(schema=3).line()])
+@pytest.mark.parametrize("line", ['{"schema": 4, "point": {}}', made_up(schema=4).line()])
 def test_a_newer_format_gets_a_clear_message(line):
     Path("new.jsonl").write_text(line)
-    with pytest.raises(runbench.BadInput, match=r"format 3.*upgrade runbench"):
+    with pytest.raises(runbench.BadInput, match=r"format 4.*upgrade runbench"):
         runbench.load("new.jsonl")
 
 

@@ -55,13 +55,13 @@ def through_gate(matrix: Tensor, gate: Operation, backwards: bool = False) -> Te
     """A state goes forwards, and an observable backwards."""
     columns = [site + matrix.ndim // 2 for site in gate.sites]
     total = np.zeros_like(matrix)
-    for kraus in _kraus_operators(gate):
+    for kraus in kraus_operators(gate):
         left = kraus.conj().T if backwards else kraus
         total += apply_matrix(apply_matrix(matrix, left, gate.sites), left.conj(), columns)
     return total
 
 
-def _kraus_operators(gate: Operation) -> list[NDArray[Any]]:
+def kraus_operators(gate: Operation) -> list[NDArray[Any]]:
     width = len(gate.sites)
     if not isinstance(gate, Channel):
         return [unitary([gate._replace(sites=tuple(range(width)))], width)]

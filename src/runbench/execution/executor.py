@@ -11,6 +11,7 @@ from runbench.records.schema import Record, Reference, Status
 from runbench.supervision.machine import Core
 from runbench.supervision.outcome import Limits
 from runbench.verification.correctness import Verdict
+from runbench.work.quantities import Solver
 from runbench_drivers import Problem
 
 
@@ -36,8 +37,10 @@ class Executor(Protocol):
     def check(self, planned: PlannedPoint) -> Verdict:
         """Whether the engine is right in every ability that the point uses."""
 
-    def exact_reference(self, problem: Problem, limits: Limits, threads: int | None) -> Reference | None:
-        """None if there is none within the limits."""
+    def exact_reference(
+        self, problem: Problem, solver: Solver, tolerance: float, limits: Limits, threads: int | None
+    ) -> Reference | None:
+        """Compute the values of `solver`, to within a proven `tolerance`. None if that does not fit in the limits."""
 
     def now(self) -> float:
         """Seconds on the clock that budgets go by."""

@@ -22,6 +22,7 @@ from runbench.supervision.launcher import worker_command
 from runbench.supervision.outcome import Limits, Listener, WatchedStep
 from runbench.supervision.supervisor import Supervisor, poll
 from runbench.verification.correctness import Checker, Verdict
+from runbench.work.quantities import Solver
 from runbench_drivers import Problem, Settings
 from runbench_drivers.protocol import Ready, RunJob
 
@@ -42,9 +43,12 @@ class ProcessExecutor:
     def check(self, planned: PlannedPoint) -> Verdict:
         return self._checker.check(planned.engine, planned.needs)
 
-    def exact_reference(self, problem: Problem, limits: Limits, threads: int | None) -> Reference | None:
+    def exact_reference(
+        self, problem: Problem, solver: Solver, tolerance: float, limits: Limits, threads: int | None
+    ) -> Reference | None:
         cores = len(machine.usable_cores())
-        return exact_reference(problem, limits, min(threads or cores, cores), self._checker, self.announce)
+        threads = min(threads or cores, cores)
+        return exact_reference(problem, solver, tolerance, limits, threads, self._checker, self.announce)
 
     def now(self) -> float:
         return time.monotonic()

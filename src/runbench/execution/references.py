@@ -6,7 +6,7 @@ import sys
 import time
 from collections.abc import Callable
 
-from pydantic import FiniteFloat, TypeAdapter
+from pydantic import TypeAdapter
 
 from runbench import units
 from runbench.cache import recall, remember
@@ -17,12 +17,11 @@ from runbench.supervision.launcher import worker_command
 from runbench.supervision.outcome import Limits, Listener
 from runbench.supervision.supervisor import run_to_end
 from runbench.verification.correctness import Checker
+from runbench.work.quantities import OPERATOR, STATE_VECTOR, Solver
 from runbench_drivers import Problem, Settings
-from runbench_drivers.protocol import RunJob
-from runbench_drivers.reference.light_cones import needs_whole_operator
+from runbench_drivers.protocol import Done, RunJob
 
-_BY_AER = "runbench_drivers.reference.by_aer"
-_BY_NUMPY = "runbench.exact.numpy_driver"
+_CHOICE = "runbench.exact.choice"
 _PROGRESS_INTERVAL_S = 2.0
 
 
@@ -40,27 +39,46 @@ class _Announcer(Listener):
 
 
 def exact_reference(
-    problem: Problem, limits: Limits, threads: int, checker: Checker, announce: Callable[[str], None]
+    problem: Problem,
+    solver: Solver,
+    tolerance: float,
+    limits: Limits,
+    threads: int,
+    checker: Checker,
+    announce: Callable[[str], None],
 ) -> Reference | None:
-    """None where it does not fit in the limits."""
-    values = recall("exact", problem, TypeAdapter(list[FiniteFloat]))
-    if values is None or len(values) != problem.steps:
-        announce("Looking for an exact reference.")
-        settings = Settings(0.0, None, "weight", threads, limits.memory_bytes, timeout_s=limits.timeout_s)
-        if needs_whole_operator(problem):
-            job = RunJob(_BY_NUMPY, "operator", problem, settings)
-        else:
-            job = RunJob(_quickest_source(checker), None, problem, settings)
-        outcome = run_to_end(worker_command(sys.executable), job, limits, listener=_Announcer(announce))
-        if outcome.status != "ok":
-            announce(f"There is no exact reference: {outcome.detail}.")
-            return None
-        values = [step.value for step in outcome.steps if step.value is not None]
-        remember("exact", problem, values)
-    return Reference(kind="exact", values=dict(enumerate(values, start=1)))
+    """Return the values that `solver` defines, to within a proven `tolerance`, or None if no way fits in the limits."""
+    key = (solver.function, problem)
+    known = recall("exact", key, TypeAdapter(Reference))
+    if known and list(known.values) == list(range(1, problem.steps + 1)) and known.uncertainty <= tolerance:
+        return known
+    variant = _variant_for(solver, checker)
+    if variant is None:
+        announce(f"There is no exact reference: the exact {solver.title} is worked out only to check engines.")
+        return None
+    announce(f"Looking for an exact reference by {solver.title}, propagation or contraction.")
+    settings = Settings(tolerance, None, "weight", threads, limits.memory_bytes, timeout_s=limits.timeout_s)
+    job = RunJob(_CHOICE, variant, problem, settings)
+    outcome = run_to_end(worker_command(sys.executable), job, limits, listener=_Announcer(announce))
+    if outcome.status != "ok":
+        announce(f"There is no exact reference: {outcome.detail}.")
+        return None
+    assert isinstance(outcome.result, Done)
+    values = {step.step: step.value for step in outcome.steps if step.value is not None}
+    bound = outcome.steps[-1].error_bound or 0.0
+    found = Reference(
+        kind="bounded" if bound else "exact", values=values, method=outcome.result.method, uncertainty=bound
+    )
+    remember("exact", key, found.model_dump())
+    return found
 
 
-def _quickest_source(checker: Checker) -> str:
-    """Aer is trusted only once it has passed the correctness check, whose own reference is NumPy's."""
-    is_right = any(checker.check(aer, Needs("pauli")).status == "ok" for aer in Catalog().witnesses(truncating=False))
-    return _BY_AER if is_right else _BY_NUMPY
+def _variant_for(solver: Solver, checker: Checker) -> str | None:
+    """Return the variant of the worker's driver that gives this solver's values at full size, if one does.
+
+    Aer is trusted only once it has passed the correctness check, whose own reference is NumPy's.
+    """
+    if solver == STATE_VECTOR:
+        verdicts = (checker.check(aer, Needs("pauli")) for aer in Catalog().witnesses(truncating=False))
+        return "aer" if any(verdict.status == "ok" for verdict in verdicts) else "numpy"
+    return "operator" if solver == OPERATOR else None

@@ -15,6 +15,8 @@ from runbench.records.schema import Asked, Record, Reference, Request
 from runbench.supervision.outcome import Limits
 from runbench.verdict import policy
 from runbench.work.keys import Key, question_key
+from runbench.work.quantities import quantity_of
+from runbench_drivers.channels import has_channels
 
 
 def recorded_question(planned: PlannedPoint) -> Key:
@@ -54,18 +56,27 @@ class Requests:
             return (
                 {"reference": given, "request": None, "target_error": None, "command": point.command} if given else {}
             )
-        if point.problem.hash not in self._references:
-            self._references[point.problem.hash] = given or self._exact_reference(planned)
+        tolerance = policy.REFERENCE_TOLERANCE * min(point.target_errors)
+        if not self._is_settled(point.problem.hash, tolerance):
+            self._references[point.problem.hash] = given or self._exact_reference(planned, tolerance)
         request = Request(asked_utc=self._asked_utc, target_errors=list(point.target_errors))
         reference = self._references[point.problem.hash]
         return {"reference": reference, "request": request, "target_error": point.target_errors[0]}
 
-    def _exact_reference(self, planned: PlannedPoint) -> Reference | None:
-        """Return the one on record, or else compute it. Nothing runs beside it, so it has every job's memory."""
+    def _is_settled(self, problem_hash: str, tolerance: float) -> bool:
+        """Return whether a reference has been looked for, and any that was found is sure enough."""
+        found = self._references.get(problem_hash)
+        return found.uncertainty <= tolerance if found else problem_hash in self._references
+
+    def _exact_reference(self, planned: PlannedPoint, tolerance: float) -> Reference | None:
+        """Return one on record that is sure enough, or else compute it, alone and so with every job's memory."""
         point = planned.point
         assert planned.memory_limit
-        if stored := exact_reference_in(self._history.get(recorded_question(planned), [])):
+        stored = exact_reference_in(self._history.get(recorded_question(planned), []))
+        if stored and stored.uncertainty <= tolerance:
             return stored
         seconds = min(point.timeout_s, policy.SHARE_FOR_EXACT * point.budget_s) if point.budget_s else point.timeout_s
         limits = Limits(seconds, planned.memory_limit * self.jobs)
-        return self.executor.exact_reference(self.problems.problem(point.problem), limits, point.threads_requested)
+        problem = self.problems.problem(point.problem)
+        solver = quantity_of(point.problem.quantity).exact_solver(has_channels(problem.gates))
+        return self.executor.exact_reference(problem, solver, tolerance, limits, point.threads_requested)

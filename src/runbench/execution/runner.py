@@ -21,7 +21,7 @@ from runbench.execution.requests import Requests, is_question_on
 from runbench.execution.scales import scales_of
 from runbench.problems.store import ProblemStore
 from runbench.records.questions import with_questions_of
-from runbench.records.schema import NOT_RUN, Record, Status
+from runbench.records.schema import NOT_RUN, SCHEMA_VERSION, Record, Status
 from runbench.records.store import Store
 from runbench.records.sweeps import merged_axes
 from runbench.supervision.machine import Core
@@ -116,7 +116,8 @@ class Runner:
             "sweep_axes": merged_axes(record.sweep_axes, planned.point.sweep_axes),
             "ladder": record.ladder if set(problem.ladder or ()) <= set(record.ladder or ()) else problem.ladder,
         }
-        copy = record.model_copy(update=asked | wanted | {"also_asked": [], "amended_utc": utc_now()})
+        amended = {"also_asked": [], "amended_utc": utc_now(), "schema_version": SCHEMA_VERSION}
+        copy = record.model_copy(update=asked | wanted | amended)
         if copy.asked[0] != record.asked[0] or any(getattr(record, name) != value for name, value in wanted.items()):
             self._store(with_questions_of(copy, [record]))  # since a mirror keeps only an attempt's latest copy
         elif not record.also_asked:

@@ -47,8 +47,10 @@ def races_without_a_target(record: Record) -> bool:
 
 
 def exact_reference_in(records: Iterable[Record]) -> Reference | None:
+    """Return the surest reference that runbench computed for these records, whether exact or bounded."""
     references = (asked.reference for record in records for asked in record.asked)
-    return next((reference for reference in references if reference and reference.kind == "exact"), None)
+    computed = (reference for reference in references if reference and reference.kind != "given")
+    return min(computed, key=lambda reference: reference.uncertainty, default=None)
 
 
 def with_every_question(chosen: Sequence[Record], attempts: Sequence[Record]) -> list[Record]:

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from runbench.records import migration
 from runbench.work.fields import ProblemFields, RunFields
 
-SCHEMA_VERSION = 2
+SCHEMA_VERSION = 3
 
 Status = Literal[
     "ok", "timeout", "out_of_memory", "crashed", "error", "wrong", "unsupported", "unavailable", "skipped",
@@ -92,8 +92,10 @@ class Reference(BaseModel):
 
     model_config = _DOCUMENTED
 
-    kind: Literal["given", "exact"]
+    kind: Annotated[Literal["given", "exact", "bounded"], _about("Bounded values lie within uncertainty of the truth")]
     values: Annotated[dict[int, float], _about("By step")]
+    method: Annotated[str | None, _about("How it was computed, in words that complete 'the exact …'")] = None
+    uncertainty: Annotated[float, Field(ge=0, description="A proven bound on the error at any step")] = 0.0
 
 
 class Request(BaseModel):

@@ -101,6 +101,8 @@ NOT_WORTH_WAITING_FOR = 30
 ALWAYS_WORTH_S = 12.0
 # An exact reference's share. The engines need the rest.
 SHARE_FOR_EXACT = 0.5
+# A computed reference may be off by this share of the smallest target error, which leaves few runs too close to call.
+REFERENCE_TOLERANCE = 0.1
 
 
 def time_exponent(setting: Setting) -> float:
