@@ -16,8 +16,9 @@ def assert_is_whole(record, stored):
     read = json.loads(record.line())
     steps = zip(read["steps"], stored["steps"], strict=True)
     read["steps"] = [{name: step[name] for name in stored_step} for step, stored_step in steps]
-    if stored.get("scales"):
-        read["scales"] = {name: read["scales"][name] for name in stored["scales"]}
+    for part in ("scales", "reference"):
+        if stored.get(part):
+            read[part] = {name: read[part][name] for name in stored[part]}
     assert {name: read[name] for name in stored} == stored
 
 

@@ -130,7 +130,7 @@ def test_a_cone_of_forty_qubits_is_contracted():
 
 
 def test_nothing_else_is_tried_beside_a_quick_state_vector(monkeypatch):
-    monkeypatch.setattr(choice, "_OTHER_WAYS", ("no.such.module:offer",))
+    monkeypatch.setattr(choice, "_OTHER_WAYS", ("no.such.module",))
     assert chosen(specify("tfim", "3x2", 3).build()).method == "state vector"
 
 

@@ -15,7 +15,6 @@ _STRETCHES = 20
 
 
 def _values(cone: Problem, settings: Settings, report: Report) -> Iterator[float]:
-    StateVector.load(settings.threads)
     engine = StateVector(cone, settings._replace(atol=0.0))
     engine.stretches = Stretches(_STRETCHES)
     engine.stretches.on_progress = report
@@ -26,4 +25,11 @@ def _values(cone: Problem, settings: Settings, report: Report) -> Iterator[float
 
 
 # It works in place, so that one copy of the state is all the memory it takes.
-BY_AER = ConeByCone(method="state vector", values_of=_values, bits_per_qubit=1, copies=1, seconds_per_work=1e-9)
+BY_AER = ConeByCone(
+    method="state vector",
+    values_of=_values,
+    bits_per_qubit=1,
+    copies=1,
+    seconds_per_work=1e-9,
+    load=StateVector.load,
+)

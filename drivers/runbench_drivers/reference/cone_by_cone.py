@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from runbench_drivers.cliffords.moving import without_cliffords
-from runbench_drivers.driver import Settings, Unsupported
+from runbench_drivers.driver import Driver, Settings, Unsupported
 from runbench_drivers.problem import Problem
 from runbench_drivers.reference.light_cones import light_cones, work
 from runbench_drivers.reference.offers import Offer, Report
@@ -25,6 +25,7 @@ class ConeByCone(NamedTuple):
     bits_per_qubit: int  # of an entry's index
     copies: int  # of the state, or of as many bytes, at the peak
     seconds_per_work: float  # on one thread; on the quick side, so that nothing is refused which would finish
+    load: Callable[[int], None] = Driver.load  # imports its engine, for so many threads
 
     def offer(self, problem: Problem, settings: Settings, seconds: float) -> Offer:
         """Price the problem's light cones, and refuse them if they do not fit in the memory or in these seconds."""

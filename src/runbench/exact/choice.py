@@ -14,13 +14,18 @@ from runbench_drivers.driver import Driver, Unsupported
 from runbench_drivers.reference.offers import QUICK_S, Offer
 
 # In the order of what it costs to learn their cost. They are only named, so that the usual case imports neither.
-_OTHER_WAYS = ("runbench.exact.propagation:offer", "runbench.exact.contraction:offer")
+_OTHER_WAYS = ("runbench.exact.propagation", "runbench.exact.contraction")
 
 
 class Cheapest(Driver):
     """The first `advance` does all the work. After it, `method` names the way that was taken."""
 
     whole_cones: str  # the first way to be priced, as module:name
+
+    @classmethod
+    def load(cls, threads: int) -> None:
+        """Import the first way before the time limit begins, which may be shorter than that takes."""
+        pkgutil.resolve_name(cls.whole_cones).load(threads)
 
     def build(self) -> None:
         self.values: list[float] = []
@@ -49,7 +54,7 @@ class Cheapest(Driver):
             if best:  # leave time to take that offer after all
                 seconds = min(best.seconds, seconds - best.seconds)
             try:
-                offer = pkgutil.resolve_name(way)(self.problem, self.settings, max(0.0, seconds))
+                offer = pkgutil.resolve_name(way).offer(self.problem, self.settings, max(0.0, seconds))
             except Unsupported as refusal:
                 causes.append(str(refusal))
                 continue
@@ -65,16 +70,16 @@ class Cheapest(Driver):
 class WithAer(Cheapest):
     name = "exact"
     variant = "aer"
-    whole_cones = "runbench_drivers.reference.by_aer:BY_AER.offer"
+    whole_cones = "runbench_drivers.reference.by_aer:BY_AER"
 
 
 class WithNumPy(Cheapest):
     name = "exact"
     variant = "numpy"
-    whole_cones = "runbench.exact.numpy_cones:STATE_VECTOR.offer"
+    whole_cones = "runbench.exact.numpy_cones:STATE_VECTOR"
 
 
 class WithOperator(Cheapest):
     name = "exact"
     variant = "operator"
-    whole_cones = "runbench.exact.numpy_cones:OPERATOR.offer"
+    whole_cones = "runbench.exact.numpy_cones:OPERATOR"
