@@ -126,6 +126,8 @@ SHARE_OF_THE_REST = 0.5
 SHARE_ONCE_SURE = 0.25
 # An exact reference's share. The engines need the rest.
 SHARE_FOR_EXACT = 0.5
+# A computed reference may be off by this share of the smallest target error, which leaves few runs too close to call.
+REFERENCE_TOLERANCE = 0.1
 
 
 def time_exponent(setting: Setting) -> float:
