@@ -121,7 +121,7 @@ def test_a_hard_problem_gets_a_provisional_ranking_in_its_budget_and_is_told_wha
     assert (verdict["status"], verdict["ranking"], list(verdict["doubts"])) == (
         "provisional", ["quick", "slow"], ["reference"],
     )  # fmt: skip
-    assert "It would take a --reference, or the budget and limits for Aer MPS at bond dimension" in verdict["answer"]
+    assert "It would take a --reference, or the budget and limits for NumPy MPS:canonical at bond dimension" in verdict["answer"]
     assert 24 < engines.seconds <= 40.5
 
 
