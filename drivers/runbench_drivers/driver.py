@@ -111,6 +111,8 @@ class Driver(Declaration):
         self.settings = settings
         self.communicator = communicator
         self.stretches = Stretches()
+        # What channels, and not truncation, have taken from `squared_norm`. None unless the driver keeps count.
+        self.taken_by_noise: float | None = None
 
     @classmethod
     def installation(cls) -> tuple[str | None, list[str]]:
@@ -181,7 +183,7 @@ class Driver(Declaration):
     def kept_norm(self) -> float | None:
         """The share of the squared norm, of the observable or the state, that truncation has left."""
         whole = sum(term.coefficient**2 for term in self.problem.observable if term.sites)
-        taken = self.norm_taken_by_noise() if has_channels(self.problem.gates) else 0.0
+        taken = self.taken_by_noise if has_channels(self.problem.gates) else 0.0
         if not whole or taken is None or (held := self.squared_norm()) is None:
             return None
         return (held + taken) / whole
@@ -191,10 +193,6 @@ class Driver(Declaration):
 
         It is 0 if nothing was lost but rounding, and None if the driver knows no bound. Asked off the clock.
         """
-        return None
-
-    def norm_taken_by_noise(self) -> float | None:
-        """What channels, and not truncation, have taken from `squared_norm`. Known only with `track_norm`."""
         return None
 
     def squared_constant(self) -> float:

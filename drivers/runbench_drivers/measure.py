@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from time import perf_counter, process_time
 from typing import Any, NamedTuple
 
@@ -49,19 +50,25 @@ class _Interludes:
         self.peak_terms: int | None = None
         self.started = self._reported = perf_counter()
 
-    def look(self, share_of_gates: float) -> None:
+    @contextmanager
+    def paused(self) -> Iterator[float]:
+        """Leave a block's time out of the step's, and give it the time at which it began."""
         self.driver.synchronize()
         paused, cpu_paused = perf_counter(), process_time()
-        terms = self.driver.count_terms()
-        if terms is not None:
-            terms = int(terms)
-            self.peak_terms = max(terms, self.peak_terms or 0)
-        if paused - self._reported > _PROGRESS_INTERVAL_S:
-            elapsed = paused - self.started - self.wall_s
-            self.send(Progressed(self.step, share_of_gates, elapsed, terms, self.peak_terms, self.memory.peak()))
-            self._reported = paused
+        yield paused
         self.cpu_s += process_time() - cpu_paused
         self.wall_s += perf_counter() - paused
+
+    def look(self, share_of_gates: float) -> None:
+        with self.paused() as now:
+            terms = self.driver.count_terms()
+            if terms is not None:
+                terms = int(terms)
+                self.peak_terms = max(terms, self.peak_terms or 0)
+            if now - self._reported > _PROGRESS_INTERVAL_S:
+                elapsed = now - self.started - self.wall_s
+                self.send(Progressed(self.step, share_of_gates, elapsed, terms, self.peak_terms, self.memory.peak()))
+                self._reported = now
 
 
 class Measurement:
@@ -146,6 +153,7 @@ class Measurement:
         self.memory.open()
         interludes = _Interludes(step, self.driver, self.memory, self.send)
         self.stretches.on_progress = interludes.look
+        self.stretches.off_the_clock = interludes.paused
         waits_before = waits_by_thread()
         self.world.barrier()
         cpu_start, start = process_time(), perf_counter()

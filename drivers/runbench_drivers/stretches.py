@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from itertools import pairwise
 from typing import TypeVar
 
@@ -16,6 +17,7 @@ class Stretches:
         self.most = most
         self.at_any_cost = at_any_cost  # for the correctness check, whose problems are tiny
         self.on_progress: Callable[[float], None] = lambda share: None
+        self.off_the_clock: Callable[[], AbstractContextManager[object]] = nullcontext  # only to measure, in `advance`
         self._shares_done = [1.0]
 
     def cut(self, gates: tuple[T, ...], fewest_gates: int) -> list[tuple[T, ...]]:

@@ -72,6 +72,8 @@ by_string(width, terms) = Dict(bits(width, sites) => c for (_, sites, c) in pyco
 
 overlap(run::Run, weights) = sum((get(weights, string, 0.0) * c for (string, c) in PB.activesum(run.cache)); init=0.0)
 
+squared_norm(run::Run) = sum((abs2(c) for (_, c) in PB.activesum(run.cache)); init=0.0)
+
 count_terms(run::Run) = length(run.cache)
 
 native_bytes(run::Run) = Base.summarysize(run.cache)

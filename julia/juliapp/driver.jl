@@ -118,6 +118,8 @@ end
 "In one pass. The library's scalarproduct makes one for each weight, unless the sum is a dictionary."
 overlap(run::Run, weights) = sum((get(weights, string, 0.0) * c for (string, c) in held(run)); init=0.0)
 
+squared_norm(run::Run) = sum((abs2(c) for (_, c) in held(run)); init=0.0)
+
 count_terms(run::Run) = length(run.cache)
 
 native_bytes(run::Run) = Base.summarysize(run.cache)

@@ -9,9 +9,11 @@ from runbench.verification import correctness
 from runbench.verification.correctness import first_difference
 from runbench.verification.probes import Cutoff, Probe, asymmetric_problem, declared_probes
 from runbench_drivers import Group, Problem, Rotation, Term
+from runbench_drivers.channels import STEP_NOISES
 from runbench_drivers.driver import PROPAGATION
 from runbench_drivers.engines import BUILT_IN
 from runbench_drivers.imports import drivers_in
+from runbench_drivers.problem import Channel
 
 DRIVERS = {
     ":".join(filter(None, (name, driver.variant))): driver
@@ -100,7 +102,7 @@ def test_each_declared_cutoff_passes_its_probe(name):
     assert [verdict.detail for verdict in verdicts] == ["the value matches"] * len(engine.cutoffs)
 
 
-@pytest.mark.parametrize("name", ["qiskit", "paulistrings", "fastfermion"])
+@pytest.mark.parametrize("name", ["qiskit", "paulistrings", "fastfermion", "ppvm", "propaq:stepped"])
 def test_the_kept_norm_is_that_of_the_terms_held_less_the_constant(name):
     problem = asymmetric_problem("pauli")
     outcome = finished(installed(name), problem, atol=0.02)
@@ -108,6 +110,17 @@ def test_the_kept_norm_is_that_of_the_terms_held_less_the_constant(name):
     whole = sum(term.coefficient**2 for term in problem.observable if term.sites)
     assert [step.kept_norm for step in outcome.steps] == [None, pytest.approx(held / whole)]
     assert 0.5 < held / whole < 0.99
+
+
+@pytest.mark.parametrize("name", ["qiskit", "paulistrings"])
+def test_what_noise_takes_is_not_lost(name):
+    engine, problem = installed(name), asymmetric_problem("pauli")
+    noise = [Channel(kind, (site,), 0.03) for kind in STEP_NOISES[:2] for site in range(problem.num_qubits)]
+    noisy = problem._replace(gates=(*problem.gates, *noise))
+    assert finished(engine, noisy).steps[-1].kept_norm == pytest.approx(1, abs=1e-12)
+    assert finished(engine, noisy, atol=0.1).steps[-1].kept_norm < 0.95
+    between_gates = problem._replace(gates=(*noise, *problem.gates))
+    assert finished(engine, between_gates).steps[-1].kept_norm is None
 
 
 @pytest.mark.parametrize("family", ["pauli", "majorana"])

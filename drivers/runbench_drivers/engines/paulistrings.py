@@ -7,6 +7,7 @@ from runbench_drivers.channels import DAMPING, DEPHASING, NOISES, alternating_ru
 from runbench_drivers.driver import CUT_MERGED, Driver
 from runbench_drivers.lowering import lower
 from runbench_drivers.problem import Channel, Gate, Rotation, Term, label
+from runbench_drivers.step_noise import TERMS_AT_ONCE, StepNoise, step_noise
 
 CLIFFORDS = {name: name for name in ("h", "s", "sdg", "x", "y", "z", "cz", "swap")} | {"cx": "cnot"}
 STATES = {"X": "+-", "Y": "rl", "Z": "01"}
@@ -50,7 +51,9 @@ class PauliStrings(Driver):
             )
         fewest_gates = 60 + width // 2  # a call copies the sum: about one gate's work, and two at 150 qubits
         stretches = self.stretches.cut(problem.gates, fewest_gates)
-        self.taken_by_noise = 0.0 if settings.track_norm and has_channels(problem.gates) else None
+        self.step_noise = step_noise(problem)
+        self.watches_channels = settings.track_norm and has_channels(problem.gates) and not self.step_noise
+        self.taken_by_noise = 0.0 if self.step_noise or self.watches_channels else None
         self.circuits = [self._circuits(stretch) for stretch in stretches]
         self.policy = truncation.coeff(settings.atol) if settings.atol else None
         if settings.cutoff is not None:
@@ -59,7 +62,7 @@ class PauliStrings(Driver):
 
     def _circuits(self, gates: Sequence[Gate]) -> list[_Circuit]:
         """In the order in which the observable meets them. Channels stand apart only to show what they take."""
-        if self.taken_by_noise is None:
+        if not self.watches_channels:
             return [_Circuit(self._circuit(gates), is_watched=False)]
         runs = [piece for run in alternating_runs(gates) for piece in _with_one_damping_each(run)]
         return [_Circuit(self._circuit(run), is_watched=has_channels(run)) for run in reversed(runs)]
@@ -80,12 +83,26 @@ class PauliStrings(Driver):
         return circuit
 
     def advance(self) -> None:
+        if self.step_noise and self.taken_by_noise is not None:
+            with self.stretches.off_the_clock():
+                self.taken_by_noise += self._taken_by(self.step_noise)
         for circuits in self.stretches.in_turn(self.circuits):
             for circuit, is_watched in circuits:
                 if is_watched and self.taken_by_noise is not None:
                     uncut = self.sum.propagate(circuit, None, direction="heisenberg")
                     self.taken_by_noise += _squared_norm(self.sum) - _squared_norm(uncut)
                 self.sum = self.sum.propagate(circuit, self.policy, direction="heisenberg")
+
+    def _taken_by(self, noise: StepNoise) -> float:
+        """Return what the noise is about to take. The arrays are smaller than the copy that a step makes."""
+        import numpy as np
+
+        arrays, taken = self.sum.to_arrays(), 0.0
+        for start in range(0, len(self.sum), TERMS_AT_ONCE):
+            x, z, coefficients = (array[start : start + TERMS_AT_ONCE] for array in arrays)
+            letters, xs_and_ys = (np.bitwise_count(words).sum(axis=1, dtype=np.intp) for words in (x | z, x))
+            taken += noise.taken(coefficients.real**2, letters, xs_and_ys)
+        return taken
 
     def value(self) -> float:
         return float(self.sum.expectation(self.state).real)
@@ -99,9 +116,6 @@ class PauliStrings(Driver):
 
     def squared_norm(self) -> float:
         return _squared_norm(self.sum)
-
-    def norm_taken_by_noise(self) -> float | None:
-        return self.taken_by_noise
 
     def export(self) -> Iterator[Term]:
         for x, z, coefficient in zip(*self.sum.to_arrays(), strict=True):

@@ -11,6 +11,7 @@ from runbench_drivers.lowering import lower
 from runbench_drivers.problem import Channel, Clifford, Gate, Rotation, Term, label
 
 FEWEST_GATES = 10  # it takes one gate at a time in any case
+_MOST_TERMS_FOR_THE_NORM = 20_000  # listing these takes about 20 ms and 5 MB
 AXES = ("X", "Y", "Z", "XX", "YY", "ZZ")
 CLIFFORDS = {name: name for name in ("h", "s", "x", "y", "z", "cx", "cz")} | {
     "sdg": "s_dag",
@@ -112,6 +113,12 @@ class Ppvm(Driver):
 
     def count_terms(self) -> int:
         return len(self.sum)
+
+    def squared_norm(self) -> float | None:
+        """List the terms, if they are few. Its overlap of a sum with itself takes quadratic time."""
+        if len(self.sum) > _MOST_TERMS_FOR_THE_NORM:
+            return None
+        return float(sum(coefficient**2 for _, coefficient in self.sum.terms)) - self.squared_constant()
 
     def export(self) -> Iterator[Term]:
         return (Term.from_label(string, coefficient) for string, coefficient in self.sum.terms)

@@ -95,6 +95,10 @@ class Propaq(Driver):
         counts = self.result.n_terms if self.result else None  # one for each gate
         return int(counts[-1]) if counts else len(self.sum)
 
+    def squared_norm(self) -> float | None:
+        """Its quickest call leaves no operator to ask."""
+        return None if self.result else float(self.sum.norm_squared()) - self.squared_constant()
+
     def count_peak_terms(self) -> int | None:
         return int(max(self.result.n_terms, default=0)) if self.result else None
 

@@ -15,6 +15,7 @@ from runbench_drivers.driver import CUT_BOTH, Driver, TermBudgetReached, Unsuppo
 from runbench_drivers.imports import skip_package_init
 from runbench_drivers.lowering import rotation_on
 from runbench_drivers.problem import Channel, Gate, Rotation, Term
+from runbench_drivers.step_noise import TERMS_AT_ONCE, StepNoise, step_noise
 
 FEWEST_GATES_PER_QUBIT = 15  # a call packs and unpacks every string, which costs a gate for each four qubits
 
@@ -61,6 +62,8 @@ class PauliProp(Driver):
         self.coefficients = np.array([term.coefficient for term in self.problem.observable], dtype=np.float64)[order]
         stretches = self.stretches.cut(self.problem.gates, FEWEST_GATES_PER_QUBIT * width)
         self.circuits = [self._noisy(gates) if has_channels(gates) else self._unitary(gates) for gates in stretches]
+        self.step_noise = step_noise(self.problem)
+        self.taken_by_noise = 0.0 if self.step_noise else None
         if weights := self.problem.overlap_with:
             self.wanted = _sort_keys(self._rows(weights))
             self.weights = np.array([term.coefficient for term in weights])
@@ -103,12 +106,27 @@ class PauliProp(Driver):
         return rows
 
     def advance(self) -> None:
+        if self.step_noise and self.taken_by_noise is not None:
+            with self.stretches.off_the_clock():
+                self.taken_by_noise += self._taken_by(self.step_noise)
         for evolve, arguments in self.stretches.in_turn(self.circuits):
             self.strings, self.coefficients, _ = evolve(
                 self.strings, self.coefficients, *arguments, self.max_terms, self.settings.atol, "h"
             )
             if len(self.coefficients) >= self.max_terms:
                 raise TermBudgetReached(f"it reached the {self.max_terms:,} terms that fit in the memory limit")
+
+    def _taken_by(self, noise: StepNoise) -> float:
+        """Return what the noise is about to take."""
+        import numpy as np
+
+        width, taken = self.problem.num_qubits, 0.0
+        for start in range(0, len(self.coefficients), TERMS_AT_ONCE):
+            rows = slice(start, start + TERMS_AT_ONCE)
+            x, z = self.strings[rows, :width], self.strings[rows, width:]
+            letters, xs_and_ys = (np.einsum("ij->i", bits, dtype=np.int16) for bits in (x | z, x))
+            taken += noise.taken(self.coefficients[rows] ** 2, letters, xs_and_ys)
+        return taken
 
     def value(self) -> float:
         strings, width = self.strings, self.problem.num_qubits

@@ -154,6 +154,9 @@ class JuliaDriver(Driver):
     def count_terms(self) -> int:
         return int(self.julia.count_terms(self.run))
 
+    def squared_norm(self) -> float:
+        return float(self.julia.squared_norm(self.run)) - self.squared_constant()
+
     def native_bytes(self) -> int:
         return int(self.julia.native_bytes(self.run))
 

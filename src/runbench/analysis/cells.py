@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -67,6 +67,7 @@ class Cell:
 
     series: Series
     records: list[Record]
+    peers: Sequence[Cell] = field(default=(), repr=False)  # all that did the same work by the same declared rule
 
     @property
     def record(self) -> Record:

@@ -74,8 +74,13 @@ def make_cells(records: Sequence[Record], by_setting: bool = False) -> list[Cell
     for study in by_study(records, lambda record: record):
         series = name_series(study, by_setting)
         repeats = group(study, lambda each: _CellKey(work_key(each), series_key(each, by_setting), each.threads))
+        by_rule: dict[tuple[Key, str | None], list[Cell]] = {}
         for key, members in repeats.items():
-            cells.append(Cell(series[key.series], _one_per_repeat(members)))
+            cell = Cell(series[key.series], _one_per_repeat(members))
+            cells.append(cell)
+            if cell.record.rule_declared:
+                cell.peers = peers = by_rule.setdefault((key.work, cell.record.rule), [])
+                peers.append(cell)
     return sorted(cells, key=_cell_order)
 
 

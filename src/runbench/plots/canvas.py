@@ -32,6 +32,7 @@ from runbench.reports.checks import measurement_caveats
 from runbench.reports.methods_apart import error_notes
 from runbench.reports.prose import listing
 from runbench.reports.table import Table
+from runbench.reports.unconverged import MEANING, is_unconverged, unconverged_notes
 
 _PANEL_HEIGHT = {"one": 2.0, "two": 2.5}
 _STACK_HEIGHT = 4.2  # of all the panels that share one column and one horizontal axis
@@ -45,6 +46,7 @@ _LEGEND_SPACING: dict[str, dict[str, Any]] = {
     "two": {"columnspacing": 1.4, "handlelength": 2.6},
 }
 GREY = "#555555"
+_RING: dict[str, Any] = {"color": "black", "marker": "o", "markersize": 11, "fillstyle": "none", "linestyle": "none"}
 _IN_CAPTION = {"time": "runtime", "memory": "peak memory", "device": "device memory"}
 
 
@@ -112,6 +114,7 @@ class Canvas:
         }
         self.labels: list[Label] = []
         self.notes: list[str] = []
+        self.judged: set[Cell] = set()  # the runs whose errors the figure shows
         self._named: set[str] = set()
         self._series: set[Series] = set()
         self._legend: dict[str, dict[str, Any]] = {}
@@ -161,11 +164,22 @@ class Canvas:
         if failed := dict.fromkeys(cell.series.name for cell in cells if cell.status in (*FAULTS, "interrupted")):
             self.notes.append(f"Points that failed or were interrupted are not drawn: {'; '.join(failed)}.")
 
+    def ring_unconverged(self, axes: Axes, cell: Cell, x: float) -> None:
+        """Mark a run's last value if the run is unconverged, unless the figure shows its error."""
+        if cell not in self.judged and cell.value is not None and is_unconverged(cell):
+            axes.plot(x, cell.value, **_RING, clip_on=False)
+            self.explain(f"unconverged: {MEANING}", **_RING)
+
+    def note_unconverged(self, cells: Sequence[Cell]) -> None:
+        self.notes += unconverged_notes(cell for cell in cells if cell not in self.judged)
+
     def finish(
         self, name: str, caption: str, tables: list[Table], cells: list[Cell], at_equal_settings: bool = True
     ) -> FinishedFigure:
         """At equal settings, methods differ in their errors, so the figure must give those."""
         errors = error_notes(cells) if at_equal_settings else []
+        if at_equal_settings:
+            self.note_unconverged(cells)
         notes = list(dict.fromkeys([*self.notes, *errors, *measurement_caveats(cells)]))
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")

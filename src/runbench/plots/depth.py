@@ -116,6 +116,9 @@ def _draw(
     terms = ["terms"] if any(map(_has_terms, cells)) else []
     canvas = Canvas(["time", "memory", *terms, "value", *devices], title, options, ["error"] if has_reference else [])
     canvas.name_series([cell for cell in cells if cell.last_step], settings=settings)
+    if has_reference and {"value", "error"} & canvas.panels.keys():
+        canvas.judged = {cell for cell in cells if cell.last_step in reference.values}
+    canvas.note_unconverged(cells)
     if "error" in options.panels and not has_reference:
         canvas.notes.append("The errors are unknown, since there is no reference.")
     for name, axes in canvas.panels.items():
@@ -137,6 +140,8 @@ def _draw(
 
 def _draw_values(canvas: Canvas, axes: Axes, cells: list[Cell], reference: Reference | None) -> None:
     by_step(canvas, axes, cells, _step_field("value"))
+    for cell in cells:
+        canvas.ring_unconverged(axes, cell, cell.last_step)
     axes.set_ylabel(value_name(cells[0].record))
     if reference:
         steps = sorted(reference.values)

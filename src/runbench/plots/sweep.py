@@ -78,6 +78,8 @@ class _SweepFigure:
         )
         self.canvas = Canvas(["value", *(["error"] if self.has_errors else []), "time", "memory"], title, options)
         self.canvas.name_series(cells, sizes=False)
+        if {"value", "error"} & self.canvas.panels.keys():
+            self.canvas.judged = set(self.question_of)
 
     def finish(self) -> FinishedFigure:
         canvas = self.canvas
@@ -114,6 +116,8 @@ class _SweepFigure:
             kinds = {each.reference.kind for each in self.asked if each.reference.is_known}
             self.canvas.explain(f"reference ({', '.join(sorted(kinds))})", **REFERENCE)
         self._draw_outcomes(axes, lambda cell: _single(cell.value))
+        for cell in self.cells:
+            self.canvas.ring_unconverged(axes, cell, self.x.position(cell.record))
         axes.set_ylabel(value_name(self.cells[0].record))
         self._mark_unfinished(axes)
 

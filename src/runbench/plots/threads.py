@@ -52,6 +52,7 @@ def draw_threads(cells: list[Cell], options: FigureOptions) -> FinishedFigure | 
             _finish_axes(axes, counts, "Parallel efficiency")
             axes.yaxis.set_major_formatter(PercentFormatter(1))
     canvas.explain("ideal", **_IDEAL)
+    canvas.note_unconverged(swept)
     rows = [_row(cell, **gains[cell]) for cell in swept]
     numbers = [Table.of("By thread count", rows), *tables.thread_tables(swept)]
     caption = "The gain from threads, against their number, as medians."

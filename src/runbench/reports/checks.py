@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from typing import NamedTuple
 
 from runbench import units
@@ -12,6 +12,7 @@ from runbench.analysis.grouping import by_study, ladder_key, problem_key, table_
 from runbench.analysis.series import FAULT_MARK, OTHER_PROBLEM_MARK
 from runbench.analysis.titles import describe, place_name, size_name
 from runbench.groups import group
+from runbench.reports.unconverged import MEANING, is_unconverged, share_kept
 from runbench.text import Remark
 from runbench.verdict.leads import least_share_of_a_core, was_starved
 from runbench.verdict.reference import same_curve, same_value
@@ -31,11 +32,12 @@ _MOST_NAMED = 3
 _OPERATION_SETTINGS = [field.name for field in identifying(Role.OPERATION) if field.name != "operation"]
 
 
-def cross_checks(cells: Sequence[Cell]) -> list[Remark]:
+def cross_checks(cells: Sequence[Cell], with_known_error: Container[Cell] = ()) -> list[Remark]:
     """Each doubt once: those about the results first, then those about the timing."""
     finished = [cell for cell in cells if cell.complete]
     messages = [
         *_lost_everything(finished),
+        *_unconverged([cell for cell in finished if cell not in with_known_error]),
         *_repeats_disagree(cells),
         *_engines_disagree(finished),
         *_term_counts_differ(finished),
@@ -103,6 +105,16 @@ def _lost_everything(cells: list[Cell]) -> Iterator[Remark]:
             f"The final value is below the threshold for {_first_few(places)}. Unless the true value is that small, "
             "truncation has removed everything and the time means nothing.",
             "Lower --atol.",
+        )
+
+
+def _unconverged(cells: list[Cell]) -> Iterator[Remark]:
+    """Name the runs that lost much of their norm. A search tries such settings on purpose, so it is left out."""
+    lossy = [cell for cell in cells if is_unconverged(cell) and not cell.record.request]
+    if places := [f"{_where(cell)}, {cell.setting} (kept {share_kept(cell)})" for cell in lossy]:
+        yield Remark(
+            f"Unconverged runs {MEANING}, so their values may be far off: {_first_few(places)}.",
+            "Truncate less, or measure the error with `runbench accuracy`.",
         )
 
 

@@ -16,6 +16,7 @@ from runbench.analysis.titles import size_name, task_name
 from runbench.records.schema import Record
 from runbench.reports import entries
 from runbench.reports.entries import Ending, Entry, Number, Phrase, Prose, memory, seconds, spelled, times
+from runbench.reports.unconverged import MEANING, is_unconverged, kept_norm
 from runbench.verdict.leaderboard import Score
 from runbench.verdict.ranking import Outcome
 from runbench.work.truncation import Setting
@@ -154,6 +155,9 @@ RESULTS = [
     PEAK_TERMS := OfCell("Peak terms", lambda cell: cell.peak_terms, _digits(",", "≥"), key="peak_terms",
                          for_diagnosis=True),
     VALUE := OfCell("Value", lambda cell: cell.value, _digits(".8g"), key="value", leaves_screen=3, leaves_page=2),
+    OfCell("Kept norm", key="kept_norm", data=kept_norm),
+    UNCONVERGED := OfCell("Unconverged", key="unconverged", data=is_unconverged, is_usual=True,
+                          is_kept=True, note=f"An unconverged run {MEANING}, so its value may be far off."),
     REFERENCE := OfCell("Reference"),
     ERROR := OfCell("Error", key="error", is_usual=True),
     STATUS := OfCell("Status", ending, key="status", data=lambda cell: cell.status, is_ending=True,

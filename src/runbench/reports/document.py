@@ -25,7 +25,7 @@ from runbench.reports.leaderboard_tables import leaderboard_tables
 from runbench.reports.table import Table
 from runbench.text import Remark
 from runbench.verdict.leaderboard import Leaderboard, leaderboards_at_equal_error
-from runbench.verdict.questions import Question, questions
+from runbench.verdict.questions import Question, known_errors, questions
 from runbench.work.wording import without_hash_marks
 
 
@@ -117,7 +117,11 @@ def make_document(
         answers=answers(cells, asked),
         tables=layout.applied_to(others),
         failures=tables.failure_tables(cells),
-        caveats=[*doubted_references(asked), *cross_checks(cells), *map(Remark, prose.caveats(cells))],
+        caveats=[
+            *doubted_references(asked),
+            *cross_checks(cells, known_errors(asked)),
+            *map(Remark, prose.caveats(cells)),
+        ],
         methods=prose.methods(cells),
         provenance=tables.provenance_table(cells),
         commands=commands_of(cells),

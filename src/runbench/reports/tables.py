@@ -18,6 +18,7 @@ from runbench.reports.columns import Row, row_of
 from runbench.reports.entries import Entry, Number, Phrase, Prose
 from runbench.reports.methods_apart import mixes_methods
 from runbench.reports.table import Table
+from runbench.reports.unconverged import unconverged_marks
 from runbench.verdict.ranking import Outcome, rank_at_equal_setting
 from runbench.work.axes import place_on
 from runbench.work.truncation import setting_of
@@ -38,6 +39,7 @@ def result_tables(
         peaked = any((cell.peak_terms or 0) > (columns.terms_shown(cell) or 0) for cell in study)
         shown = [column for column in columns.RESULTS if peaked or column is not columns.PEAK_TERMS]
         no_error = "unknown" if mixes_methods(study) else None
+        marks = unconverged_marks([cell for cell in study if entries.amount_of(errors.get(cell)) is None])
         rows = []
         for cell in study:
             row = row_of(cell, [columns.SIZE, columns.CIRCUIT]) | columns.place_columns(cell.record)
@@ -48,6 +50,7 @@ def result_tables(
             row[columns.RATIO], row[columns.PER_CORE] = costs.get(cell, (None, None))
             row[columns.REFERENCE] = true_values.get(cell) if true_values and axes and cell.complete else None
             row[columns.ERROR] = errors.get(cell, no_error if cell.last_step else None)
+            row[columns.UNCONVERGED] = marks.get(cell)
             rows.append(row)
         title = describe(members[0].record, size=False, atol=len(settings) == 1, task=False, along=axes)
         is_search = not axes and all(cell.record.request for cell in study)

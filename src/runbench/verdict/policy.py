@@ -15,6 +15,9 @@ from runbench.work.truncation import BOND_DIMENSION, Setting
 # Engines sum their terms in different orders, so values that are this close count as the same.
 ABSOLUTE_ROUNDING = 1e-9
 RELATIVE_ROUNDING = 1e-7
+# A run that keeps less than this share of the squared norm is marked as unconverged. What it dropped has a third of the
+# whole's size, and so can change the value's first digit. Keeping more is no proof of convergence.
+LEAST_KEPT_NORM = 0.9
 
 # Luck
 
