@@ -2,6 +2,7 @@
 
 import math
 import random
+from itertools import cycle
 
 import numpy as np
 import pytest
@@ -57,11 +58,15 @@ def test_one_cut_has_the_bound_of_its_angle_and_reaches_it(angle, bond):
 
 
 def test_an_svd_that_does_not_converge_has_a_second_try(monkeypatch):
-    def fail(*arguments, **options):
-        raise np.linalg.LinAlgError("SVD did not converge")
+    svd, fails = np.linalg.svd, cycle([True, False])
+
+    def fail_every_first_try(*arguments, **options):
+        if next(fails):
+            raise np.linalg.LinAlgError("SVD did not converge")
+        return svd(*arguments, **options)
 
     problem = scattered(1, 3.0)
-    monkeypatch.setattr(np.linalg, "svd", fail)
+    monkeypatch.setattr(np.linalg, "svd", fail_every_first_try)
     assert finished(problem, bond=8)[1] == pytest.approx(list(exact_values(problem)), abs=1e-10)
 
 

@@ -159,6 +159,7 @@ class CanonicalMatrixProductState(_OnALine):
     variant = "canonical"
     title = "NumPy MPS"
     module = distribution = "numpy"
+    install = "pip install numpy"
     rule = "keep the largest singular values of a bond, in canonical form"
     witness = only_when_named = product_states = True
     families = AerDriver.families

@@ -110,11 +110,11 @@ def _times_left_bond(matrix: Array, tensor: Array) -> Array:
 
 
 def _svd(matrix: Array) -> tuple[Array, Array, Array]:
-    """Decompose a matrix. LAPACK's quick method fails to converge on a few, which then get its slower one."""
+    """Decompose a matrix. LAPACK fails to converge on a few, and the second try is on their triangular factor."""
     try:
         columns, values, rows = np.linalg.svd(matrix, full_matrices=False)
     except np.linalg.LinAlgError:
-        from scipy.linalg import svd
-
-        columns, values, rows = svd(matrix, full_matrices=False, lapack_driver="gesvd")
+        isometry, triangle = np.linalg.qr(matrix.T)
+        columns, values, rows = np.linalg.svd(triangle.T, full_matrices=False)
+        rows = rows @ isometry.T
     return columns, values, rows
