@@ -43,7 +43,7 @@ def test_evidence_of_two_kinds_is_gathered_stored_and_named():
 
 
 def test_a_finished_search_gathers_no_more_when_it_is_resumed():
-    engines = witnessed(speeds={"monoprop": 3, "mps": 30, "mpo": 30})
+    engines = witnessed(speeds={"monoprop": 8})
     first, runs = engines.verdict(engines="mine", budget=200), len(engines.runs)
     assert 2e-4 < first["uncertainty"] < 1e-3
     assert (engines.verdict(engines="mine", budget=200)["answer"], len(engines.runs)) == (first["answer"], runs)
@@ -121,12 +121,18 @@ def test_a_hard_problem_gets_a_provisional_ranking_in_its_budget_and_is_told_wha
     assert (verdict["status"], verdict["ranking"], list(verdict["doubts"])) == (
         "provisional", ["quick", "slow"], ["reference"],
     )  # fmt: skip
-    assert "It would take a --reference, or the budget and limits for NumPy MPS:canonical at bond dimension" in verdict["answer"]
+    assert (
+        "It would take a --reference, or the budget and limits for NumPy MPS:canonical at bond dimension"
+        in verdict["answer"]
+    )
     assert 24 < engines.seconds <= 40.5
 
 
 def test_what_it_would_take_is_forecast_for_a_threshold():
-    engines = witnessed(error=lambda point: 1e3 * point.atol if point.atol else 1e-9)
+    engines = witnessed(
+        error=lambda point: 1e3 * point.atol if point.atol else 0.3 * (point.engine.name == "mpo"),
+        lost=lambda point: 0.9 if point.engine.name == "mpo" else falling(point),
+    )
     needs = engines.verdict(engines="mine", budget=20)["answer"].partition("It would take")[2]
     assert ("monoprop at threshold" in needs, "(about " in needs) == (True, True)
 
