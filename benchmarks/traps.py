@@ -111,7 +111,7 @@ def rainbow():
 
 
 def wandering_excitation():
-    """One excitation hops on a random graph and decays. Its amplitudes follow from a matrix with a row for each site."""
+    """One excitation hops on a random graph and decays. Its amplitudes follow from one small matrix."""
     circuit, step = QuantumCircuit(48), np.eye(48, dtype=complex)
     pairs = [pair for _ in range(3) for pair in random_pairs(48)]
     for pair in pairs:

@@ -8,8 +8,8 @@ from runbench import units
 from runbench.analysis.cells import Cell
 from runbench.analysis.gathering import by_series
 from runbench.reports.entries import Entry, Number, Phrase
+from runbench.verdict.evidence import same_value
 from runbench.verdict.policy import LEAST_KEPT_NORM
-from runbench.verdict.reference import same_value
 
 MEANING = f"kept under {units.percent(LEAST_KEPT_NORM)} of the norm"
 
