@@ -1,16 +1,26 @@
+import compileall
 import os
 import re
 import shutil
+from unittest import mock
 
 import pytest
 from hypothesis import settings
 
 from helpers import ROOT
+from runbench.engines import catalog
+from runbench_drivers.engines import BUILT_IN
 
 pytest_plugins = ["expected_skips"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """Compile the checkout, which under PYTHONDONTWRITEBYTECODE every worker and command would do again."""
+    for folder in ("src", "drivers"):
+        compileall.compile_dir(ROOT / folder, quiet=1)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -24,6 +34,26 @@ def own_cache(tmp_path_factory):
     os.environ["RUNBENCH_CACHE"] = str(folder)
     for name in [name for name in os.environ if name.startswith("SLURM_") or name.endswith("_NUM_THREADS")]:
         del os.environ[name]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def engines_described_once(toy):
+    """Hash each engine that no test changes only once, since hashing them all takes most of a second.
+
+    Tests do change the Julia engines' set-up, other interpreters and their own drivers, so those are described afresh.
+    """
+    unchanging = {toy, *(name for name in BUILT_IN if not name.startswith("julia"))}
+    describe, descriptions = catalog._drivers, {}
+
+    def remembered(spec, source, python):
+        if spec.pin or spec.name not in unchanging:
+            return describe(spec, source, python)
+        if source not in descriptions:
+            descriptions[source] = describe(spec, source, python)
+        return descriptions[source]
+
+    with mock.patch.object(catalog, "_drivers", remembered):
+        yield
 
 
 @pytest.fixture(autouse=True)

@@ -10,6 +10,7 @@ import psutil
 import pytest
 
 import runbench
+from command_line import run_in_this_process
 from runbench.engines.catalog import Catalog
 from runbench.engines.spec import EngineSpec
 from runbench.records.schema import Machine, Record, Step
@@ -39,8 +40,16 @@ def installed(name):
     return pytest.skip(f"{name}: {engine.missing}") if engine.missing else engine
 
 
-def cli(*arguments, expect=0, **options):
-    result = subprocess.run([*RUNBENCH, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
+def cli(*arguments, expect=0, own_process=False, **options):
+    """Run a command and check its exit status.
+
+    It runs in this process, which is quicker, unless it has `own_process` or any option of `subprocess.run`.
+    """
+    words = list(map(str, arguments))
+    if own_process or options:
+        result = subprocess.run([*RUNBENCH, *words], capture_output=True, text=True, timeout=300, **options)
+    else:
+        result = run_in_this_process(words)
     assert result.returncode == expect, result.stdout + result.stderr
     assert "Traceback" not in result.stderr
     return result

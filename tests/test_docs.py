@@ -87,6 +87,6 @@ def test_every_commands_help_has_an_example(name):
 
 
 def test_version_and_completion():
-    assert re.fullmatch(r"runbench \d+\.\d+\.\d+\n", cli("--version").stdout)
+    assert re.fullmatch(r"runbench \d+\.\d+\.\d+\n", cli("--version", own_process=True).stdout)
     asked = {"_RUNBENCH_COMPLETE": "complete_bash", "COMP_WORDS": "runbench sca", "COMP_CWORD": "1"}
     assert cli(env=os.environ | asked).stdout.split() == ["scaling"]

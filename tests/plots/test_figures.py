@@ -68,7 +68,7 @@ def test_no_label_overlaps_another_and_no_legend_covers_data(records, width):
 def test_the_same_records_in_any_order_give_identical_files_with_embedded_fonts():
     records = ladder(BUILT_IN[:2], sides=(4, 6))
     write("a.jsonl", records)
-    cli("plot", "speedup", "a.jsonl", "--format", "pdf", "svg", "png", "--output-dir", "one")
+    cli("plot", "speedup", "a.jsonl", "--format", "pdf", "svg", "png", "--output-dir", "one", own_process=True)
     paths = runbench.save_figures("speedup", records[::-1], "two", formats=("pdf", "svg", "png"))
     assert [path.read_bytes() for path in paths] == [Path("one", path.name).read_bytes() for path in paths]
     assert b"/FontFile2" in paths[0].read_bytes()

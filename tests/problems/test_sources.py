@@ -99,7 +99,7 @@ def submitted(**options):
 def test_a_slurm_task_runs_what_was_planned_after_the_file_has_gone():
     folder = submitted(circuit=qasm_file("rx(0.3) q[0];"), observable="Z0", **ONE_POINT)
     Path("c.qasm").unlink()
-    cli("slurm-task", folder, "cpu", 0)
+    cli("slurm-task", folder, "cpu", 0, own_process=True)
     (record,) = runbench.load("cluster")
     assert record.steps[-1].value == pytest.approx(math.cos(0.3))
     assert stored_problem("cluster/problems", record).gates == (Rotation("X", (0,), 0.3),)

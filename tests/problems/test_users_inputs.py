@@ -70,7 +70,7 @@ def test_objects_in_memory_are_the_same_point_as_their_files_and_resume(options)
 def test_objects_in_memory_run_in_a_slurm_task():
     sweep = runbench.Sweep(engines="monoprop", circuit=two_turns(), observable=SparsePauliOp("IZ"), threads=1)
     made = runbench.submit(runbench.Campaign(sweeps=[sweep], slurm="cluster", output="cluster"), dry_run=True)
-    cli("slurm-task", made.folder, "cpu", 0)
+    cli("slurm-task", made.folder, "cpu", 0, own_process=True)
     assert runbench.load("cluster")[0].steps[-1].value == pytest.approx(math.cos(0.3))
 
 
