@@ -13,6 +13,7 @@ from runbench.cli import engine_commands, result_commands, run_commands
 from runbench.cli.parsing import ListCommand
 from runbench.cli.streams import emit, exit_status, explain, say
 from runbench.errors import BadInput, FailedMidway, RunbenchWarning
+from runbench.garbage import collect_rarely
 from runbench.supervision.signals import STOP_SIGNALS
 
 app = typer.Typer(
@@ -46,6 +47,7 @@ def _leave(number: int, _frame: object) -> None:
 
 
 def main() -> None:
+    collect_rarely()
     for number in STOP_SIGNALS:
         if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # nohup
             signal.signal(number, _leave)
