@@ -83,11 +83,11 @@ def qasm_file(body, name="c.qasm"):
     return name
 
 
-def wait_until(condition, seconds=60):
+def wait_until(condition, seconds=60, interval=0.02):
     deadline = time.monotonic() + seconds
     while not (result := condition()):
         assert time.monotonic() < deadline, "it never happened"
-        time.sleep(0.02)
+        time.sleep(interval)
     return result
 
 

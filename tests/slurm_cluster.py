@@ -60,7 +60,7 @@ def slurm(*command):
 
 
 def drain():
-    wait_until(lambda: not slurm("squeue", "--noheader", "--all"), seconds=120)
+    wait_until(lambda: not slurm("squeue", "--noheader", "--all"), seconds=120, interval=0.1)
 
 
 def _configure(folder):

@@ -175,6 +175,9 @@ def test_a_requeued_task_carries_on_where_it_stopped(cluster, toy, hold):
     slurm("scontrol", "requeue", f"{array}_0")
     wait_until(lambda: states() == ["done", "queued"])
     hold.unlink()
+    # SLURM would wait ten seconds, though a node refuses the job only in the second in which it was stopped.
+    wait_until(lambda: slurm("squeue", "--noheader", f"--job={array}_0", "--states=PENDING"))
+    slurm("scontrol", "update", f"JobId={array}_0", "StartTime=now+2")
     drain()
     (result_file,) = OUTPUT.glob("tasks/*.jsonl")
     assert [json.loads(line)["status"] for line in result_file.read_text().splitlines()] == ["ok", "interrupted", "ok"]
