@@ -2,6 +2,7 @@ import compileall
 import os
 import re
 import shutil
+from contextlib import suppress
 from unittest import mock
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import settings
 
 from helpers import ROOT
 from runbench.engines import catalog
+from runbench.garbage import collect_rarely
 from runbench_drivers.engines import BUILT_IN
 
 pytest_plugins = ["expected_skips"]
@@ -19,18 +21,25 @@ settings.load_profile("seeded")
 
 def pytest_configure():
     """Compile the checkout, which under PYTHONDONTWRITEBYTECODE every worker and command would do again."""
+    collect_rarely()
     for folder in ("src", "drivers"):
         compileall.compile_dir(ROOT / folder, quiet=1)
 
 
 @pytest.fixture(scope="session", autouse=True)
-def own_cache(tmp_path_factory):
-    """A cache of the tests' own, which still finds Julia engines that were set up."""
+def own_cache(tmp_path_factory, worker_id):
+    """Give the tests a cache of their own, which still finds Julia engines that were set up.
+
+    Parallel workers share it, so that each correctness check runs once.
+    """
     from runbench_drivers.places import cache_folder
 
-    folder = tmp_path_factory.mktemp("cache")
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "cache"
+    folder.mkdir(exist_ok=True)
     if (cache_folder() / "julia").exists():
-        (folder / "julia").symlink_to(cache_folder() / "julia")
+        with suppress(FileExistsError):
+            (folder / "julia").symlink_to(cache_folder() / "julia")
     os.environ["RUNBENCH_CACHE"] = str(folder)
     for name in [name for name in os.environ if name.startswith("SLURM_") or name.endswith("_NUM_THREADS")]:
         del os.environ[name]
