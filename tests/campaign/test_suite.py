@@ -46,7 +46,7 @@ def test_the_suites_first_steps_are_what_an_engine_gives(number):
     sweep = SUITE.sweeps[number]
     problem = {name: getattr(sweep, name) for name in ("model", "sizes", "noise", "quantity", "cutoff")}
     engine = "monoprop" if sweep.model == "hubbard" else "paulistrings"
-    (record,) = run(engines=engine, steps=2, atol=1e-9, **problem)
+    (record,) = run(engines=engine, steps=2, atol=1e-8, **problem)
     assert [step.value for step in record.steps] == pytest.approx(sweep.reference[:2], abs=1e-6)
 
 

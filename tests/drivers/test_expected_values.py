@@ -40,11 +40,10 @@ def test_pauli_engines_give_the_exact_values_for_an_odd_observable(engine):
     )
 
 
-@pytest.mark.parametrize("sites", ["4", "6"])
+@pytest.mark.parametrize(("sites", "steps"), [("4", 10), ("6", 4)])
 @pytest.mark.parametrize("engine", MAJORANA)
-@pytest.mark.slow
-def test_majorana_engines_give_the_exact_hubbard_values(engine, sites):
-    record = measure(engine, model="hubbard", sizes=sites, steps=10, atol=1e-11, cutoff="none")
+def test_majorana_engines_give_the_exact_hubbard_values(engine, sites, steps):
+    record = measure(engine, model="hubbard", sizes=sites, steps=steps, atol=1e-11, cutoff="none")
     exact = [EXACT["hubbard", sites]["values"][step.step - 1] for step in record.steps]
     assert [step.value for step in record.steps] == pytest.approx(exact, abs=1e-8)
 

@@ -81,18 +81,18 @@ def test_code_that_is_edited_in_mid_campaign_is_not_timed_under_the_old_hash(wri
     assert "signs.py was edited" in records[1].detail
 
 
-@pytest.mark.parametrize(
-    "entry", ["true", '"wrong"', '{"a": 1}', "[]", "[0.5]", '["0.5", "0.5"]', "[NaN, NaN]", "\xff"]
-)
-def test_a_cache_entry_of_the_wrong_shape_is_a_miss(toy, monkeypatch, entry):
+def test_a_cache_entry_of_the_wrong_shape_is_a_miss(monkeypatch):
     monkeypatch.setenv("RUNBENCH_CACHE", "cache")
     point = {"command": "accuracy", "engines": "monoprop", "sizes": 2, "steps": 2, "atol": 1e-3}
     (first,) = run(**point)
     entries = {path: path.read_text() for path in Path("cache").rglob("*.json")}
-    for path in entries:
-        path.write_text(entry)
-    assert run(output="new.jsonl", **point)[0].reference == first.reference
-    assert {path: path.read_text() for path in entries} == entries
+    for number, entry in enumerate(
+        ["true", '"wrong"', '{"a": 1}', "[]", "[0.5]", '["0.5", "0.5"]', "[NaN, NaN]", "\xff"]
+    ):
+        for path in entries:
+            path.write_text(entry)
+        assert run(output=f"{number}.jsonl", **point)[0].reference == first.reference, entry
+        assert {path: path.read_text() for path in entries} == entries, entry
 
 
 def test_a_monoprop_whose_insides_are_unknown_is_driven_by_its_public_calls():

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import pytest
 
-from helpers import ROOT, cli
+from helpers import ROOT, cli, installed
 from runbench.hashing import code_hash
 
 
-def monoprops_driver_hash():
+def driver_hash_in_the_copy():
     listing = cli("engines", "--engines", "monoprop", "--json", env=os.environ | {"PYTHONPATH": "copy"}).stdout
     return json.loads(listing)[0]["driver_hash"]
 
@@ -30,10 +30,10 @@ def monoprops_driver_hash():
 )
 def test_it_follows_what_the_worker_and_the_driver_do(file, old, new, changes):
     shutil.copytree(ROOT / "drivers/runbench_drivers", "copy/runbench_drivers")
-    before, path = monoprops_driver_hash(), Path("copy/runbench_drivers", file)
+    before, path = installed("monoprop").driver_hash, Path("copy/runbench_drivers", file)
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
-    assert (monoprops_driver_hash() != before) == changes
+    assert (driver_hash_in_the_copy() != before) == changes
 
 
 def test_line_endings_and_layout_do_not_count_but_text_in_the_code_does():

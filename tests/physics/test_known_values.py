@@ -109,10 +109,9 @@ def test_hubbard_on_a_grid_gives_the_exact_value(engine, size, steps, value):
     ("problem", "value"),
     [
         ({"model": "xxz", "sizes": 8, "steps": 6, "quantity": "autocorrelation"}, 0.0372929131),
-        ({"model": "xxz", "sizes": 24, "steps": 6}, 0.0247797968),
+        ({"model": "xxz", "sizes": 16, "steps": 6}, 0.0247797968),  # that of 24 qubits: the ends are too far to matter
     ],
 )
-@pytest.mark.slow
 def test_accuracy_has_the_exact_xxz_references(problem, value):
     (record, *_) = run(command="accuracy", engines="monoprop", atol=1e-3, **problem)
     assert (record.reference.kind, record.reference.values[6]) == ("exact", pytest.approx(value, abs=1e-10))
