@@ -1,11 +1,17 @@
+import compileall
 import os
 import re
 import shutil
+from contextlib import suppress
+from unittest import mock
 
 import pytest
 from hypothesis import settings
 
 from helpers import ROOT
+from runbench.engines import catalog
+from runbench.garbage import collect_rarely
+from runbench_drivers.engines import BUILT_IN
 
 pytest_plugins = ["expected_skips"]
 
@@ -13,17 +19,50 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_configure():
+    """Compile the checkout, which under PYTHONDONTWRITEBYTECODE every worker and command would do again."""
+    collect_rarely()
+    for folder in ("src", "drivers"):
+        compileall.compile_dir(ROOT / folder, quiet=1)
+
+
 @pytest.fixture(scope="session", autouse=True)
-def own_cache(tmp_path_factory):
-    """A cache of the tests' own, which still finds Julia engines that were set up."""
+def own_cache(tmp_path_factory, worker_id):
+    """Give the tests a cache of their own, which still finds Julia engines that were set up.
+
+    Parallel workers share it, so that each correctness check runs once.
+    """
     from runbench_drivers.places import cache_folder
 
-    folder = tmp_path_factory.mktemp("cache")
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "cache"
+    folder.mkdir(exist_ok=True)
     if (cache_folder() / "julia").exists():
-        (folder / "julia").symlink_to(cache_folder() / "julia")
+        with suppress(FileExistsError):
+            (folder / "julia").symlink_to(cache_folder() / "julia")
     os.environ["RUNBENCH_CACHE"] = str(folder)
     for name in [name for name in os.environ if name.startswith("SLURM_") or name.endswith("_NUM_THREADS")]:
         del os.environ[name]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def engines_described_once(toy):
+    """Hash each engine that no test changes only once, since hashing them all takes most of a second.
+
+    Tests do change the Julia engines' set-up, other interpreters and their own drivers, so those are described afresh.
+    """
+    unchanging = {toy, *(name for name in BUILT_IN if not name.startswith("julia"))}
+    describe, descriptions = catalog._drivers, {}
+
+    def remembered(spec, source, python):
+        if spec.pin or spec.name not in unchanging:
+            return describe(spec, source, python)
+        if source not in descriptions:
+            descriptions[source] = describe(spec, source, python)
+        return descriptions[source]
+
+    with mock.patch.object(catalog, "_drivers", remembered):
+        yield
 
 
 @pytest.fixture(autouse=True)
