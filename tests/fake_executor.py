@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from helpers import campaign
+from runbench.execution.executor import Observer
 from runbench.execution.local import run_locally
-from runbench.execution.observer import Observer
 from runbench.records.schema import Record, Reference, Step
 from runbench.verification.correctness import Verdict
 

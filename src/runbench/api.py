@@ -9,12 +9,11 @@ from typing import TYPE_CHECKING, Any
 
 from runbench.errors import BadInput, BadOption
 from runbench.records.attempts import best_attempts
-from runbench.records.ladders import join_ladders
+from runbench.records.joining import join_ladders, join_sweeps
 from runbench.records.questions import with_every_question, with_evidence
 from runbench.records.reading import read_path
 from runbench.records.schema import Record
 from runbench.records.selection import select
-from runbench.records.sweeps import join_sweeps
 from runbench.remote.urls import is_url, local
 
 if TYPE_CHECKING:
@@ -24,7 +23,7 @@ if TYPE_CHECKING:
     from runbench.campaign.options import Campaign
     from runbench.engines.engine import Engine
     from runbench.execution.agenda import PlannedPoint
-    from runbench.execution.observer import Observer
+    from runbench.execution.executor import Observer
     from runbench.execution.status import PointStatus
     from runbench.plots.finished import FinishedFigure
     from runbench.regression.comparison import Comparison
@@ -103,8 +102,8 @@ def run(
 
     `on_record` hears of each new record once it is on disk. Figures are left to `save_figures`.
     """
+    from runbench.execution.executor import Callback
     from runbench.execution.local import run_locally
-    from runbench.execution.observer import Callback
 
     if campaign.slurm:
         raise BadOption("slurm", "a campaign with a profile goes to submit(), not run()")

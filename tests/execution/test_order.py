@@ -3,7 +3,7 @@ import pytest
 import runbench
 from helpers import campaign
 from runbench.errors import RunbenchWarning
-from runbench.execution.order import longest_first
+from runbench.execution.scheduling import longest_first
 from runbench.supervision.machine import usable_cores
 
 TWO = ["monoprop", "qiskit"]

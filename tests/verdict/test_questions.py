@@ -24,7 +24,7 @@ def test_each_commands_target_engines_and_verdict_stay_its_own(second_output):
     first = engines.verdict(engines="a,b", target_error=1e-3)
     second = engines.verdict(engines="b,c", target_error=1e-2, output=second_output)
     assert (first["ranking"], second["ranking"]) == (["a", "b"], ["b", "c"])
-    assert list(map(essence, stored(*{"out.jsonl", second_output}))) == [essence(first), essence(second)]
+    assert list(map(essence, stored(*{"out.jsonl", second_output}))) == [essence(second), essence(first)]
 
 
 @pytest.mark.parametrize("second_output", ["out.jsonl", "other.jsonl"])
@@ -33,8 +33,8 @@ def test_a_given_reference_replaces_no_other_commands(second_output):
     exact = engines.verdict(atol=[1e-4, 1e-5])
     given = engines.verdict(atol=[1e-4, 1e-5], reference=0.123456789, output=second_output)
     assert "the given value, 0.123456789" in given["answer"]
-    files = {"out.jsonl", second_output}
-    assert list(map(essence, stored(*files))) == [essence(exact), essence(given)]
+    files = dict.fromkeys([second_output, "out.jsonl"])
+    assert list(map(essence, stored(*files))) == [essence(given), essence(exact)]
     report = runbench.report(runbench.load(*files), "md").decode()
     assert (report.count("## Time to an error"), "| 1.0e-02 |" in report) == (2, True)
 
@@ -44,7 +44,7 @@ def test_a_reports_own_target_is_asked_against_each_reference():
     for asked in ({"target_error": 1e-2}, {"target_error": 1e-3}, {"reference": 0.7}):
         engines.search(atol=[1e-4, 1e-5], **asked)
     found = [(each["target_error"], each["reference"], credits(each)) for each in stored(target_error=0.05)]
-    assert found == [(0.05, "exact", {"monoprop": 1e-4}), (0.05, "given", {"monoprop": None})]
+    assert found == [(0.05, "given", {"monoprop": None}), (0.05, "exact", {"monoprop": 1e-4})]
 
 
 def test_a_command_reports_only_its_own_question_and_reuses_the_runs_and_the_exact_reference():

@@ -3,15 +3,39 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from statistics import median
 from typing import NamedTuple
 
 from runbench.analysis.series import Series
-from runbench.analysis.spread import Spread, median_of
 from runbench.records.schema import FAILURES, LIMITS, NOT_RUN, Progress, Record, Status, Step
 from runbench.work.truncation import Setting, setting_of
+
+
+class Spread(NamedTuple):
+    """The median of some repeats, with the smallest and the largest."""
+
+    median: float
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, samples: Iterable[float | None], censored: int = 0) -> Spread | None:
+        """`censored` more samples are known only to be larger; leaving them out would flatter the median."""
+        known = [sample for sample in samples if sample is not None]
+        if not known:
+            return None
+        centre = median(known + [math.inf] * censored)
+        if not math.isfinite(centre):
+            return None
+        return cls(centre, min(known), max(known))
+
+
+def median_of(spread: Spread | None) -> float | None:
+    return None if spread is None else spread.median
+
 
 Curve = Mapping[int, float]  # values by step; one that is unknown is left out
 

@@ -8,8 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from runbench import units
-from runbench.analysis.cells import Cell
-from runbench.analysis.spread import median_of
+from runbench.analysis.cells import Cell, median_of
 
 MOST_DECADES = 3  # beyond the tightest run
 _NARROWEST_SPAN = 2.5  # of thresholds, between the two runs that the growth is read from

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 from runbench.groups import group
+from runbench.records.joining import merged_axes
 from runbench.records.schema import Record
-from runbench.records.sweeps import merged_axes
 from runbench.work.keys import WorkKey, physics_key, work_key
 from runbench.work.truncation import PROPAGATION, propagates_by_threshold
 

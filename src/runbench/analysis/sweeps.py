@@ -9,8 +9,8 @@ from typing import NamedTuple
 from runbench.analysis.cells import Cell
 from runbench.analysis.grouping import across_methods, problem_key
 from runbench.groups import group
+from runbench.records.joining import merged_axes
 from runbench.records.schema import Record
-from runbench.records.sweeps import merged_axes
 from runbench.work.axes import Axis, axes_of
 from runbench.work.keys import WorkKey, work_key
 

@@ -1,8 +1,9 @@
-"""The points that a campaign begins with."""
+"""The points that a campaign begins with, and the course that leads on from them round by round."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Mapping, Sequence
 
 from runbench.campaign.grid import Grid
 from runbench.campaign.options import Campaign
@@ -10,7 +11,30 @@ from runbench.campaign.point import Point
 from runbench.engines.catalog import Catalog
 from runbench.errors import BadInput, BadOption
 from runbench.limits import MAX_POINTS
-from runbench.records.sweeps import merged_axes
+from runbench.records.joining import merged_axes
+from runbench.records.schema import Record
+
+Clock = Callable[[], float]  # seconds from any fixed start
+Results = Mapping[str, Record]  # by point id
+
+
+class Course:
+    """The simplest course, a fixed list."""
+
+    def __init__(self, first_points: Sequence[Point]) -> None:
+        self.first_points = first_points
+        self.deadline = math.inf  # on the clock; whatever still runs then is stopped
+
+    def begin(self) -> None:
+        """The first points are about to run."""
+
+    def points_on_record(self, history: Sequence[Record]) -> list[Point]:
+        """Further points whose earlier records it can go on from. None of them is run."""
+        return []
+
+    def next_points(self, results: Results) -> list[Point]:
+        """After the first points, and after each later round. Nothing once it is done."""
+        return []
 
 
 def first_points(campaign: Campaign, catalog: Catalog) -> list[Point]:

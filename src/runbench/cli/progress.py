@@ -15,7 +15,7 @@ from runbench import units
 from runbench.campaign.point import Point
 from runbench.cli.streams import emit, say
 from runbench.execution.agenda import PlannedPoint
-from runbench.execution.observer import Callback
+from runbench.execution.executor import Callback
 from runbench.records.schema import AS_PLANNED, Progress, Record, Step
 from runbench.reports import entries, terminal
 from runbench.reports.entries import Entry

@@ -1,18 +1,50 @@
-"""What the runner needs of whatever does the real work. A fake one lets scheduling be tested without a process."""
+"""What the runner needs of whatever does the real work, and of whoever follows its progress."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Protocol
 
 from runbench.execution.agenda import PlannedPoint
-from runbench.execution.observer import Observer
-from runbench.records.schema import Record, Reference, Status
+from runbench.records.schema import Progress, Record, Reference, Status, Step
 from runbench.supervision.machine import Core
 from runbench.supervision.outcome import Limits
 from runbench.verification.correctness import Verdict
 from runbench.work.quantities import Solver
 from runbench_drivers import Problem
+
+
+class Observer:
+    """Hears how a campaign goes. This one does nothing about it."""
+
+    def planned(self, agenda: list[PlannedPoint]) -> None:
+        pass
+
+    def message(self, text: str) -> None:
+        pass
+
+    def started(self, planned: PlannedPoint) -> None:
+        pass
+
+    def progressed(self, planned: PlannedPoint, progress: Progress) -> None:
+        pass
+
+    def stepped(self, planned: PlannedPoint, step: Step) -> None:
+        pass
+
+    def finished(self, planned: PlannedPoint, record: Record) -> None:
+        pass
+
+
+class Callback(Observer):
+    """Hands each new record to a function."""
+
+    def __init__(self, on_record: Callable[[Record], object] | None) -> None:
+        self.on_record = on_record
+
+    def finished(self, planned: PlannedPoint, record: Record) -> None:
+        if self.on_record:
+            self.on_record(record)
 
 
 class Running(Protocol):

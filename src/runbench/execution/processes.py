@@ -12,13 +12,14 @@ from typing import NamedTuple
 
 from runbench.campaign.point import Point
 from runbench.execution.agenda import PlannedPoint
-from runbench.execution.gpu_notes import GpuNotes
-from runbench.execution.observer import Observer
+from runbench.execution.executor import Observer
 from runbench.execution.references import exact_reference
-from runbench.records.journal import Journal, work_folder
-from runbench.records.schema import AS_PLANNED, Progress, Record, Reference, Status
+from runbench.records.schema import AS_PLANNED, Progress, Record, Reference, Status, Step
+from runbench.records.work_folder import Journal, work_folder
 from runbench.supervision import machine
+from runbench.supervision.device import used_gpu_name, why_no_device_bytes
 from runbench.supervision.launcher import worker_command
+from runbench.supervision.machine import with_gpu
 from runbench.supervision.outcome import Limits, Listener, WatchedStep
 from runbench.supervision.supervisor import Supervisor, poll
 from runbench.verification.correctness import Checker, Verdict
@@ -203,3 +204,29 @@ def _settings(planned: PlannedPoint) -> Settings:
         given_here["truncation"] = int(point.truncation)
     values = point.work() | given_here | {"cutoff_kind": planned.needs.cutoff_kind or point.problem.cutoff_kind}
     return Settings._make(values[name] for name in Settings._fields)
+
+
+class GpuNotes:
+    """Fills in one record. That of a CPU engine is left as it is."""
+
+    def __init__(self, record: Record) -> None:
+        self._record = record
+        self._unsaid_caveat: str | None = None
+
+    def ready(self, event: Ready) -> None:
+        """The worker that is timed has the last word on its GPU, over the one that was asked while planning."""
+        if not self._record.gpu:
+            return
+        if event.device_uuid:
+            self._record.machine = with_gpu(self._record.machine, used_gpu_name(event.device_uuid))
+        # Asked now, because the worker may have gone by the time that its step is read.
+        cause = why_no_device_bytes(event.device_uuid, [process.pid for process in event.processes])
+        self._unsaid_caveat = f"NVML's figure for device memory is missing, because {cause}"
+
+    def explain_missing_memory(self, step: Step) -> bool:
+        """Adds a caveat at the first step that lacks NVML's figure. Returns whether it did."""
+        if self._unsaid_caveat is None or step.peak_nvml_bytes is not None:
+            return False
+        self._record.caveats.append(self._unsaid_caveat)
+        self._unsaid_caveat = None
+        return True

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Sequence
 from itertools import groupby
 
-from runbench.campaign.course import Clock, Course
+from runbench.campaign.planner import Clock, Course
 from runbench.campaign.point import Point
 from runbench.engines.catalog import Catalog
 from runbench.execution.agenda import PlannedPoint

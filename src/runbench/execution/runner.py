@@ -11,18 +11,16 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from runbench.execution.agenda import PlannedPoint
-from runbench.execution.cores import CorePool
 from runbench.execution.drafts import Invocation, draft_record, scales_of, utc_now
-from runbench.execution.executor import Executor, Running
-from runbench.execution.observer import Observer
-from runbench.execution.order import LimitsHit, longest_first
+from runbench.execution.executor import Executor, Observer, Running
 from runbench.execution.preparing import Preparer
 from runbench.execution.requests import Requests, is_question_on
+from runbench.execution.scheduling import CorePool, LimitsHit, longest_first
 from runbench.problems.store import ProblemStore
+from runbench.records.joining import merged_axes
 from runbench.records.questions import with_questions_of
 from runbench.records.schema import NOT_RUN, SCHEMA_VERSION, Record, Status
 from runbench.records.store import Store
-from runbench.records.sweeps import merged_axes
 from runbench.supervision.machine import Core
 from runbench.supervision.signals import deferred_signals
 

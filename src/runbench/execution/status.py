@@ -2,19 +2,36 @@
 
 from __future__ import annotations
 
+import json
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, get_args
 
 from runbench.analysis.titles import describe
-from runbench.execution.expected import expected_points
+from runbench.execution.agenda import PlannedPoint
+from runbench.files import write_whole
 from runbench.groups import group
 from runbench.records.attempts import best_attempts
-from runbench.records.claim import is_being_written
-from runbench.records.journal import journals, replay
 from runbench.records.reading import read_path, result_files
 from runbench.records.schema import BAD_FOR_EXIT, LIMITS, Record, Status
+from runbench.records.work_folder import is_being_written, journals, replay, work_folder
 from runbench.work.keys import question_key
+
+
+def note_expected(output: Path, agenda: list[PlannedPoint]) -> None:
+    write_whole(
+        work_folder(output) / "expected.json", json.dumps({planned.point.id: str(planned) for planned in agenda})
+    )
+
+
+def forget_expected(output: Path) -> None:
+    (work_folder(output) / "expected.json").unlink(missing_ok=True)
+
+
+def expected_points(output: Path) -> dict[str, str]:
+    path = work_folder(output) / "expected.json"
+    return dict(json.loads(path.read_bytes())) if path.exists() else {}
+
 
 State = Literal["done", "running", "queued", "failed", "lost", "missing"]
 STATES: tuple[State, ...] = get_args(State)

@@ -28,8 +28,8 @@ from runbench.plots.finished import WIDTHS, FigureOptions, FinishedFigure
 from runbench.plots.labels import Label, place_labels
 from runbench.plots.style import highlight, literal, look
 from runbench.records.schema import FAULTS
+from runbench.reports.accuracy_tables import error_notes
 from runbench.reports.checks import measurement_caveats
-from runbench.reports.methods_apart import error_notes
 from runbench.reports.prose import listing
 from runbench.reports.table import Table
 from runbench.reports.unconverged import MEANING, is_unconverged, unconverged_notes

@@ -8,10 +8,9 @@ from typing import Any, NamedTuple
 from matplotlib.axes import Axes
 
 from runbench import units
-from runbench.analysis.cells import Cell
+from runbench.analysis.cells import Cell, Spread, median_of
 from runbench.analysis.gathering import by_series
 from runbench.analysis.series import Series
-from runbench.analysis.spread import Spread, median_of
 from runbench.groups import group
 from runbench.plots.axes import log_axis, size_axis
 from runbench.plots.canvas import Canvas

@@ -7,9 +7,8 @@ from collections.abc import Callable, Sequence
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
-from runbench.analysis.cells import Cell
+from runbench.analysis.cells import Cell, Spread, median_of
 from runbench.analysis.gathering import at_best_threads
-from runbench.analysis.spread import Spread, median_of
 from runbench.analysis.sweeps import representative_runs
 from runbench.analysis.titles import describe_group, value_name
 from runbench.plots.axes import log_axis

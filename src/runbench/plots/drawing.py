@@ -24,7 +24,7 @@ from runbench.plots.speedup import draw_speedup
 from runbench.plots.style import styled
 from runbench.plots.sweep import draw_sweep
 from runbench.plots.threads import draw_threads
-from runbench.records.ladders import on_every_ladder
+from runbench.records.joining import on_every_ladder
 from runbench.records.questions import with_evidence
 from runbench.records.schema import Record
 from runbench.records.selection import one_engine

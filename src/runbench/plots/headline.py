@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 from runbench import units
-from runbench.analysis.cells import Cell
+from runbench.analysis.cells import Cell, median_of
 from runbench.analysis.gathering import at_best_threads, make_cells
-from runbench.analysis.spread import median_of
 from runbench.analysis.titles import describe_group, size_name
 from runbench.groups import group
 from runbench.plots.canvas import Canvas

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from runbench.analysis.cells import Cell
+from runbench.analysis.cells import Cell, median_of
 from runbench.analysis.gathering import at_best_threads
-from runbench.analysis.spread import median_of
 from runbench.analysis.titles import describe_group
 from runbench.plots.axes import size_axis
 from runbench.plots.canvas import Canvas, quantities_of

@@ -6,11 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from runbench import units
-from runbench.analysis.cells import Cell
+from runbench.analysis.cells import Cell, Spread
 from runbench.analysis.gathering import at_best_threads
 from runbench.analysis.grouping import problem_key
 from runbench.analysis.series import Series
-from runbench.analysis.spread import Spread
 from runbench.analysis.titles import describe_group
 from runbench.groups import group
 from runbench.plots.axes import log_axis, size_axis

@@ -9,10 +9,9 @@ from itertools import groupby
 from matplotlib.axes import Axes
 
 from runbench import units
-from runbench.analysis.cells import Cell
+from runbench.analysis.cells import Cell, Spread
 from runbench.analysis.gathering import at_best_threads, by_series, make_cells
 from runbench.analysis.grouping import problem_key
-from runbench.analysis.spread import Spread
 from runbench.analysis.sweeps import Line, representative_runs
 from runbench.analysis.titles import describe_group, value_name
 from runbench.plots.axes import SweptAxis, log_axis

@@ -7,9 +7,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import NullLocator, PercentFormatter
 
-from runbench.analysis.cells import Cell
+from runbench.analysis.cells import Cell, Spread
 from runbench.analysis.gathering import by_series
-from runbench.analysis.spread import Spread
 from runbench.analysis.titles import describe_group
 from runbench.plots.canvas import GREY, Canvas
 from runbench.plots.curves import Marker, curve

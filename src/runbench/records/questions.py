@@ -31,8 +31,11 @@ def askings(asked: Asked) -> list[Asking]:
     return [Asking(target, given, is_race=target > 0) for target in asked.target_errors or [0.0]]
 
 
-def askings_of(record: Record) -> list[Asking]:
-    return [asking for asked in record.asked for asking in askings(asked)]
+def askings_of(record: Record) -> dict[Asking, str]:
+    """Return all that was asked of a record, and when. Only the time of its own request is known."""
+    own, *earlier = record.asked
+    when = record.request.asked_utc if record.request else ""
+    return {asking: "" for asked in earlier for asking in askings(asked)} | dict.fromkeys(askings(own), when)
 
 
 def asks_for_race(record: Record) -> bool:

@@ -13,9 +13,9 @@ from pydantic import ValidationError
 
 from runbench.errors import BadInput, RunbenchWarning
 from runbench.garbage import collector_paused
-from runbench.records.journal import journals, replay
 from runbench.records.published import is_published_series, read_published
 from runbench.records.schema import SCHEMA_VERSION, Record, first_cause
+from runbench.records.work_folder import journals, replay
 
 _RECORD_START = b'{"schema":'
 

@@ -8,10 +8,9 @@ from pathlib import Path
 from types import TracebackType
 
 from runbench.errors import BadInput, BadOption
-from runbench.records.claim import Claim
-from runbench.records.journal import journals, replay, work_folder
 from runbench.records.reading import read_own_file
 from runbench.records.schema import Record
+from runbench.records.work_folder import Claim, journals, replay, work_folder
 
 
 def existing_records(output: Path) -> list[Record]:

@@ -1,23 +1,23 @@
-"""The tables of errors: who reaches the target, and what the reference rests on."""
+"""The tables of errors, and the errors that go with any figure that sets methods side by side."""
 
 from __future__ import annotations
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from runbench import units
 from runbench.analysis.cells import Cell
+from runbench.analysis.gathering import by_series
 from runbench.analysis.grouping import sweep_key
-from runbench.analysis.titles import describe
+from runbench.analysis.titles import describe, size_name
 from runbench.records.schema import NOT_RUN
 from runbench.reports import columns, entries
 from runbench.reports.columns import Row, row_of
 from runbench.reports.entries import Ending, Entry, Number
-from runbench.reports.methods_apart import mixes_methods
 from runbench.reports.references import basis
 from runbench.reports.table import Table
-from runbench.verdict.questions import Question, by_sweep, questions, surest_last
+from runbench.verdict.questions import Question, by_sweep, known_errors, questions, surest_last
 from runbench.verdict.ranking import Outcome, Ranking, Standing
 
 
@@ -114,3 +114,31 @@ def _why_not(question: Question, standing: Standing) -> str:
         return f"open ({status} at a lower limit)"
     has_run = standing.bracket and any(run.status not in NOT_RUN for run in standing.bracket.runs)
     return "open" if has_run else "not run"
+
+
+def mixes_methods(cells: Sequence[Cell]) -> bool:
+    """Or settings of different kinds, which compare no better."""
+    return len({(cell.record.method, cell.record.truncated_by) for cell in cells if cell.last_step}) > 1
+
+
+def error_words(cell: Cell, errors: Mapping[Cell, float]) -> str:
+    return f"error {errors[cell]:.1e}" if cell in errors else "error unknown"
+
+
+def error_notes(cells: Sequence[Cell]) -> list[str]:
+    """For a figure of times or memory."""
+    if not mixes_methods(cells):
+        return []
+    errors = known_errors(questions(cells))
+    finished = [cell for cell in cells if cell.complete]
+    known = dict.fromkeys(size_name(cell.record) for cell in finished if cell in errors)
+    unknown = dict.fromkeys(size_name(cell.record) for cell in finished if size_name(cell.record) not in known)
+    note = "These are different methods, whose times compare only at equal error."
+    if not known:
+        return [f"{note} Their errors are unknown."]
+    worst = []
+    for series, members in by_series([cell for cell in finished if size_name(cell.record) in known]).items():
+        cell = max(members, key=lambda each: errors.get(each, math.inf))
+        worst.append(f"{series.name}, {error_words(cell, errors)}")
+    note += f" The worst at size {', '.join(known)}: {'; '.join(worst)}."
+    return [f"{note} Their errors are unknown at {', '.join(unknown)}." if unknown else note]

@@ -14,7 +14,7 @@ from runbench.analysis.titles import describe, place_name, size_name
 from runbench.groups import group
 from runbench.records.schema import TOO_HARD, Record
 from runbench.reports.accuracy_answer import lead_in_words, outcome, starvation, verdict
-from runbench.reports.methods_apart import error_words, mixes_methods
+from runbench.reports.accuracy_tables import error_words, mixes_methods
 from runbench.reports.prose import listing
 from runbench.text import Remark
 from runbench.verdict import policy

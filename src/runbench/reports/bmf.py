@@ -7,8 +7,7 @@ import warnings
 from collections.abc import Sequence
 
 from runbench import units
-from runbench.analysis.cells import Cell
-from runbench.analysis.spread import Spread
+from runbench.analysis.cells import Cell, Spread
 from runbench.analysis.titles import asked_value
 from runbench.errors import BadInput, RunbenchWarning
 from runbench.records.schema import Record

@@ -10,8 +10,7 @@ from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
 from runbench import units
-from runbench.analysis.cells import Cell
-from runbench.analysis.spread import Spread, median_of
+from runbench.analysis.cells import Cell, Spread, median_of
 from runbench.analysis.titles import size_name, task_name
 from runbench.records.schema import Record
 from runbench.reports import entries

@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from runbench import units
+from runbench.analysis.cells import Spread
 from runbench.analysis.series import Series
-from runbench.analysis.spread import Spread
 
 
 class Number(NamedTuple):

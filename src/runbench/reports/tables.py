@@ -5,18 +5,17 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from runbench.analysis.cells import Cell
+from runbench.analysis.cells import Cell, median_of
 from runbench.analysis.gathering import by_series_across_studies, by_work
 from runbench.analysis.grouping import across_methods, sweep_key, table_key
 from runbench.analysis.series import Series
-from runbench.analysis.spread import median_of
 from runbench.analysis.titles import describe, place_name, size_name
 from runbench.groups import group
 from runbench.records.schema import CANNOT_RUN, Record, Status
 from runbench.reports import columns, entries
+from runbench.reports.accuracy_tables import mixes_methods
 from runbench.reports.columns import Row, row_of
 from runbench.reports.entries import Entry, Number, Phrase, Prose
-from runbench.reports.methods_apart import mixes_methods
 from runbench.reports.table import Table
 from runbench.reports.unconverged import unconverged_marks
 from runbench.verdict.ranking import Outcome, rank_at_equal_setting

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from runbench.analysis.cells import Cell
 from runbench.analysis.gathering import make_cells
-from runbench.campaign.course import Clock, Course, Results
+from runbench.campaign.planner import Clock, Course, Results
 from runbench.campaign.point import Point
 from runbench.engines.catalog import Catalog
 from runbench.records.schema import Record

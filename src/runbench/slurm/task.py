@@ -10,8 +10,8 @@ from runbench.engines.catalog import Catalog
 from runbench.errors import BadInput
 from runbench.execution.agenda import make_agenda
 from runbench.execution.drafts import Invocation
+from runbench.execution.executor import Observer
 from runbench.execution.mirroring import mirrored
-from runbench.execution.observer import Observer
 from runbench.execution.processes import ProcessExecutor
 from runbench.execution.resources import Resources
 from runbench.execution.rounds import run_courses
@@ -19,12 +19,11 @@ from runbench.execution.runner import Runner
 from runbench.files import write_whole
 from runbench.problems.store import ProblemStore
 from runbench.records.attempts import best_attempts
-from runbench.records.ladders import join_ladders
+from runbench.records.joining import join_ladders, join_sweeps
 from runbench.records.questions import with_every_question
 from runbench.records.reading import read_path, stored_records
 from runbench.records.schema import Record
 from runbench.records.store import Store
-from runbench.records.sweeps import join_sweeps
 from runbench.slurm.manifest import Manifest, output_of, problem_folder, read_manifest
 from runbench.supervision.machine import usable_cores
 

@@ -12,8 +12,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from runbench.analysis.cells import Cell, Curve
-from runbench.analysis.spread import median_of
+from runbench.analysis.cells import Cell, Curve, median_of
 from runbench.groups import group
 from runbench.verdict import policy
 from runbench.verdict.evidence import distance, same_value

@@ -9,11 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from statistics import geometric_mean
 
-from runbench.analysis.cells import Cell
+from runbench.analysis.cells import Cell, median_of
 from runbench.analysis.gathering import at_best_threads
 from runbench.analysis.grouping import sweep_key
 from runbench.analysis.series import Series, name_series, series_key
-from runbench.analysis.spread import median_of
 from runbench.groups import group
 from runbench.records.schema import Record
 from runbench.verdict.questions import Question

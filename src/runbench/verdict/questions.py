@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -105,13 +105,16 @@ def _of_one_problem(every_run: list[Cell], target: float | None) -> list[Questio
 
 
 def _runs_by_asking(runs: list[Cell], target: float | None) -> dict[Asking, list[Cell]]:
-    """Return the runs of each thing that was asked, smallest target first. A run that was reused serves several."""
+    """Return the runs of each thing that was asked, the latest command's first. A reused run serves several."""
     entered: dict[Asking, list[Cell]] = {}
+    asked_utc: dict[Asking, str] = defaultdict(str)
     for run in runs:
-        askings = {asking for record in run.records for asking in askings_of(record)}
-        for asking in {asking._replace(target=target or asking.target) for asking in askings}:
-            entered.setdefault(asking, []).append(run)
-    return {asking: entered[asking] for asking in sorted(entered)}
+        for asking, when in (each for record in run.records for each in askings_of(record).items()):
+            asking = asking._replace(target=target or asking.target)
+            asked_utc[asking] = max(asked_utc[asking], when)
+            if run not in entered.setdefault(asking, [])[-1:]:
+                entered[asking].append(run)
+    return {asking: entered[asking] for asking in sorted(sorted(entered), key=asked_utc.__getitem__, reverse=True)}
 
 
 def _has_choice(runs: list[Cell]) -> bool:

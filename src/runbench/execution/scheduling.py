@@ -1,15 +1,18 @@
-"""Which points go first, and which are not worth trying."""
+"""Which points go first, which are not worth trying, and which cores each gets."""
 
 from __future__ import annotations
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from runbench.campaign.point import Point
 from runbench.execution.agenda import PlannedPoint
 from runbench.groups import group
 from runbench.records.schema import LIMITS, Record
+from runbench.supervision.allocation import ranks_per_node
+from runbench.supervision.machine import Core
 from runbench.work import keys
 from runbench.work.truncation import setting_of, threshold
 
@@ -75,3 +78,33 @@ def _difference(easier: Point, point: Point) -> str:
     if easier.cutoff != point.cutoff:
         looser.append(f"cutoff {easier.cutoff}")
     return ", ".join(looser)
+
+
+class CorePool:
+    """No two points ever hold the same physical core, and only one holds the GPU."""
+
+    def __init__(self, cores: Sequence[Core], jobs: int) -> None:
+        self.jobs = jobs
+        self._free = list(cores)
+        self._holders = 0
+        self._gpu_taken = False
+
+    def reserve(self, planned: PlannedPoint) -> list[Core] | None:
+        """None if the point has to wait. A point that runs alone gets every core."""
+        needed = len(self._free)
+        if self.jobs > 1:
+            needed = (planned.threads or 1) * ranks_per_node(planned.point.ranks)
+        if self._holders >= self.jobs or needed > len(self._free):
+            return None
+        if planned.engine.gpu and self._gpu_taken:
+            return None
+        cores, self._free = self._free[:needed], self._free[needed:]
+        self._holders += 1
+        self._gpu_taken |= planned.engine.gpu
+        return cores
+
+    def release(self, planned: PlannedPoint, cores: Sequence[Core]) -> None:
+        self._free = sorted([*self._free, *cores])
+        self._holders -= 1
+        if planned.engine.gpu:
+            self._gpu_taken = False
