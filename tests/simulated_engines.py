@@ -8,7 +8,7 @@ from fake_executor import FakeExecutor, FakeRun
 from helpers import MIB, campaign, catalog
 from runbench.engines.catalog import Catalog
 from runbench.engines.spec import EngineSpec
-from runbench.records.schema import Progress, Reference, Step
+from runbench.records.schema import Reference, Step
 from runbench_drivers.engines import BUILT_IN
 
 TRUTH = 0.5
@@ -48,17 +48,17 @@ class SteppingRun(FakeRun):
 
     def advance(self, executor):
         step, record = self.steps_to_come[0], self.record
-        done_s = record.progress.wall_s if record.progress else 0.0
+        done_s = record.unfinished_s or 0.0
         seconds = min(step.wall_s - done_s, max(POLL_S, done_s / 8))
         executor.seconds += seconds
-        record.progress = Progress(step.step, 0.5, done_s + seconds)
+        record.unfinished_s = done_s + seconds
         if (record.time_s or 0) + done_s + seconds > record.timeout_s:
             self.stop("timeout", "too slow")
         elif step.peak_rss_bytes > record.memory_limit_bytes:
             self.stop("out_of_memory", "too large")
         elif seconds == step.wall_s - done_s:
             record.steps.append(self.steps_to_come.pop(0))
-            record.progress = None
+            record.unfinished_s = None
             if not self.steps_to_come:
                 self.stop("ok", None)
 

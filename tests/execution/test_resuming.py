@@ -79,4 +79,4 @@ def test_a_new_tag_or_reference_reaches_a_reused_record(toy):
     first, _ = run(engines=[f"{toy}:noexport", f"{toy}:refuses"], reference=0.5, **point)
     run(engines=f"{toy}:noexport", reference=0.9, tag="paper", **point)
     assert [record.attempt for record in runbench.load("out.jsonl", tag="paper")] == [first.attempt]
-    assert [each.reference.values for each in questions(make_cells(runbench.load("out.jsonl")))] == [{1: 0.5}, {1: 0.9}]
+    assert [each.reference.values for each in questions(make_cells(runbench.load("out.jsonl")))] == [{1: 0.9}, {1: 0.5}]

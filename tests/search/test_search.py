@@ -203,7 +203,10 @@ def test_an_engine_is_not_waited_for_beyond_thirty_times_the_quickest():
     engines = SimulatedEngines(speeds={"slow": 100})
     verdict = engines.verdict(engines="quick,slow", budget=6000)
     assert (verdict["status"], credits(verdict)["slow"]) == ("won", None)
-    assert 25 < max(record.time_s or 0 for record in engines.records_of("slow")) < 35
+    assert 25 < max((record.time_s or 0) + (record.unfinished_s or 0) for record in engines.records_of("slow")) < 35
+    runs = len(engines.runs)
+    engines.search(engines="quick,slow", budget=6000)
+    assert (len(engines.runs), {status.state for status in runbench.status("out.jsonl")}) == (runs, {"done"})
 
 
 def test_an_engine_is_always_waited_for_as_long_as_the_suites_time_limit():

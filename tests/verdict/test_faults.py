@@ -10,6 +10,7 @@ import pytest
 
 import runbench
 from helpers import campaign, cli, made_up
+from runbench.records.schema import Reference
 from simulated_engines import STEPS, TRUTH, SimulatedEngines, by_threshold, credits
 
 
@@ -137,7 +138,11 @@ def test_a_threshold_that_leaves_no_term_is_never_credited(observable, terms_lef
 
 def test_a_threshold_above_the_whole_observable_is_never_credited():
     """Some engines keep the terms that they start with, whatever the threshold."""
-    assert 0.03 <= credits(SimulatedEngines(error=lambda point: 0.0).verdict(observable="0.3*Z0"))["monoprop"] < 0.3
+    assert (
+        0.03
+        <= credits(SimulatedEngines(error=lambda point: 0.0).verdict(observable="0.3*Z0 + 0.3*Z1 + 0.3*Z2"))["monoprop"]
+        < 0.3
+    )
 
 
 def test_a_repeat_that_misses_the_target_counts_and_the_disagreement_is_named():
@@ -190,3 +195,71 @@ def test_other_work_shows_in_a_real_run_of_milliseconds():
             hog.kill()
             hog.wait()
     assert (record.waited_s > 0.3 * record.time_s, record.machine.other_busy_cores > 0.3) == (True, True)
+
+
+@pytest.mark.parametrize("options", [{"timeout": 5}, {"timeout": 5, "atol": [1e-5]}, {"budget": 60}], ids=str)
+def test_an_engine_does_not_lose_by_one_run_that_stalled_until_its_time_was_up(options):
+    def stall(point):
+        is_first = point.atol == options.get("atol", [1e-3])[0] and not point.repeat
+        return 1e5 if point.engine.name == "stalled" and is_first else 1
+
+    verdict = SimulatedEngines(speeds={"stalled": 0.4}, noise=stall).verdict(engines="stalled,slow", **options)
+    assert verdict["ranking"] == ["stalled", "slow"]
+
+
+def test_an_engine_that_runs_out_of_time_twice_has_lost_and_is_named():
+    engines = SimulatedEngines(speeds={"slow": 9})
+    verdict = engines.verdict(engines="quick,slow", atol=[1e-5], timeout=5)
+    assert (verdict["status"], len(engines.records_of("slow"))) == ("won", 2)
+    assert "These did not finish: slow (timeout)." in verdict["answer"]
+
+
+def test_a_time_limit_that_other_work_used_up_decides_nothing():
+    def crowd(point, steps):
+        for step in steps:
+            step.waited_s = 0.95 * step.wall_s * (point.engine.name == "crowded")
+
+    engines = SimulatedEngines(speeds={"crowded": 4.1, "quiet": 2}, edit=crowd)
+    verdict = engines.verdict(engines="quiet,crowded", atol=[1e-5], timeout=4)
+    assert verdict["doubts"] == {"lower_limit": ["crowded"]}
+
+
+@pytest.mark.parametrize("crashing_at", [1e-3, 1.1e-5])
+def test_an_engine_that_crashes_at_one_setting_is_tried_at_a_tighter_one(crashing_at):
+    engines = SimulatedEngines(
+        speeds={"fragile": 0.1},
+        crashes=lambda point: point.engine.name == "fragile" and point.atol == crashing_at,
+        declared={"fragile": {"relative_cost": 99}},
+    )
+    assert engines.verdict(engines="fragile,slow")["winner"] == "fragile"
+
+
+def test_an_engine_that_always_crashes_is_given_up_after_a_few_runs():
+    engines = SimulatedEngines(crashes=lambda point: point.engine.name == "broken")
+    assert (engines.verdict(engines="broken,sound")["winner"], len(engines.records_of("broken"))) == ("sound", 2)
+
+
+def test_an_engine_that_counts_no_terms_is_not_credited_for_losing_them_all():
+    def emptied(point, steps):
+        for step in steps:
+            step.terms, step.value = None, 0.0 if point.atol > 2e-2 else step.value
+
+    verdict = SimulatedEngines(error=lambda point: 0.0, edit=emptied).verdict(target_error=0.8)
+    assert credits(verdict)["monoprop"] == pytest.approx(2e-2, rel=0.2)
+
+
+def test_an_engine_is_credited_on_the_threads_on_which_it_is_quickest_whatever_its_setting_there():
+    asked = {"reference": Reference(kind="exact", values={4: 0.5})}
+    runs = [made_up(atol=1e-5, seconds=2, **asked), made_up(atol=9e-6, seconds=0.3, threads=2, **asked)]
+    assert json.loads(runbench.report(runs, "json"))["accuracy"][0]["cheapest"]["monoprop"]["threads"] == 2
+
+
+def test_a_one_call_engine_is_guarded_at_every_step_as_any_other_is():
+    def bump(point, steps):
+        steps[0].value += 4e-6 < point.atol < 6e-6
+
+    found = [
+        SimulatedEngines(edit=bump).verdict(engines=name, output=f"{name}.jsonl") for name in ("propaq", "monoprop")
+    ]
+    assert credits(found[0])["propaq:onecall"] == pytest.approx(credits(found[1])["monoprop"], rel=0.2)
+    assert SimulatedEngines().verdict(engines="propaq", steps=3)["status"] == "walkover"

@@ -201,3 +201,13 @@ def test_a_figure_says_so_too():
     for kind in ("accuracy", "depth"):
         texts = runbench.figure(kind, records).findobj(lambda artist: hasattr(artist, "get_text"))
         assert any("provisional" in text.get_text().lower() for text in texts)
+
+
+def test_a_witness_that_is_surer_outranks_a_stored_bound():
+    stored = Reference(kind="bounded", values=dict.fromkeys(range(1, 5), 0.5), uncertainty=9e-3)
+    assert judged(state(bound=0.0), reference=stored)["source"] == "exact"
+
+
+def test_a_witness_of_another_method_that_was_quicker_than_every_engine_is_mentioned():
+    assert "As a witness, mps was within the target in 0.100 s" in judged(state(bound=0.0, seconds=0.1))["answer"]
+    assert "As a witness" not in judged(state(bound=0.0, seconds=2))["answer"]

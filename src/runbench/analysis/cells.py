@@ -268,8 +268,10 @@ class Cell:
     @property
     def seconds_so_far(self) -> float:
         """How long the run took, or if it did not finish, how long it is known to have run."""
-        unfinished_step = self.progress.wall_s if self.progress else None
-        return self.exceeded_timeout_s or (median_of(self.time) or 0.0) + (unfinished_step or 0.0)
+        if self.complete or self.failure is None:
+            return median_of(self.time) or 0.0
+        unfinished_s = self.failure.unfinished_s or (self.progress and self.progress.wall_s) or 0.0
+        return self.exceeded_timeout_s or (self.failure.time_s or 0.0) + unfinished_s
 
     @property
     def seconds(self) -> float:

@@ -65,6 +65,7 @@ class Point(BaseModel, RunFields):
     searched: bool = False  # its setting is only where a search begins
     stop_rule: StopRule | None = None
     allowance_s: float | None = None  # its share of the budget
+    patience_s: float | None = None  # the most that it is worth waiting for, beside the quickest engine
 
     @cached_property
     def id(self) -> str:

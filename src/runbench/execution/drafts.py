@@ -101,4 +101,9 @@ def scales_of(problem: Problem) -> Scales:
     centre, reach = constant, sum(sizes)
     if problem.overlap_with is not None:
         centre, reach = 0.0, (abs(constant) + reach) * math.hypot(*(term.coefficient for term in problem.overlap_with))
-    return Scales(observable_norm=math.hypot(*sizes), constant=constant, value_range=(centre - reach, centre + reach))
+    return Scales(
+        observable_norm=math.hypot(*sizes),
+        largest_term=max(sizes, default=0.0),
+        constant=constant,
+        value_range=(centre - reach, centre + reach),
+    )

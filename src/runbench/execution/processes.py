@@ -95,6 +95,7 @@ class Attempt(Listener):
         self.planned, self.record, self.journal, self.observer = planned, record, journal, observer
         self._cpus = [cpu for core in cores for cpu in core]
         self._at_start = self._read_clocks()
+        self._step_began: float | None = None
         self._gpu_notes = GpuNotes(record)
         record.machine.affinity = machine.cpu_ranges(self._cpus)
         record.machine.load = os.getloadavg()[0]
@@ -117,6 +118,7 @@ class Attempt(Listener):
         self.record.baseline_rss_bytes = event.baseline_rss_bytes
         self.record.memory_exact = True
         self._gpu_notes.ready(event)
+        self._step_began = time.monotonic()
         self.journal.note_record(self.record)
 
     def progressed(self, progress: Progress) -> None:
@@ -134,6 +136,7 @@ class Attempt(Listener):
         if self._gpu_notes.explain_missing_memory(watched.step):
             self.journal.note_record(record)
         record.steps.append(watched.step)
+        self._step_began = time.monotonic()
         self.journal.note_step(watched.step)
         self.observer.stepped(self.planned, watched.step)
 
@@ -142,6 +145,7 @@ class Attempt(Listener):
         return self.supervisor.finished
 
     def stop(self, status: Status, detail: str) -> None:
+        self.record.unfinished_s = self._step_began and time.monotonic() - self._step_began
         self.supervisor.stop(status, detail)
 
     def result(self, signals: Sequence[int]) -> Record | None:

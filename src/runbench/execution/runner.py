@@ -38,7 +38,7 @@ class _Started:
     record: Record
     cores: list[Core]
     running: Running
-    allowed_until: float  # on the executor's clock
+    since: float  # on the executor's clock
     steps_judged: int = 0
 
 
@@ -153,13 +153,18 @@ class Runner:
         if started.running.finished or record.last_step == point.problem.steps:
             return
         new_steps, started.steps_judged = record.steps[started.steps_judged :], len(record.steps)
+        seconds = self.executor.now() - started.since
         if point.stop_rule and any(map(point.stop_rule.is_missed_at, new_steps)):
-            record.stopped_for = "miss"
-            started.running.stop("stopped", "it had missed the target")
-        elif self.executor.now() > min(self._deadline, started.allowed_until):
-            record.stopped_for = "budget"
-            is_spent = self.executor.now() > self._deadline
-            started.running.stop("stopped", _BUDGET_SPENT if is_spent else "it had used its share of the budget")
+            record.stopped_for, detail = "miss", "it had missed the target"
+        elif seconds > (point.patience_s or math.inf):
+            record.stopped_for, detail = "pace", "it had taken many times as long as the quickest engine"
+        elif self.executor.now() > self._deadline:
+            record.stopped_for, detail = "budget", _BUDGET_SPENT
+        elif seconds > (point.allowance_s or math.inf):
+            record.stopped_for, detail = "budget", "it had used its share of the budget"
+        else:
+            return
+        started.running.stop("stopped", detail)
 
     def _is_too_late_for(self, planned: PlannedPoint) -> bool:
         """Return whether the deadline has passed, in which case the point is recorded as skipped."""
@@ -190,8 +195,7 @@ class Runner:
         if draft.request:
             draft.scales = scales_of(prepared.problem)
         running = self.executor.start(planned, prepared.problem, draft, cores, self.observer)
-        allowed_until = self.executor.now() + (planned.point.allowance_s or math.inf)
-        self._started.append(_Started(planned, draft, cores, running, allowed_until))
+        self._started.append(_Started(planned, draft, cores, running, self.executor.now()))
         return True
 
     def _collect(self, signals: Sequence[int]) -> None:

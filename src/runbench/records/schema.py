@@ -16,6 +16,7 @@ Status = Literal[
     "ok", "timeout", "out_of_memory", "crashed", "error", "wrong", "unsupported", "unavailable", "skipped",
     "interrupted", "stopped",
 ]  # fmt: skip
+StopCause = Literal["miss", "budget", "pace"]  # the last is for a run that is far slower than the quickest
 
 # The groups of statuses that several modules go by.
 LIMITS = ("timeout", "out_of_memory")
@@ -121,6 +122,7 @@ class Scales(BaseModel):
     model_config = _DOCUMENTED | ConfigDict(extra="allow")  # format 2 had further ones
 
     observable_norm: Annotated[float, _about("The root of the sum of its squared coefficients, less a constant's")]
+    largest_term: Annotated[float | None, _about("The size of its largest coefficient, but for the identity's")] = None
     constant: Annotated[float, _about("The identity's coefficient")] = 0.0
     value_range: Annotated[tuple[float, float] | None, _about("No true value lies outside these two")] = None
 
@@ -164,7 +166,8 @@ class Record(BaseModel, RunFields, ProblemFields, _Heading):
 
     status: Status
     detail: Annotated[str | None, _about("The cause, in a sentence")] = None
-    stopped_for: Annotated[Literal["miss", "budget"] | None, _about("Why a search stopped or skipped it")] = None
+    stopped_for: Annotated[StopCause | None, _about("Why a search stopped or skipped it")] = None
+    unfinished_s: Annotated[float | None, _about("For how long the step that it did not finish had run")] = None
     over_memory_limit: Annotated[bool, _about("It was stopped for passing memory_limit_bytes")] = False
     log_tail: Annotated[str | None, _about("The end of what a failed engine printed")] = None
     steps: list[Step] = []

@@ -71,9 +71,10 @@ _STALE_S = 120  # a claim from another host is known to be dead only by its sile
 
 
 class Claim:
-    """Keeps two commands from writing to one output, without file locks, which some clusters refuse."""
+    """Keeps two commands from writing to one output, without file locks, which some clusters refuse.
 
-    """Each writer leaves its own file and then looks for others, so of two at least one backs off."""
+    Each writer leaves its own file and then looks for others, so of two at least one backs off.
+    """
 
     def __init__(self, output: Path, sole_writer: bool) -> None:
         host = socket.gethostname()

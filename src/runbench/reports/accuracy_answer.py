@@ -40,10 +40,23 @@ def verdict(question: Question) -> Remark:
         facts += [f"On {ranking.machine}: {_ranking(question, ranking)}" for ranking in question.rankings]
     facts.append(basis(question))
     advice = [_advice(question, ranking) for ranking in question.rankings]
+    advice.append(_quicker_witness(question))
     if not reference.is_sure:
         facts.append(why_not_sure(question))
         advice.insert(0, what_it_would_take(question))
     return Remark(" ".join(facts), " ".join(dict.fromkeys(filter(None, advice))))
+
+
+def _quicker_witness(question: Question) -> str:
+    """Point out a witness of a method that was not entered, if it reached the target sooner than any engine did."""
+    entered = {run.record.method for run in question.runs}
+    runs = [run for testimony in question.reference.evidence for run in testimony.runs]
+    passes = [run for run in runs if run.record.method not in entered and question.errors.passes(run)]
+    best = min([*question.credited, *passes], key=lambda run: run.seconds, default=None)
+    if best is None or best in question.credited:
+        return ""
+    words = f"{best.record.engine} was within the target in {units.duration(best.seconds)} {best.setting.phrase}"
+    return f"As a witness, {words}; `--engines all` races such methods too."
 
 
 def outcome(question: Question) -> str:
@@ -117,6 +130,8 @@ def _ranking(question: Question, ranking: Ranking) -> str:
         if lead.rival.record.method != best.record.method:
             sentence += f", {_setting_and_error(question, ranking, lead.rival)}"
         sentence += f".{_coarseness(ranking, lead)}"
+    if failed := [f"{each.series.name} ({each.run.status.replace('_', ' ')})" for each in ranking.failed_opponents]:
+        sentence += f" These did not finish: {listing(failed)}."
     doubts = [_DOUBTS[doubt].format(listing(series.name for series in own)) for doubt, own in ranking.doubts.items()]
     return f"{sentence} That is provisional, the answer so far: {'; '.join(doubts)}." if doubts else sentence
 

@@ -61,7 +61,7 @@ def accuracy_tables(races: Sequence[Question]) -> list[Table]:
         subject = describe(first.record, atol=False, along=first.record.sweep_axes)
         title = f"Time to an error of {units.threshold(first.target)} on {subject}"
         remark = basis(first) if namesakes[sweep_key(first.record), first.target] > 1 and first.steps else ""
-        if any(each.reference.values and not each.reference.is_sure for each in sweep):
+        if any(each.credited and not each.reference.is_sure for each in sweep):
             remark += (
                 " The ranking is provisional: an error marked ≈ is from a best estimate that nothing has confirmed."
             )

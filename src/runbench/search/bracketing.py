@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from runbench.analysis.cells import Cell
+from runbench.records.schema import FAULTS
 from runbench.search.contenders import Contender, Round
 from runbench.verdict import policy
 from runbench.verdict.errors import Bracket, tightness
@@ -29,6 +30,7 @@ class Bracketing:
     hints: Sequence[Setting]
     this_round: Round
     allowance_s: float  # for one run
+    worth_s: float  # the most that a run is waited for, however large the budget
 
     def settings(self, is_far_behind: bool) -> Iterator[Setting | None]:
         """Yield the settings that are worth a run, the most useful first.
@@ -38,6 +40,7 @@ class Bracketing:
         """
         credited = self.bracket.credited
         if credited is None:
+            yield self._beyond_a_lone_fault()
             yield from self._hints_inside(self._wall)
             yield self._towards_a_pass()
             return
@@ -54,8 +57,15 @@ class Bracketing:
         """The loosest run beyond the miss that was too hard for the engine."""
         runs = [run for run in self.contender.runs if self.bracket.is_beyond_miss(run)]
         return min(
-            (run for run in runs if self.this_round.is_too_hard(self.contender, run)), key=tightness, default=None
+            (run for run in runs if self.this_round.is_too_hard(self.contender, run, self.worth_s)),
+            key=tightness,
+            default=None,
         )
+
+    def _beyond_a_lone_fault(self) -> Setting | None:
+        """Return a tighter setting if the engine has crashed just once, since that may be peculiar to one setting."""
+        faulty = [run for run in self.contender.runs if run.status in FAULTS]
+        return self.contender.moved(faulty[0].setting, policy.LATE_STRIDE) if len(faulty) == 1 else None
 
     def _hints_inside(self, end: Cell | None) -> list[Setting]:
         """Return the hints between the miss and `end`. The engine's own passes for other purposes come first."""
@@ -67,7 +77,7 @@ class Bracketing:
         """Return a setting beyond the miss, and short of any wall. None if there is nothing left to try."""
         miss, wall = self.bracket.miss, self._wall
         if miss is None:
-            return self._far_looser_than(wall) if wall else setting_of(self.contender.template)
+            return self._far_looser_than(wall) if wall and wall.status not in FAULTS else None
         if self.bracket.is_exhausted or (wall and self.bracket.gap_to(wall) <= policy.GAP_TO_A_LIMIT):
             return None
         affordable = self.allowance_s / max(miss.seconds_so_far, policy.CLOCK_DOUBT_S)
@@ -81,7 +91,7 @@ class Bracketing:
         errors = self.bracket.errors
         values = errors.first_miss(miss)
         error = distance(miss, errors.values, values)
-        if self.hints and cost_factor(self.hints[-1], miss.setting) <= policy.SHORT_STRIDE:
+        if self.hints and 1 <= cost_factor(self.hints[-1], miss.setting) <= policy.SHORT_STRIDE:
             return policy.SHORT_STRIDE
         for looser in self.contender.runs:
             if cost_factor(looser.setting, miss.setting) >= policy.ROUNDING * policy.PLATEAU_STRIDE:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from runbench.analysis.cells import Cell
 from runbench.campaign.point import Point
 from runbench.engines.engine import Engine
-from runbench.records.schema import CANNOT_RUN, CUT_SHORT, FAULTS
+from runbench.records.schema import CANNOT_RUN, CUT_SHORT
 from runbench.verdict import policy
 from runbench.work.truncation import Setting
 
@@ -34,9 +34,8 @@ class Contender:
 
     @property
     def is_out(self) -> bool:
-        """Whether it cannot take the problem, or has failed in every run."""
-        statuses = {run.status for run in self.runs}
-        return not statuses.isdisjoint(CANNOT_RUN) or set() < statuses <= set(FAULTS)
+        """Whether it cannot take the problem, or has failed the correctness check."""
+        return any(run.status in CANNOT_RUN or run.record.gate == "failed" for run in self.runs)
 
     @property
     def start_up_s(self) -> float:
@@ -82,7 +81,11 @@ class Round:
     def is_new(self, point: Point) -> bool:
         return point.id not in self.asked
 
-    def is_too_hard(self, contender: Contender, run: Cell) -> bool:
-        """Return whether the run failed, or took more of the budget than this command could give it."""
-        was_cut = run.status in CUT_SHORT and run.failure is not None and run.failure.stopped_for != "miss"
-        return run.has_failed or (was_cut and not self.is_new(contender.point(run.setting)))
+    def is_too_hard(self, contender: Contender, run: Cell, worth_s: float = math.inf) -> bool:
+        """Return whether the run failed, or took more time than this command could give it.
+
+        One that an earlier command gave up for its pace is not tried again, unless far more than that is now `worth_s`.
+        """
+        cause = run.failure.stopped_for if run.failure and run.status in CUT_SHORT else "miss"
+        is_outpaced = cause == "pace" and policy.CLOSE_LEAD * run.seconds_so_far > worth_s
+        return run.has_failed or is_outpaced or (cause != "miss" and not self.is_new(contender.point(run.setting)))

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from functools import cached_property
+from collections.abc import Hashable, Iterator
 
 from runbench.analysis.cells import Cell
 from runbench.campaign.point import Point, StopRule
@@ -16,6 +15,7 @@ from runbench.verdict import policy
 from runbench.verdict.errors import Bracket, tightness
 from runbench.verdict.leads import Lead, is_steady
 from runbench.verdict.questions import Question
+from runbench.verdict.ranking import kind_of_setting
 from runbench.work.truncation import Setting, setting_of
 
 
@@ -29,6 +29,7 @@ class Racing:
         self.brackets = {each: Bracket(self.errors, each.runs) for each in sorted(entrants, key=_cost_of_a_probe)}
         self.credited = {each: bracket.credited for each, bracket in self.brackets.items() if bracket.credited}
         self.best_s = min((run.seconds for run in self.credited.values()), default=math.inf)
+        self._worth_s = max(policy.ALWAYS_WORTH_S, policy.NOT_WORTH_WAITING_FOR * self.best_s)
 
     def points(self) -> list[Point]:
         """Return the most urgent runs, so that a budget that ends early has still been spent on the verdict.
@@ -60,14 +61,21 @@ class Racing:
         return [wanted[each] for each in least_served[: self.round.jobs]] or self._at_rivals_settings()
 
     def _next_point(self, contender: Contender) -> Point | None:
-        if replay := self._replay(contender):
-            return replay
-        if not contender.template.searched:
-            return None
+        if (replay := self._replay(contender)) or not contender.template.searched:
+            return replay or self._second_chance(contender)
         hints, allowance_s = self._hints_for(contender), self._allowance_s(contender)
-        search = Bracketing(contender, self.brackets[contender], hints, self.round, allowance_s)
+        search = Bracketing(contender, self.brackets[contender], hints, self.round, allowance_s, self._worth_s)
         probes = (self._probe(contender, setting) for setting in search.settings(self._is_far_behind(contender)))
-        return next(filter(None, probes), None)
+        return next(filter(None, probes), None) or self._second_chance(contender)
+
+    def _second_chance(self, contender: Contender) -> Point | None:
+        """Return a repeat of the engine's one run that ran out of time, if that alone keeps it from the lead."""
+        bracket = self.brackets[contender]
+        stall = bracket.lone_stall
+        if stall is None or bracket.credited or not bracket.least_seconds < self.best_s < math.inf:
+            return None
+        point = self._stoppable(contender, stall.setting).changed(repeat=len(stall.records))
+        return point if point.repeat < policy.USUAL_REPEATS and self.round.is_new(point) else None
 
     def _hints_for(self, contender: Contender) -> list[Setting]:
         """Return the ends of the bracket of an engine that went ahead, if possible one that declares the same rule."""
@@ -95,29 +103,40 @@ class Racing:
         if setting is None:
             return None
         allowance_s = self._allowance_s(contender)
-        point = contender.point(setting, stop_rule=self._stop_rule, allowance_s=allowance_s)
+        point = self._stoppable(contender, setting)
         earlier, credited = contender.run_at(setting), self.credited.get(contender)
         if not self.round.is_new(point) or (
             earlier and (earlier.status not in CUT_SHORT or self.errors.misses(earlier))
         ):
             return None
         expected_s = credited.seconds * policy.cost_factor(credited.setting, setting) if credited else 0.0
-        return point if contender.start_up_s + expected_s < allowance_s else None
+        return point if contender.start_up_s + expected_s < allowance_s and expected_s < self._worth_s else None
 
     def _replay(self, contender: Contender) -> Point | None:
-        """Return a replay of a one-call run that passes at its last step, if no other run shows its earlier ones."""
-        bracket = self.brackets[contender]
-        finished = [run for run in contender.runs if run.complete and bracket.is_beyond_miss(run)]
-        loosest = min(finished, key=tightness, default=None)
-        if contender.engine.stepped or loosest is None or self.errors.is_whole(loosest):
-            return None
-        allowance_s = self._allowance_s(contender) if contender.template.searched else None
-        point = contender.point(loosest.setting, purpose="replay", stop_rule=self._stop_rule, allowance_s=allowance_s)
-        return point if self.round.is_new(point) else None
+        """Return a replay of a one-call run that passes at its last step, if no other run shows its earlier ones.
 
-    @cached_property
-    def _stop_rule(self) -> StopRule:
-        return StopRule(values=self.errors.values, allowed_error=self.errors.allowed)
+        Of listed settings with many steps only the loosest is replayed, since the others are not needed as guards.
+        """
+        bracket = self.brackets[contender]
+        finished = sorted(
+            (run for run in contender.runs if run.complete and bracket.is_beyond_miss(run)), key=tightness
+        )
+        needed = finished if contender.template.searched or bracket.has_few_steps else finished[:1]
+        unknown = [run for run in needed if not contender.engine.stepped and not self.errors.is_whole(run)]
+        replays = (
+            self._stoppable(contender, run.setting).changed(purpose="replay", patience_s=None) for run in unknown
+        )
+        return next(filter(self.round.is_new, replays), None)
+
+    def _stoppable(self, contender: Contender, setting: Setting) -> Point:
+        """Return a point that is stopped at its first miss, or once it has had its share of the time."""
+        return contender.point(
+            setting,
+            stop_rule=StopRule(values=self.errors.values, allowed_error=self.errors.allowed),
+            allowance_s=self._allowance_s(contender),
+            patience_s=contender.start_up_s + self._worth_s,
+            skip_after_fail=False,  # the search knows its own walls, and one may have been a stall
+        )
 
     def _allowance_s(self, contender: Contender) -> float:
         """Return the most that one run may take. Time is kept back for the second run that each credit needs."""
@@ -125,8 +144,7 @@ class Racing:
             return policy.SHARE_OF_A_LONE_RUN * self.round.remaining_s
         unrepeated = {each: run for each, run in self.credited.items() if len(run.times) < policy.FEWEST_REPEATS}
         spare_s = self.round.remaining_s - sum(each.start_up_s + run.seconds for each, run in unrepeated.items())
-        worth_s = max(policy.ALWAYS_WORTH_S, policy.NOT_WORTH_WAITING_FOR * self.best_s)
-        return min(policy.SHARE_OF_A_RUN * spare_s, contender.start_up_s + worth_s)
+        return policy.SHARE_OF_A_RUN * spare_s
 
     def _repeats(self) -> list[Point]:
         """Return one more run of each credit that has the fewest so far, in an order that turns from round to round.
@@ -163,8 +181,8 @@ def _is_in_doubt(lead: Lead) -> bool:
     return lead.ratio < policy.CLOSE_LEAD or not lead.is_clear
 
 
-def _kind_of_setting(contender: Contender) -> tuple[str, str | None]:
-    return contender.engine.method, contender.engine.truncation
+def _kind_of_setting(contender: Contender) -> Hashable:
+    return kind_of_setting(contender.runs[0])
 
 
 def _cost_of_a_probe(contender: Contender) -> tuple[bool, float]:

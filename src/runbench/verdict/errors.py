@@ -14,6 +14,7 @@ from functools import cached_property
 
 from runbench.analysis.cells import Cell, Curve, median_of
 from runbench.groups import group
+from runbench.records.schema import Record
 from runbench.verdict import policy
 from runbench.verdict.evidence import distance, same_value
 from runbench.verdict.reference import Reference
@@ -54,7 +55,18 @@ class Errors:
 
     def misses(self, run: Cell) -> bool:
         """Return whether the run is outside the target. One step is enough, so a run that was stopped can miss."""
-        return bool(run.curve) and (self.of(run) > self.allowed or has_no_terms_left(run))
+        return bool(run.curve) and (self.of(run) > self.allowed or has_no_terms_left(run) or self._seems_empty(run))
+
+    def _seems_empty(self, run: Cell) -> bool:
+        """Return whether an engine that counts no terms gives the bare constant, although the true value is another."""
+        constant = run.record.scales.constant if run.record.scales else 0.0
+        true_value = self.values.get(run.last_step, constant)
+        return (
+            bool(run.record.atol)
+            and run.terms is None
+            and run.value == constant
+            and not same_value(true_value, constant)
+        )
 
     def passes(self, run: Cell) -> bool:
         return self.is_whole(run) and not self.misses(run)
@@ -107,13 +119,13 @@ def has_no_terms_left(run: Cell) -> bool:
     """Return whether truncation has removed the whole observable, but for any constant.
 
     Such a run is right only where the true value happens to be that constant, and it has done no work to find out.
-    A threshold above the whole observable counts too, since some engines never delete the terms that they start with.
+    A threshold above every coefficient counts too, since some engines never delete the terms that they start with.
     """
     scales, threshold = run.record.scales, run.record.atol or 0.0
     if scales is None or not scales.observable_norm:
         return run.terms == 0
     constants = int(abs(scales.constant) > threshold)
-    return run.terms == constants or run.terms == 0 or threshold >= scales.observable_norm
+    return run.terms == constants or run.terms == 0 or threshold >= (scales.largest_term or scales.observable_norm)
 
 
 @dataclass(frozen=True)
@@ -139,18 +151,26 @@ class Bracket:
     def passes(self) -> list[Cell]:
         """The engine's passes that no tighter miss discredits, loosest first. Errors can cancel at a loose setting."""
         own = filter(self.is_beyond_miss, self.errors.own_runs(self.runs[0]))
-        return sorted(filter(self.errors.passes, own), key=lambda run: (tightness(run), run.seconds))
+        return sorted(filter(self.errors.passes, own), key=tightness)
 
     @cached_property
     def credited(self) -> Cell | None:
-        """The loosest pass that was entered, on the number of threads that is quickest there."""
-        return next((run for run in self.passes if run in self.runs), None)
+        """The loosest pass that was entered. If there is one for each of several thread counts, it is the quickest."""
+        by_threads = group((run for run in self.passes if run in self.runs), lambda run: run.threads)
+        return min((loosest for loosest, *_ in by_threads.values()), key=lambda run: run.seconds, default=None)
 
     @cached_property
     def failure(self) -> Cell | None:
         """The loosest run beyond the miss that hit a limit or a fault."""
         failed = [run for run in self.runs if run.has_failed and self.is_beyond_miss(run)]
         return min(failed, key=tightness, default=None)
+
+    @cached_property
+    def lone_stall(self) -> Cell | None:
+        """The one run that ran out of time, if the engine has no second. Any one run can stall, so it shows nothing."""
+        beyond = [run for run in self.runs if self.is_beyond_miss(run) and not run.complete]
+        stalls = [run for run in beyond for record in run.records if _ran_out_of_time(record)]
+        return stalls[0] if len(stalls) == 1 else None
 
     @property
     def is_exhausted(self) -> bool:
@@ -197,7 +217,8 @@ class Bracket:
         if self.credited:
             return self.credited.seconds / self.slack
         no_looser = [run for run in self.runs if self.miss is None or tightness(run) >= tightness(self.miss)]
-        return max((run.seconds_so_far / self.gap_to(run) for run in no_looser), default=0.0)
+        telling = [run for run in no_looser if run is not self.lone_stall]
+        return max((undisturbed_seconds(run) / self.gap_to(run) for run in telling), default=0.0)
 
     @property
     def is_exact(self) -> bool:
@@ -220,6 +241,15 @@ class Bracket:
     def may_be_lucky(self) -> bool:
         """Whether the credited run was judged on few steps, and no run that is well tighter has confirmed it."""
         return self.has_few_steps and not self.is_exact and not self.is_guarded_at(policy.GUARDS_WITH_FEW_STEPS[0])
+
+
+def _ran_out_of_time(record: Record) -> bool:
+    return record.status == "timeout" or (record.status == "stopped" and record.stopped_for != "miss")
+
+
+def undisturbed_seconds(run: Cell) -> float:
+    """Return how long a run is known to have worked, without its waits for a core."""
+    return run.seconds_so_far - max(record.waited_s for record in run.records)
 
 
 def _most_terms(run: Cell, step: int) -> float | None:

@@ -6,7 +6,7 @@ This is the only place that names a winner. Answers, JSON, figures, the leaderbo
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
@@ -18,7 +18,7 @@ from runbench.analysis.series import Series
 from runbench.groups import group
 from runbench.records.schema import CANNOT_RUN, FAULTS, LIMITS
 from runbench.verdict import policy
-from runbench.verdict.errors import Bracket, Errors, has_no_terms_left, tightness
+from runbench.verdict.errors import Bracket, Errors, has_no_terms_left, tightness, undisturbed_seconds
 from runbench.verdict.leads import Lead
 from runbench.work.truncation import Setting
 
@@ -44,7 +44,7 @@ class Doubt(Enum):
     UNTRIED_SETTING = auto()  # the leader and a close rival have not both run at each other's settings
     LUCK = auto()  # no tighter run confirms the leader's pass
     VARYING_VALUES = auto()  # the leader's repeats differ so much in value that another could miss
-    SINGLE_RUN = auto()  # a place rests on one run
+    SINGLE_RUN = auto()  # a place, or a rival's running out of time, rests on one run
 
 
 class Standing(NamedTuple):
@@ -99,6 +99,10 @@ class Ranking:
         return [*self.order[:1], *(lead.rival for lead in self.leads if not lead.is_clear)]
 
     @property
+    def failed_opponents(self) -> list[Standing]:
+        return [each for each in self._opponents if each.outcome is Outcome.UNFINISHED and each.run.has_failed]
+
+    @property
     def is_contested(self) -> bool:
         """Whether two series could run the problem."""
         return sum(standing.outcome is not Outcome.CANNOT_RUN for standing in self._eligible) > 1
@@ -150,20 +154,20 @@ class Ranking:
         """
         close = {lead.rival for lead in self.leads if lead.ratio < policy.CLOSE_LEAD}
         for rival in self._placed:
-            if rival.run in close and _have_like_settings(rival.run, self.order[0]):
+            if rival.run in close and kind_of_setting(rival.run) == kind_of_setting(self.order[0]):
                 yield from _not_tried_by(self._placed[0], rival)
                 yield from _not_tried_by(rival, self._placed[0])
 
 
-def _have_like_settings(one: Cell, other: Cell) -> bool:
-    """Return whether one value of the setting means about the same to both engines."""
-    return (one.record.method, one.setting.name) == (other.record.method, other.setting.name)
+def kind_of_setting(run: Cell) -> Hashable:
+    """Return what two engines share if one value of their setting means about the same to both."""
+    return run.record.method, run.setting.name, run.setting.smaller_is_tighter, run.record.whole_setting
 
 
 def _not_tried_by(standing: Standing, other: Standing) -> Iterator[tuple[Standing, Setting]]:
     assert standing.bracket and other.bracket
     errors, miss = standing.bracket.errors, other.bracket.miss
-    answered = [run for run in errors.own_runs(standing.run) if errors.passes(run) or errors.misses(run)]
+    answered = [run for run in errors.own_runs(standing.run) if run.complete or errors.misses(run)]
     tried = {run.setting for run in answered} | {run.setting for run in standing.bracket.runs if run.has_failed}
     wanted = [other.run, miss] if miss and tightness(miss) > tightness(standing.run) else [other.run]
     for run in wanted:
@@ -179,6 +183,8 @@ def _could_be_quicker(opponent: Standing, leader: Bracket) -> Doubt | None:
         return None
     if opponent.outcome is Outcome.OPEN:
         return Doubt.LOWER_LIMIT if bracket.failure else Doubt.OPEN_RIVAL
+    if opponent.run is bracket.lone_stall:
+        return Doubt.SINGLE_RUN
     if opponent.outcome is Outcome.SOLVED:
         has_room = not bracket.is_narrow()
     else:
@@ -217,9 +223,12 @@ def _outcome(bracket: Bracket, quickest: Cell | None) -> tuple[Outcome, Cell]:
 
 
 def _had_a_lower_limit(failed: Cell, other: Cell) -> bool:
+    """Return whether a run hit a limit that the other did not have, or that other work on the machine used up."""
     assert failed.failure
     if failed.status in FAULTS:
         return False
+    if failed.status == "timeout" and undisturbed_seconds(failed) < other.seconds:
+        return True
     limit = "timeout_s" if failed.status == "timeout" else "memory_limit_bytes"
     others_limit = max(getattr(record, limit) or 0 for record in other.records)
     return bool((getattr(failed.failure, limit) or 0) < others_limit)

@@ -53,10 +53,10 @@ def found_reference(every_run: Sequence[Cell], target: float) -> Reference:
     stand in as a provisional reference, unless the observable cannot have them.
     """
     stored = exact_reference_in(record for run in every_run for record in run.records)
-    if stored and stored.uncertainty < target:
-        return Reference(stored.kind, stored.values, stored.uncertainty, stored.method)
-    evidence = testimonies(every_run)
-    surest = min((*_bounded(evidence), *_confirmed(evidence)), key=lambda each: each.uncertainty, default=None)
+    solved = [Reference(stored.kind, stored.values, stored.uncertainty, stored.method)] if stored else []
+    evidence = [] if stored and stored.kind == "exact" else testimonies(every_run)
+    candidates = [*solved, *_bounded(evidence), *_confirmed(evidence)]
+    surest = min(candidates, key=lambda reference: reference.uncertainty, default=None)
     if surest and surest.uncertainty < target:
         return surest
     best = [testimony for testimony in evidence if testimony.is_in_range][:1]
