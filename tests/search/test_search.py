@@ -272,7 +272,7 @@ def test_repeats_go_to_the_runner_up_and_to_close_rivals_and_more_to_a_narrow_le
 def test_repeats_take_turns_in_a_changing_order():
     engines = SimulatedEngines(speeds={"b": 1.01})
     engines.search(engines="a,b", atol=[1e-5])
-    assert "".join(run.record.engine for run in engines.runs) == "ab" + "ab" + "ab" + "ba" + "ab"
+    assert "".join(run.record.engine for run in engines.runs) == "ab" + "ba" + "ab" + "ba" + "ab"
 
 
 def test_repeats_go_to_the_settings_that_a_search_ends_on():

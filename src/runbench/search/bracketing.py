@@ -56,11 +56,20 @@ class Bracketing:
     def _wall(self) -> Cell | None:
         """The loosest run beyond the miss that was too hard for the engine."""
         runs = [run for run in self.contender.runs if self.bracket.is_beyond_miss(run)]
-        return min(
-            (run for run in runs if self.this_round.is_too_hard(self.contender, run, self.worth_s)),
-            key=tightness,
-            default=None,
-        )
+        return min(filter(self._is_too_hard, runs), key=tightness, default=None)
+
+    def _is_too_hard(self, run: Cell) -> bool:
+        """Return whether the run failed, or took more time than this command could give it.
+
+        One that an earlier command gave up for its pace is not tried again, unless it is now worth far more time.
+        """
+        cause = run.failure.stopped_for if run.status != "ok" and run.failure else None
+        if cause == "pace":
+            return policy.CLOSE_LEAD * run.seconds_so_far > self.worth_s or self._was_asked_for(run)
+        return run.has_failed or (cause == "budget" and self._was_asked_for(run))
+
+    def _was_asked_for(self, run: Cell) -> bool:
+        return not self.this_round.is_new(self.contender.point(run.setting))
 
     def _beyond_a_lone_fault(self) -> Setting | None:
         """Return a tighter setting if the engine has crashed just once, since that may be peculiar to one setting."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from runbench.analysis.cells import Cell
 from runbench.campaign.point import Point
 from runbench.engines.engine import Engine
-from runbench.records.schema import CANNOT_RUN, CUT_SHORT
+from runbench.records.schema import CANNOT_RUN
 from runbench.verdict import policy
 from runbench.work.truncation import Setting
 
@@ -57,7 +57,7 @@ class Contender:
         if self.engine.has_whole_setting:
             whole = round(float(f"{exact:.3g}"))
             value = int(max(whole, setting.value + 1) if exact > setting.value else min(whole, setting.value - 1))
-        return self.engine.setting(value) if 0 < value < math.inf and value != setting.value else None
+        return self.engine.setting(value) if 0 < value < math.inf else None
 
     def between(self, looser: Setting, tighter: Setting, share: float = 0.5) -> Setting | None:
         """Return the setting that share of the way to the tighter, on a logarithmic scale, or failing that halfway."""
@@ -80,12 +80,3 @@ class Round:
 
     def is_new(self, point: Point) -> bool:
         return point.id not in self.asked
-
-    def is_too_hard(self, contender: Contender, run: Cell, worth_s: float = math.inf) -> bool:
-        """Return whether the run failed, or took more time than this command could give it.
-
-        One that an earlier command gave up for its pace is not tried again, unless far more than that is now `worth_s`.
-        """
-        cause = run.failure.stopped_for if run.failure and run.status in CUT_SHORT else "miss"
-        is_outpaced = cause == "pace" and policy.CLOSE_LEAD * run.seconds_so_far > worth_s
-        return run.has_failed or is_outpaced or (cause != "miss" and not self.is_new(contender.point(run.setting)))

@@ -54,7 +54,7 @@ def _ladder(engine: Engine, point: Point) -> Iterator[Setting]:
     """Yield a witness's settings from loose to tight: thresholds by half decades, and anything else by doubling."""
     if engine.truncation != THRESHOLD:
         yield from (engine.setting(policy.FIRST_BOND * 2**doublings) for doublings in count())
-    first = round(math.log10(first_threshold(min(point.target_errors))))
+    first = round(math.log10(first_threshold(point.target_errors[0])))
     for power in count(first, -1):
         yield from (engine.setting(float(f"{digits}e{power}")) for digits in ("1", "0.3"))
 
@@ -79,9 +79,7 @@ def next_evidence(this_round: Round, question: Question, allowance_s: float) -> 
 
 
 def _next_run(this_round: Round, witness: Contender, question: Question) -> _NextRun | None:
-    """Return the loosest setting that the witness lacks. None once it has hit a limit, or has no more to give."""
-    if witness.is_out or any(this_round.is_too_hard(witness, run) for run in witness.runs):
-        return None
+    """Return the loosest setting that the witness lacks. None once that has been tried, or it has no more to give."""
     spec = str(witness.template.engine)
     testimony = next((each for each in question.reference.evidence if each.tightest.record.engine_spec == spec), None)
     if testimony and not testimony.shortfall and (testimony.lost_norm or 0.0) <= policy.NO_LOSS:

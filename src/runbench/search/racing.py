@@ -29,6 +29,8 @@ class Racing:
         self.brackets = {each: Bracket(self.errors, each.runs) for each in sorted(entrants, key=_cost_of_a_probe)}
         self.credited = {each: bracket.credited for each, bracket in self.brackets.items() if bracket.credited}
         self.best_s = min((run.seconds for run in self.credited.values()), default=math.inf)
+        share = policy.SHARE_OF_A_RUN if len(entrants) > 1 else policy.SHARE_OF_A_LONE_RUN
+        self._allowance_s = share * this_round.remaining_s
         self._worth_s = max(policy.ALWAYS_WORTH_S, policy.NOT_WORTH_WAITING_FOR * self.best_s)
 
     def points(self) -> list[Point]:
@@ -63,8 +65,8 @@ class Racing:
     def _next_point(self, contender: Contender) -> Point | None:
         if (replay := self._replay(contender)) or not contender.template.searched:
             return replay or self._second_chance(contender)
-        hints, allowance_s = self._hints_for(contender), self._allowance_s(contender)
-        search = Bracketing(contender, self.brackets[contender], hints, self.round, allowance_s, self._worth_s)
+        hints = self._hints_for(contender)
+        search = Bracketing(contender, self.brackets[contender], hints, self.round, self._allowance_s, self._worth_s)
         probes = (self._probe(contender, setting) for setting in search.settings(self._is_far_behind(contender)))
         return next(filter(None, probes), None) or self._second_chance(contender)
 
@@ -79,10 +81,8 @@ class Racing:
 
     def _hints_for(self, contender: Contender) -> list[Setting]:
         """Return the ends of the bracket of an engine that went ahead, if possible one that declares the same rule."""
-        before = list(self.brackets)[: list(self.brackets).index(contender)]
-        ahead = [
-            each for each in before if each in self.credited and _kind_of_setting(each) == _kind_of_setting(contender)
-        ]
+        alike = [each for each in self.brackets if _kind_of_setting(each) == _kind_of_setting(contender)]
+        ahead = [each for each in alike[: alike.index(contender)] if each in self.credited]
         if not ahead:
             return []
         bracket = self.brackets[min(ahead, key=lambda each: each.engine.rule != contender.engine.rule)]
@@ -99,18 +99,13 @@ class Racing:
         return list(probes.values())[: self.round.jobs]
 
     def _probe(self, contender: Contender, setting: Setting | None) -> Point | None:
-        """Return a run that is stopped at its first miss. None if it has been tried, or would not fit in the budget."""
+        """Return a run at this setting. None if it has been tried, or is expected to be stopped for its time."""
         if setting is None:
             return None
-        allowance_s = self._allowance_s(contender)
-        point = self._stoppable(contender, setting)
-        earlier, credited = contender.run_at(setting), self.credited.get(contender)
-        if not self.round.is_new(point) or (
-            earlier and (earlier.status not in CUT_SHORT or self.errors.misses(earlier))
-        ):
-            return None
+        point, credited = self._stoppable(contender, setting), self.credited.get(contender)
         expected_s = credited.seconds * policy.cost_factor(credited.setting, setting) if credited else 0.0
-        return point if contender.start_up_s + expected_s < allowance_s and expected_s < self._worth_s else None
+        fits = contender.start_up_s + expected_s < min(self._allowance_s, self._worth_s)
+        return point if fits and self.round.is_new(point) else None
 
     def _replay(self, contender: Contender) -> Point | None:
         """Return a replay of a one-call run that passes at its last step, if no other run shows its earlier ones.
@@ -118,33 +113,24 @@ class Racing:
         Of listed settings with many steps only the loosest is replayed, since the others are not needed as guards.
         """
         bracket = self.brackets[contender]
-        finished = sorted(
-            (run for run in contender.runs if run.complete and bracket.is_beyond_miss(run)), key=tightness
-        )
-        needed = finished if contender.template.searched or bracket.has_few_steps else finished[:1]
-        unknown = [run for run in needed if not contender.engine.stepped and not self.errors.is_whole(run)]
-        replays = (
-            self._stoppable(contender, run.setting).changed(purpose="replay", patience_s=None) for run in unknown
-        )
-        return next(filter(self.round.is_new, replays), None)
+        finished = [run for run in contender.runs if run.complete and bracket.is_beyond_miss(run)]
+        finished.sort(key=tightness)
+        for run in finished if contender.template.searched or bracket.has_few_steps else finished[:1]:
+            if not contender.engine.stepped and not self.errors.is_whole(run):
+                replay = self._stoppable(contender, run.setting).changed(purpose="replay", patience_s=None)
+                if self.round.is_new(replay):
+                    return replay
+        return None
 
     def _stoppable(self, contender: Contender, setting: Setting) -> Point:
         """Return a point that is stopped at its first miss, or once it has had its share of the time."""
         return contender.point(
             setting,
             stop_rule=StopRule(values=self.errors.values, allowed_error=self.errors.allowed),
-            allowance_s=self._allowance_s(contender),
+            allowance_s=self._allowance_s,
             patience_s=contender.start_up_s + self._worth_s,
             skip_after_fail=False,  # the search knows its own walls, and one may have been a stall
         )
-
-    def _allowance_s(self, contender: Contender) -> float:
-        """Return the most that one run may take. Time is kept back for the second run that each credit needs."""
-        if len(self.brackets) == 1:
-            return policy.SHARE_OF_A_LONE_RUN * self.round.remaining_s
-        unrepeated = {each: run for each, run in self.credited.items() if len(run.times) < policy.FEWEST_REPEATS}
-        spare_s = self.round.remaining_s - sum(each.start_up_s + run.seconds for each, run in unrepeated.items())
-        return policy.SHARE_OF_A_RUN * spare_s
 
     def _repeats(self) -> list[Point]:
         """Return one more run of each credit that has the fewest so far, in an order that turns from round to round.
@@ -160,7 +146,7 @@ class Racing:
                 points.append(point)
         repeat = min((point.repeat for point in points), default=0)
         points = [point for point in points if point.repeat == repeat]
-        first = repeat % len(points) if points and repeat >= policy.FEWEST_REPEATS else 0
+        first = repeat % len(points) if points else 0
         return points[first:] + points[:first]
 
     def _repeats_wanted(self, run: Cell) -> Iterator[int]:
@@ -172,9 +158,7 @@ class Racing:
             for place, lead in enumerate(ranking.leads):
                 if run in (lead.best, lead.rival) and (place == 0 or _is_in_doubt(lead)):
                     is_wide = lead.is_clear and lead.ratio >= policy.WIDE_LEAD
-                    yield (
-                        policy.USUAL_REPEATS if is_wide or lead.repeats < policy.USUAL_REPEATS else policy.MOST_REPEATS
-                    )
+                    yield policy.USUAL_REPEATS if is_wide else policy.MOST_REPEATS
 
 
 def _is_in_doubt(lead: Lead) -> bool:

@@ -113,7 +113,7 @@ GUIDED_PASSES = 3
 SHARE_OF_A_FIRST_RUN = 1 / 3
 # The time for which the others wait for one engine's hints, so that a faulty engine cannot keep them from their own.
 TURN = 1 / 2
-# One run's share of the spare time. It is under a half, so that there is time to repeat the run.
+# One run's share of the time that is left. It is under a half, so that there is time to repeat the run.
 SHARE_OF_A_RUN = 0.45
 # The same for an engine that has no rival, and needs no repeat.
 SHARE_OF_A_LONE_RUN = 0.9
