@@ -136,11 +136,16 @@ def test_a_value_that_the_observable_cannot_have_is_no_evidence_and_no_estimate(
     assert judged(propagation(values=(value,) * 3), state(losses=(0.9,) * 3))["reference_values"]["4"] == 0.5
 
 
-def test_the_drift_goes_back_to_the_previous_milestone_and_at_a_discount_to_the_one_before():
-    assert drift(propagation(values=(0.5, 0.502, 0.5))) == pytest.approx(2e-3)
-    assert drift(propagation(values=(0.508, 0.5, 0.5))) == pytest.approx(4e-3)
+def test_the_drift_is_the_error_that_an_even_fall_would_leave_with_a_margin_of_a_half():
+    assert drift(propagation(values=(0.504, 0.502, 0.501))) == pytest.approx(1.5 * 1e-3)
+    assert drift(propagation(values=(0.6, 0.51, 0.501), losses=(1e-2, 1e-4, 1e-6))) == pytest.approx(1.5 * 1e-3)
+
+
+def test_the_drift_counts_every_run_back_to_the_previous_milestone_and_the_milestone_before():
+    assert drift(propagation(values=(0.5, 0.502, 0.5))) == pytest.approx(1.5 * 2e-3)
+    assert drift(propagation(values=(0.509, 0.5, 0.5))) == pytest.approx(1.5 * 3e-3)
     between = {"settings": (1e-4, 3e-5, 2e-5, 1e-5), "losses": (1.6e-3, 4e-4, 1.5e-4, 1e-4)}
-    assert drift(propagation(values=(0.5, 0.5, 0.503, 0.5), **between)) == pytest.approx(3e-3)
+    assert drift(propagation(values=(0.5, 0.5, 0.503, 0.5), **between)) == pytest.approx(1.5 * 3e-3)
 
 
 def test_a_run_that_cannot_tell_its_norm_does_not_hide_those_that_can():

@@ -51,9 +51,12 @@ def witnesses(entrant: Point, catalog: Catalog) -> list[Point]:
 
 
 def _ladder(engine: Engine, point: Point) -> Iterator[Setting]:
-    """Yield a witness's settings from loose to tight: thresholds by half decades, and anything else by doubling."""
+    """Yield a witness's settings from loose to tight: thresholds by half decades, and anything else as a bond."""
     if engine.truncation != THRESHOLD:
-        yield from (engine.setting(policy.FIRST_BOND * 2**doublings) for doublings in count())
+        for bond in (policy.FIRST_BOND * 2**doublings for doublings in count()):
+            yield engine.setting(bond)
+            if bond >= policy.LAST_CHEAP_BOND:
+                yield engine.setting(round(bond * math.sqrt(2)))
     first = round(math.log10(first_threshold(point.target_errors[0])))
     for power in count(first, -1):
         yield from (engine.setting(float(f"{digits}e{power}")) for digits in ("1", "0.3"))
@@ -73,7 +76,7 @@ def next_evidence(this_round: Round, question: Question, allowance_s: float) -> 
         spent_s = sum(witness.seconds_spent for witness in called)
         allowance_s = min(allowance_s, policy.SHARE_ONCE_SURE * this_round.budget_s - spent_s)
     runs = list(filter(None, (_next_run(this_round, witness, question) for witness in called)))
-    affordable = [run for run in runs if run.expected_s < allowance_s]
+    affordable = [run for run in runs if run.expected_s * _handicap(run, question) < allowance_s]
     affordable.sort(key=lambda run: (run.witness.seconds_spent + run.expected_s) * _handicap(run, question))
     return [run.witness.point(run.setting, allowance_s=allowance_s) for run in affordable[: this_round.jobs]]
 

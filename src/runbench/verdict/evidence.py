@@ -96,16 +96,23 @@ class Testimony:
     def drift(self) -> float:
         """How far the value still moves as the setting tightens. Infinite unless the witness has settled.
 
-        This is the furthest that any run back to the previous milestone is from the tightest. Errors are jagged, so
-        that one can be close by chance, and the milestone before it counts too. Its distance is scaled down by the root
-        of the ratio of the two losses, since errors fall at least that quickly.
+        It is worked out from how far the value has moved since the previous milestone. Errors are jagged, so that move
+        can be small by chance, and the runs in between and the milestone before it count too.
         """
         if self.shortfall:
             return math.inf
         _, previous, earlier, *_ = self._milestones
-        losses = [max(_lost_norm(run) or 0.0, policy.NO_LOSS) for run in (previous, earlier)]
-        distances = [distance(run, self.tightest.curve) for run in self.runs[self.runs.index(previous) :]]
-        return max(*distances, distance(earlier, self.tightest.curve) * math.sqrt(losses[0] / losses[1]))
+        since_previous = max(distance(run, self.tightest.curve) for run in self.runs[self.runs.index(previous) :])
+        since_earlier = distance(earlier, self.tightest.curve)
+        return max(since_previous * self._share_to_come(previous), since_earlier * self._share_to_come(earlier))
+
+    def _share_to_come(self, milestone: Cell) -> float:
+        """Return the tightest run's error, as a share of how far the value has moved since a milestone.
+
+        The error is taken to fall as the size of what is dropped, which is the root of the lost norm.
+        """
+        now, then = (max(_lost_norm(run) or 0.0, policy.NO_LOSS) for run in (self.tightest, milestone))
+        return policy.DRIFT_MARGIN / (math.sqrt(max(then / now, policy.FALL_IN_LOSS)) - 1)
 
     @property
     def own_error(self) -> float:

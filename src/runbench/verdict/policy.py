@@ -31,12 +31,16 @@ NO_LOSS = 1e-13
 FALL_IN_LOSS = 2.0
 # ... and they are this cost factor apart. Closer ones agree while the value still drifts.
 MILESTONES_APART = 2.5
+# Errors fall unevenly, so a drift is taken this many times as large as an even fall would leave it.
+DRIFT_MARGIN = 1.5
 # Evidence is gathered until the uncertainty is this share of the target. It costs an engine about that share in time.
 SURE_ENOUGH = 0.2
 # A witness with a bond dimension begins here, where many wide problems are already exact.
 FIRST_BOND = 4
+# Bonds double until here, since such runs cost little more than starting one. Then they double in two steps.
+LAST_CHEAP_BOND = 32
 # A witness that is less needed gets this many times less of the budget. It may yet reach a bound, so it is not dropped.
-HANDICAP = 4.0
+HANDICAP = 8.0
 
 # Luck
 
