@@ -225,4 +225,4 @@ def test_the_loschmidt_echo_is_undecided():
     records = run(command="accuracy", quantity="autocorrelation", engines="paulistrings", budget=8, **echo)
     (answer,) = json.loads(runbench.report(records, "json"))["accuracy"]
     assert any(record.status == "ok" for record in records)
-    assert (answer["decided"], answer["winner"], answer["reference_values"]) == (False, None, None)
+    assert (answer["decided"], answer["winner"], answer["uncertainty"]) == (False, None, None)

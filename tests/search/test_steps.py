@@ -192,3 +192,12 @@ def test_a_witness_that_never_settles_is_not_tightened_for_ever():
     engines = SimulatedEngines(exact=False, error=lambda point: 0.0, lost=lambda point: 0.1, edit=instant)
     engines.search(engines="mine", atol=[1e-3])
     assert 1e-20 < min(engines.thresholds_of("monoprop")) <= 1e-18
+
+
+@pytest.mark.parametrize("steps", [1, 6])
+def test_on_few_steps_only_the_leader_is_guarded_before_the_repeats(steps):
+    engines = SimulatedEngines(speeds={"first": 1, "second": 2})
+    engines.search(engines="first,second", steps=steps)
+    before_repeats = order_of(engines)[: order_of(engines).index(("first", 1e-5, 1))]
+    guarded = {name for name, atol, _ in before_repeats if atol < 1e-5}
+    assert guarded == ({"first"} if steps == 1 else {"first", "second"})

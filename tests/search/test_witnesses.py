@@ -43,7 +43,7 @@ def test_evidence_of_two_kinds_is_gathered_stored_and_named():
 
 
 def test_a_finished_search_gathers_no_more_when_it_is_resumed():
-    engines = witnessed(speeds={"monoprop": 8})
+    engines = witnessed(speeds={"monoprop": 8}, error=lambda point: 8 * converging(point))
     first, runs = engines.verdict(engines="mine", budget=200), len(engines.runs)
     assert 2e-4 < first["uncertainty"] < 1e-3
     assert (engines.verdict(engines="mine", budget=200)["answer"], len(engines.runs)) == (first["answer"], runs)
@@ -121,10 +121,8 @@ def test_a_hard_problem_gets_a_provisional_ranking_in_its_budget_and_is_told_wha
     assert (verdict["status"], verdict["ranking"], list(verdict["doubts"])) == (
         "provisional", ["quick", "slow"], ["reference"],
     )  # fmt: skip
-    assert (
-        "It would take a --reference, or the budget and limits for NumPy MPS:canonical at bond dimension"
-        in verdict["answer"]
-    )
+    _, needs = verdict["answer"].split("It would take a --reference, or the budget and limits for ")
+    assert "NumPy MPS:canonical at bond dimension" in needs
     assert 24 < engines.seconds <= 40.5
 
 

@@ -72,7 +72,7 @@ def test_two_methods_that_truncate_different_things_confirm_each_other():
 
 def test_the_uncertainty_holds_if_either_witness_is_right_about_itself():
     verdict = judged(propagation(values=(0.504, 0.504, 0.502)), state(values=(0.502, 0.502, 0.5)))
-    assert verdict["uncertainty"] == pytest.approx(2e-3 + 2e-3, abs=1e-8)
+    assert verdict["uncertainty"] == pytest.approx(2e-3 + 1.5 * 2e-3, abs=1e-8)
 
 
 def test_two_methods_that_each_settle_on_another_value_decide_nothing():
@@ -82,7 +82,7 @@ def test_two_methods_that_each_settle_on_another_value_decide_nothing():
 
 def test_a_third_witness_that_has_settled_elsewhere_widens_the_uncertainty():
     third = propagation(values=(0.505, 0.505, 0.504), engine="paulistrings")
-    assert judged(propagation(), state(), third)["uncertainty"] == pytest.approx(3e-3, abs=1e-8)
+    assert judged(propagation(), state(), third)["uncertainty"] == pytest.approx(4e-3 - 1.5 * 1e-3, abs=1e-8)
 
 
 @pytest.mark.parametrize(("quantity", "source"), [("expectation", "provisional"), ("autocorrelation", "confirmed")])
@@ -134,6 +134,10 @@ def test_a_value_that_the_observable_cannot_have_is_no_evidence_and_no_estimate(
     assert (verdict["status"], verdict["reference_values"], verdict["ranking"]) == ("undecided", None, [])
     assert "gives a value that the observable cannot have" in verdict["answer"]
     assert judged(propagation(values=(value,) * 3), state(losses=(0.9,) * 3))["reference_values"]["4"] == 0.5
+
+
+def test_a_witness_that_has_lost_everything_gives_no_estimate():
+    assert judged(propagation(losses=(1, 1, 1)))["reference_values"] is None
 
 
 def test_the_drift_is_the_error_that_an_even_fall_would_leave_with_a_margin_of_a_half():

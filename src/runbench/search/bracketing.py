@@ -32,25 +32,16 @@ class Bracketing:
     allowance_s: float  # for one run
     worth_s: float  # the most that a run is waited for, however large the budget
 
-    def settings(self, is_far_behind: bool) -> Iterator[Setting | None]:
-        """Yield the settings that are worth a run, the most useful first.
-
-        A pass on few steps is guarded before it is refined, since it may well be luck. An engine that is far behind
-        is left with a coarse bracket and no guard, since neither could change who is first.
-        """
+    def settings(self, slack: float) -> Iterator[Setting | None]:
+        """Yield the settings that are worth a run, the most useful first, until the bracket is within `slack`."""
         credited = self.bracket.credited
         if credited is None:
             yield self._beyond_a_lone_fault()
             yield from self._hints_inside(self._wall)
             yield self._towards_a_pass()
-            return
-        guards = [] if is_far_behind else self._guards(credited)
-        if self.bracket.has_few_steps:
-            yield from guards
-        if not self.bracket.is_narrow(policy.COARSE_SLACK if is_far_behind else policy.FINE_SLACK):
+        elif not self.bracket.is_narrow(slack):
             yield from self._hints_inside(credited)
             yield self._looser_than(credited)
-        yield from guards
 
     @cached_property
     def _wall(self) -> Cell | None:
@@ -132,11 +123,3 @@ class Bracketing:
         if cost_factor(run.setting, setting_of(self.contender.template)) >= policy.WIDEST_SPAN:
             return None
         return self.contender.moved(run.setting, 1 / policy.STRIDE)
-
-    def _guards(self, credited: Cell) -> list[Setting | None]:
-        """Return the tighter settings that must pass too, lest the credited run have passed by luck."""
-        if self.bracket.is_exact:
-            return []
-        factors = policy.GUARDS_WITH_FEW_STEPS if self.bracket.has_few_steps else policy.GUARDS
-        lacking = [factor for factor in factors if not self.bracket.is_guarded_at(factor, policy.GUARD_REACH)]
-        return [self.contender.moved(credited.setting, factor) for factor in lacking]

@@ -86,10 +86,11 @@ class AccuracySearch(Course):
             self._call_witnesses()
         this_round = Round(self._contenders(cells), self._asked, self.budget_s, remaining_s, self.jobs)
         kept_for_engines_s = (1 - policy.SHARE_FOR_EVIDENCE) * self.budget_s
+        share_of_the_rest = policy.SHARE_OF_THE_REST if strictest.credited else policy.SHARE_OF_A_LONE_RUN
         return (
             next_evidence(this_round, strictest, remaining_s - kept_for_engines_s)
             or self._racing(asked, this_round)
-            or next_evidence(this_round, strictest, policy.SHARE_OF_THE_REST * remaining_s)
+            or next_evidence(this_round, strictest, share_of_the_rest * remaining_s)
         )
 
     def _racing(self, asked: list[Question], this_round: Round) -> list[Point]:

@@ -36,11 +36,21 @@ class Racing:
     def points(self) -> list[Point]:
         """Return the most urgent runs, so that a budget that ends early has still been spent on the verdict.
 
-        First come the engines that could be quickest, then the repeats, and last the engines that are far behind.
+        First come the engines that could be quickest, then their guards, the repeats, and last the engines that are far
+        behind. On few steps guards are costly, so those of the leader's rivals wait. They cannot change who leads.
         """
         far_behind = [each for each in self.brackets if self._is_far_behind(each)]
         close = [each for each in self.brackets if each not in far_behind]
-        return self._searching(close) or self._repeats() or self._searching(far_behind)
+        leading = [each for each, run in self.credited.items() if run.seconds == self.best_s]
+        urgent = [each for each in close if each in leading or not self.brackets[each].has_few_steps]
+        return (
+            self._searching(close)
+            or self._guards(urgent)
+            or self._at_rivals_settings()
+            or self._repeats()
+            or self._guards(close)
+            or self._searching(far_behind)
+        )
 
     def _is_far_behind(self, contender: Contender) -> bool:
         return self.fewest_repeats == 1 and self.brackets[contender].least_seconds > policy.CLOSE_LEAD * self.best_s
@@ -60,15 +70,37 @@ class Racing:
                     if self.round.jobs == 1 or not self._hints_for(contender):
                         break
         least_served = sorted(wanted, key=lambda each: each.seconds_spent)
-        return [wanted[each] for each in least_served[: self.round.jobs]] or self._at_rivals_settings()
+        return [wanted[each] for each in least_served[: self.round.jobs]]
 
     def _next_point(self, contender: Contender) -> Point | None:
         if (replay := self._replay(contender)) or not contender.template.searched:
             return replay or self._second_chance(contender)
+        if self._is_quick_to_check(contender) and (guard := self._guard(contender)):
+            return guard
         hints = self._hints_for(contender)
         search = Bracketing(contender, self.brackets[contender], hints, self.round, self._allowance_s, self._worth_s)
-        probes = (self._probe(contender, setting) for setting in search.settings(self._is_far_behind(contender)))
+        slack = policy.COARSE_SLACK if self._is_far_behind(contender) else policy.FINE_SLACK
+        probes = (self._probe(contender, setting) for setting in search.settings(slack))
         return next(filter(None, probes), None) or self._second_chance(contender)
+
+    def _is_quick_to_check(self, contender: Contender) -> bool:
+        """A quick pass on few steps may well be luck, and guarding it costs less than refining it in vain."""
+        credited = self.credited.get(contender)
+        return bool(credited and credited.seconds < contender.start_up_s and self.brackets[contender].has_few_steps)
+
+    def _guards(self, contenders: list[Contender]) -> list[Point]:
+        searched = [each for each in contenders if each in self.credited and each.template.searched]
+        return list(filter(None, map(self._guard, searched)))[: self.round.jobs]
+
+    def _guard(self, contender: Contender) -> Point | None:
+        """Return a tighter run that must pass too, lest the credited run have passed by luck."""
+        bracket, credited = self.brackets[contender], self.credited[contender]
+        if bracket.is_exact:
+            return None
+        factors = policy.GUARDS_WITH_FEW_STEPS if bracket.has_few_steps else policy.GUARDS
+        lacking = [factor for factor in factors if not bracket.is_guarded_at(factor, policy.GUARD_REACH)]
+        probes = (self._probe(contender, contender.moved(credited.setting, factor)) for factor in lacking)
+        return next(filter(None, probes), None)
 
     def _second_chance(self, contender: Contender) -> Point | None:
         """Return a repeat of the engine's one run that ran out of time, if that alone keeps it from the lead."""

@@ -127,7 +127,7 @@ NOT_WORTH_WAITING_FOR = 30
 ALWAYS_WORTH_S = 12.0
 # The share that evidence may take before any engine is searched, so that a provisional ranking has the rest.
 SHARE_FOR_EVIDENCE = 0.6
-# Its share of what is left after that ranking. A new reference needs the rest, to judge the engines again.
+# Its share of what is left, if that ranking has anyone in it. A new reference needs the rest, to judge them again.
 SHARE_OF_THE_REST = 0.5
 # Its share in all, once the reference is surer than the target.
 SHARE_ONCE_SURE = 0.25

@@ -50,7 +50,7 @@ def found_reference(every_run: Sequence[Cell], target: float) -> Reference:
     """Return the surest reference that one problem's runs hold, leaving aside any that a user gave.
 
     One that is no surer than the target cannot show that anyone reached it. The most promising witness's values then
-    stand in as a provisional reference, unless the observable cannot have them.
+    stand in as a provisional reference, unless the observable cannot have them or the witness lost all its norm.
     """
     stored = exact_reference_in(record for run in every_run for record in run.records)
     solved = [Reference(stored.kind, stored.values, stored.uncertainty, stored.method)] if stored else []
@@ -59,7 +59,7 @@ def found_reference(every_run: Sequence[Cell], target: float) -> Reference:
     surest = min(candidates, key=lambda reference: reference.uncertainty, default=None)
     if surest and surest.uncertainty < target:
         return surest
-    best = [testimony for testimony in evidence if testimony.is_in_range][:1]
+    best = [testimony for testimony in evidence if testimony.is_in_range and testimony.lost_norm != 1][:1]
     return Reference("provisional", best[0].tightest.curve if best else {}, math.inf, rests_on=best, evidence=evidence)
 
 
