@@ -8,7 +8,8 @@ from helpers import made_up
 from runbench.analysis.gathering import make_cells
 from runbench.records.schema import Scales
 from runbench.verdict.errors import Bracket, Errors, has_no_terms_left
-from runbench.verdict.leads import Lead, is_steady
+from runbench.verdict.evidence import same_value
+from runbench.verdict.leads import Lead, is_steady, undisturbed_times, was_starved
 from runbench.verdict.reference import Reference
 
 TRUE = dict.fromkeys((1, 2, 3, 4), 0.5)
@@ -157,3 +158,41 @@ def test_a_lead_is_clear_by_its_size_its_repeats_and_their_order(own, rivals, is
 
 def test_repeats_are_steady_within_a_quarter():
     assert (is_steady(timed("own", [1, 1.24])), is_steady(timed("own", [1, 1.26]))) == (True, False)
+
+
+def test_a_repeat_that_timed_out_counts_at_its_limit_and_one_that_crashed_not_at_all():
+    failed = [made_up(repeat=1, steps=2, status="timeout", timeout_s=9), made_up(repeat=2, steps=2, status="crashed")]
+    (run,) = make_cells([made_up(), *failed])
+    assert undisturbed_times(run) == [1, 9]
+
+
+def busy(cores, seconds=1.0, **fields):
+    record = made_up(seconds=seconds, **fields)
+    for step in record.steps:
+        step.cpu_s = cores and cores * step.wall_s
+    (run,) = make_cells([record])
+    return run
+
+
+def test_starving_is_judged_for_each_rank_and_only_where_the_clocks_can_show_it():
+    runs = [busy(0.7), busy(1.4, ranks=2), busy(0.8), busy(0.5, seconds=2e-4), busy(None)]
+    assert [was_starved(run) for run in runs] == [True, True, False, False, False]
+
+
+def test_only_a_starved_run_is_excused_its_idle_time():
+    assert undisturbed_times(busy(0.7)) + undisturbed_times(busy(0.8)) == pytest.approx([0.7, 1])
+
+
+@pytest.mark.parametrize(
+    ("one", "other", "is_same"),
+    [
+        (0, 9e-10, True),
+        (0, 2e-9, False),
+        (1e3, 1e3 + 9e-5, True),
+        (1e3, 1e3 + 2e-4, False),
+        (None, 0, False),
+        (0, None, False),
+    ],
+)
+def test_values_are_the_same_but_for_rounding(one, other, is_same):
+    assert same_value(one, other) == is_same

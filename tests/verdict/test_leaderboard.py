@@ -165,3 +165,33 @@ def test_a_ladder_has_a_profile_that_says_it_is_at_equal_threshold():
     assert "at equal threshold" in figure.get_suptitle()
     assert figure.axes[0].lines[0].get_xydata()[1].tolist() == pytest.approx([3, 1])
     assert "profile" not in runbench.figures("all", records)
+
+
+def test_a_time_limit_is_a_ratio_to_the_quickest_time():
+    board = scores([ran("ppvm", 2, 4), ran("ppvm", 3, 4), ran("qiskit", 2, 4), failed("qiskit", 3, "timeout")])
+    assert board["qiskit"]["time_ratio_with_unfinished"] == pytest.approx((64 / 4) ** 0.5)
+
+
+def test_a_problem_that_nobody_finished_costs_nobody():
+    board = scores([*SUITE, failed("monoprop", 5, "timeout"), failed("ppvm", 5, "timeout")])
+    assert board["ppvm"]["time_ratio_with_unfinished"] == pytest.approx(8)
+
+
+def test_engines_that_solve_as_many_are_in_the_order_of_their_times_and_a_win_is_not_also_unsure():
+    board = scores([ran(engine, side, time) for side in (2, 3) for engine, time in (("monoprop", 4), ("qiskit", 1))])
+    assert [(name, score["wins"], score["unsure"]) for name, score in board.items()] == [
+        ("qiskit", 2, 0), ("monoprop", 0, 0),
+    ]  # fmt: skip
+
+
+def test_an_engine_with_a_known_fault_is_not_on_the_board():
+    assert "mine" not in scores([*SUITE, ran("mine", 2, 0.1, fault="it drops terms")])
+
+
+def test_one_engine_alone_has_no_board():
+    assert json.loads(runbench.report(twice([ran("ppvm", 2), ran("ppvm", 3)]), "json"))["leaderboards"] == []
+
+
+def test_the_variants_of_one_engine_enter_apart_if_no_other_engine_ran():
+    board = scores([ran("propaq", side, variant=name, id=f"{name}{side}") for side in (2, 3) for name in ("a", "b")])
+    assert sorted(board) == ["propaq:a", "propaq:b"]

@@ -103,7 +103,9 @@ def test_two_pictures_of_one_method_do_not_confirm_an_autocorrelation():
     [
         {"losses": (1e-6, 1e-6, 1e-6)},
         {"losses": (4e-6, 1.9e-6, 1e-6)},
+        {"losses": (1e-10,) * 3},
         {"losses": (0.9, 0.6, 0.55)},
+        {"settings": (4e-5, 2e-5, 1e-5)},
         {"losses": (None, None, None)},
         {"settings": (1.2e-5, 1.1e-5, 1e-5)},
         {"settings": (1e-4, 9e-5, 1e-5)},
@@ -125,7 +127,7 @@ def test_a_witness_that_has_lost_most_of_the_norm_has_not_settled_however_it_con
 
 
 def test_values_may_stand_still_where_nothing_is_being_lost():
-    assert judged(state(), propagation(losses=(0, 0, 0)))["source"] == "confirmed"
+    assert judged(state(), propagation(losses=(1e-14,) * 3))["source"] == "confirmed"
 
 
 @pytest.mark.parametrize("value", [1.01, -1.01])
@@ -220,3 +222,26 @@ def test_a_witness_that_is_surer_outranks_a_stored_bound():
 def test_a_witness_of_another_method_that_was_quicker_than_every_engine_is_mentioned():
     assert "As a witness, mps was within the target in 0.100 s" in judged(state(bound=0.0, seconds=0.1))["answer"]
     assert "As a witness" not in judged(state(bound=0.0, seconds=2))["answer"]
+
+
+def test_a_witness_may_settle_having_lost_nearly_half_with_losses_that_just_halve():
+    assert judged(state(), propagation(losses=(0.99, 0.49, 0.24)))["source"] == "confirmed"
+    assert judged(state(), propagation(losses=(-2.0, 0.99, 0.49)))["source"] == "confirmed"
+
+
+def test_one_step_outside_the_observables_range_is_enough_to_discredit_a_witness():
+    assert judged(state(), propagation(values=([1.01, 0.5, 0.5, 0.5],) * 3))["reference_values"]["1"] == 0.5
+    assert judged(propagation(values=([1.01, 0.5, 0.5, 0.5],) * 3))["reference_values"] is None
+
+
+def test_witnesses_of_an_observable_whose_range_is_not_on_record_are_heard():
+    assert judged(state(scales=None), propagation(scales=Scales(observable_norm=1)))["source"] == "confirmed"
+
+
+def test_a_witness_that_cannot_tell_its_norm_is_the_least_promising():
+    verdict = judged(propagation(values=(0.4,) * 3, losses=(None,) * 3), state(losses=(0.9,) * 3))
+    assert verdict["reference_values"]["4"] == 0.5
+
+
+def test_a_run_with_no_threshold_is_exact_although_it_tells_no_norm():
+    assert judged(propagation() + propagation(values=[0.5], losses=[None], settings=[0.0]))["source"] == "exact"

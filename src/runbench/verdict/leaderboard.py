@@ -41,7 +41,7 @@ class Contest:
 
     def is_won_by(self, entrant: Series) -> bool:
         """A walkover solves the problem, but is no win."""
-        return self.ranking.status == "won" and self.solutions.get(entrant) is self.ranking.winner
+        return self.ranking.status == "won" and self.solutions.get(entrant) is self.ranking.order[0]
 
     @cached_property
     def time_ratios(self) -> dict[Series, float]:
