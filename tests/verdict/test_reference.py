@@ -245,3 +245,14 @@ def test_a_witness_that_cannot_tell_its_norm_is_the_least_promising():
 
 def test_a_run_with_no_threshold_is_exact_although_it_tells_no_norm():
     assert judged(propagation() + propagation(values=[0.5], losses=[None], settings=[0.0]))["source"] == "exact"
+
+
+def test_witnesses_agree_within_the_sum_of_their_drifts():
+    below, above = state(values=(0.499, 0.499, 0.5)), propagation(values=(0.5035, 0.5035, 0.5025))
+    assert judged(below, above)["source"] == "confirmed"
+
+
+def test_rounding_parts_neither_two_proofs_nor_two_witnesses():
+    nearly = (0.5 + 1e-12,) * 3
+    assert judged(state(bound=0.0), propagation(values=nearly, bound=0.0))["source"] == "exact"
+    assert 1e-9 < judged(state(), propagation(values=nearly))["uncertainty"] < 2e-9
