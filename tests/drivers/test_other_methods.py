@@ -36,11 +36,13 @@ def test_the_exact_values_come_out(engine, case):
     assert values(engine, steps=len(case["values"]), **problem, **lossless) == pytest.approx(case["values"], abs=1e-9)
 
 
+@pytest.mark.slow
 def test_peps_is_exact_on_a_chain_for_far_and_wide_terms():
     problem = {"sizes": "9x1", "steps": 6, "set": "dt=0.2", "observable": "0.3 + X0 Y8 - 0.5*Z1 X2 Z4 Y5 Z7 + Z3"}
     assert values("peps", bond_dimension=16, **problem) == pytest.approx(values("statevector", **problem), abs=1e-9)
 
 
+@pytest.mark.slow
 def test_peps_takes_fermions():
     exact = EXACT["hubbard", "4"]["values"]
     assert values("peps", model="hubbard", sizes=4, steps=len(exact), bond_dimension=16) == pytest.approx(
@@ -48,6 +50,7 @@ def test_peps_takes_fermions():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("bond", [{"bond_dimension": 2}, {}], ids=["smallest", "default"])
 def test_peps_is_within_a_millionth_on_the_grid(bond):
     assert values("peps", sizes=4, steps=12, **bond)[-1] == pytest.approx(0.9355430278, abs=1e-6)

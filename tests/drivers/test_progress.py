@@ -49,6 +49,7 @@ def test_cutting_a_step_up_changes_no_term(name):
     assert terms(7) == terms(1)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["monoprop", "ppvm", "qiskit", "paulistrings"])
 def test_a_timeout_keeps_the_share_of_gates_the_terms_and_the_memory(name):
     installed(name)

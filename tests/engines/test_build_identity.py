@@ -81,6 +81,7 @@ def test_code_that_is_edited_in_mid_campaign_is_not_timed_under_the_old_hash(wri
     assert "signs.py was edited" in records[1].detail
 
 
+@pytest.mark.slow
 def test_a_cache_entry_of_the_wrong_shape_is_a_miss(monkeypatch):
     monkeypatch.setenv("RUNBENCH_CACHE", "cache")
     point = {"command": "accuracy", "engines": "monoprop", "sizes": 2, "steps": 2, "atol": 1e-3}

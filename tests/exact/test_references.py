@@ -51,6 +51,7 @@ def test_cliffords_that_only_spell_a_rotation_do_not_widen_a_cone():
     assert reference(spelt(60))[0] == pytest.approx(list(exact_values(spelt(6))), abs=1e-12)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("limits", "cause"), [(Limits(60, 200 * MIB), "the memory limit holds 23"), (Limits(2, 2048 * MIB), "would take")]
 )

@@ -4,6 +4,7 @@ from helpers import MIB, run
 from runbench.supervision.machine import usable_cores
 
 
+@pytest.mark.slow
 def test_operations_agree_and_each_has_its_own_memory_window():
     small = {"command": "ops", "sizes": 10, "set": "obs_terms=50,num_generators=20", "pare": 1e-12}
     records = run(engines=["monoprop"], **small)

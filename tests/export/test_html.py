@@ -16,6 +16,7 @@ def test_html_is_self_contained_with_the_answer_first():
     assert page.index("is quickest") < page.index("<img") < page.index("<table") < page.index("Methods")
 
 
+@pytest.mark.slow
 def test_html_tables_sort_by_amount_in_a_real_browser():
     if not (chromium := shutil.which("chromium")):
         pytest.skip("chromium is not installed")

@@ -129,6 +129,7 @@ def test_the_working_set_is_host_plus_device():
     assert memory.get_ydata()[0] == pytest.approx(533.77 + 242.66, abs=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "kind"), [("suite", "profile"), ("sample", "all")])
 def test_the_committed_results_still_give_the_committed_figures(name, kind):
     paths = runbench.save_figures(kind, runbench.load(ROOT / f"results/{name}.jsonl"), ".", formats=["png"])

@@ -34,6 +34,7 @@ def test_error_is_taken_only_over_steps_that_every_engine_reports():
     assert (found.steps, set(found.whole_errors.values())) == ([4], {0})
 
 
+@pytest.mark.slow
 def test_accuracy_finds_the_exact_reference_and_stores_it():
     flags = ("--sizes", 4, "--steps", 8, "--engines", "monoprop", "qiskit", "--threads", 1, "-o", "out.jsonl")
     (summary,) = json.loads(cli("accuracy", *flags, "--atol", "1e-2,1e-4,1e-6", "--json").stdout)["accuracy"]
