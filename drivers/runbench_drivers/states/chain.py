@@ -8,6 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from runbench_drivers.problem import Term
+from runbench_drivers.states.canonical import move_centre, times_left_bond
 from runbench_drivers.states.line import SWAPPED_ROWS, Operation
 from runbench_drivers.states.matrices import Array, pauli_times
 
@@ -68,15 +69,7 @@ class Chain:
         return columns[:, :count], values[:count] / kept, rows[:count]
 
     def _move_centre(self, place: int) -> None:
-        tensors = self.tensors
-        for here in range(self.centre, place):
-            isometry, rest = np.linalg.qr(tensors[here].reshape(2 * len(tensors[here]), -1))
-            tensors[here] = isometry.reshape(len(tensors[here]), 2, -1)
-            tensors[here + 1] = _times_left_bond(rest, tensors[here + 1])
-        for here in range(self.centre, place, -1):
-            isometry, rest = np.linalg.qr(tensors[here].reshape(len(tensors[here]), -1).T)
-            tensors[here] = isometry.T.reshape(len(rest), 2, -1)
-            tensors[here - 1] = tensors[here - 1] @ rest.T
+        move_centre(self.tensors, self.centre, place)
         self.centre = place
 
     def expectation(self, term: Term) -> float:
@@ -87,7 +80,7 @@ class Chain:
         overlap = np.eye(len(self.tensors[first]))
         for place in range(first, last + 1):
             tensor = self.tensors[place]
-            changed = _times_left_bond(overlap, _PAULIS[letters[place]] @ tensor if place in letters else tensor)
+            changed = times_left_bond(overlap, _PAULIS[letters[place]] @ tensor if place in letters else tensor)
             overlap = tensor.reshape(2 * len(tensor), -1).conj().T @ changed.reshape(2 * len(tensor), -1)
         return term.coefficient * float(overlap.trace().real)
 
@@ -100,13 +93,8 @@ class Chain:
             columns, values, rows = self._cut(centre.reshape(2 * len(centre), -1))
             tensors.append(columns.reshape(len(centre), 2, -1) / before[:, None, None])
             bonds.append(values)
-            centre, before = _times_left_bond(values[:, None] * rows, following), values
+            centre, before = times_left_bond(values[:, None] * rows, following), values
         return [*tensors, centre / before[:, None, None]], bonds
-
-
-def _times_left_bond(matrix: Array, tensor: Array) -> Array:
-    product: Array = matrix @ tensor.reshape(len(tensor), -1)
-    return product.reshape(len(matrix), 2, -1)
 
 
 def _svd(matrix: Array) -> tuple[Array, Array, Array]:

@@ -11,6 +11,7 @@ import numpy as np
 from quimb.tensor.decomp import svd_truncated
 
 from runbench_drivers.problem import Term
+from runbench_drivers.states.canonical import move_centre, times_left_bond
 from runbench_drivers.states.matrices import Array
 from runbench_drivers.states.transfer import LETTERS, Transfer
 
@@ -124,21 +125,13 @@ class PauliChain:
         left, values, right = self._cut(tensor.reshape(4 * len(tensor), -1))
         if place + 1 < len(self.tensors):
             self.tensors[place] = left.reshape(-1, 4, len(values))
-            self.tensors[place + 1] = _from_left(values[:, None] * right, self.tensors[place + 1])
+            self.tensors[place + 1] = times_left_bond(values[:, None] * right, self.tensors[place + 1])
             self.centre += 1
         else:
             self.tensors[place] = (left * values @ right).reshape(-1, 4, 1)
 
     def _move_centre(self, target: int) -> None:
-        tensors = self.tensors
-        for place in range(self.centre, target):
-            isometry, rest = np.linalg.qr(tensors[place].reshape(4 * len(tensors[place]), -1))
-            tensors[place] = isometry.reshape(-1, 4, len(rest))
-            tensors[place + 1] = _from_left(rest, tensors[place + 1])
-        for place in range(self.centre, target, -1):
-            isometry, rest = np.linalg.qr(tensors[place].reshape(len(tensors[place]), -1).T)
-            tensors[place] = isometry.T.reshape(len(rest), 4, -1)
-            tensors[place - 1] = tensors[place - 1] @ rest.T
+        move_centre(self.tensors, self.centre, target)
         self.centre = target
 
     def _normalised(self, array: Array) -> Array:
@@ -185,8 +178,3 @@ class PauliChain:
                 vector = vector.times(self.tensors[place][:, index_at.get(place, 0)])
             found.append(Scaled.of(vector.unit @ after[stop].unit, vector.log_norm + after[stop].log_norm))
         return found
-
-
-def _from_left(matrix: Array, tensor: Array) -> Array:
-    product: Array = matrix @ tensor.reshape(len(tensor), -1)
-    return product.reshape(len(matrix), 4, -1)
