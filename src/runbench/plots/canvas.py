@@ -29,9 +29,9 @@ from runbench.plots.labels import Label, place_labels
 from runbench.plots.style import highlight, literal, look
 from runbench.records.schema import FAULTS
 from runbench.reports.accuracy_tables import error_notes
-from runbench.reports.checks import measurement_caveats
 from runbench.reports.prose import listing
 from runbench.reports.table import Table
+from runbench.reports.timing_checks import measurement_caveats
 from runbench.reports.unconverged import MEANING, is_unconverged, unconverged_notes
 
 _PANEL_HEIGHT = {"one": 2.0, "two": 2.5}

@@ -17,13 +17,14 @@ from runbench.reports import prose, tables
 from runbench.reports.accuracy_answer import doubted_references
 from runbench.reports.accuracy_tables import accuracy_tables, errors_of, true_values_of
 from runbench.reports.answers import answers
-from runbench.reports.checks import cross_checks, measurement_caveats
+from runbench.reports.checks import cross_checks
 from runbench.reports.columns import CAUSE
 from runbench.reports.entries import text
 from runbench.reports.layout import Layout
 from runbench.reports.leaderboard_tables import leaderboard_tables
 from runbench.reports.references import evidence_tables
 from runbench.reports.table import Table
+from runbench.reports.timing_checks import measurement_caveats
 from runbench.text import Remark
 from runbench.verdict.leaderboard import Leaderboard, leaderboards_at_equal_error
 from runbench.verdict.questions import Question, known_errors, questions
