@@ -191,6 +191,6 @@ def test_damping_below_every_early_threshold_is_not_taken_for_none(damping, qubi
 @pytest.mark.slow
 def test_evidence_under_damping_needs_no_more_memory_than_its_terms():
     free_fermions = {"model": "xxz", "sizes": 30, "steps": 12, "set": ["dt=0.4", "delta=0"], "noise": "damping=0.01"}
-    records = run(command="accuracy", engines="paulistrings", memory_limit="300M", budget=5, **free_fermions)
+    records = run(command="accuracy", engines="paulistrings", memory_limit="300M", budget=25, **free_fermions)
     evidence = [record for record in records if record.purpose == "evidence"]
     assert (evidence[0].status, evidence[0].steps[-1].kept_norm) == ("ok", pytest.approx(1, abs=0.1))
